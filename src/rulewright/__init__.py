@@ -1,0 +1,65 @@
+"""Write a turn-based game's rules once; play, explain, simulate, solve and hold contests on them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from rulewright.engine.bots import Bot
+from rulewright.engine.constants import Constant, Param
+from rulewright.engine.dice import Dice
+from rulewright.engine.errors import InputError, PlayError, RulewrightError, SetupError, match_name
+from rulewright.engine.game import Game, Outcome
+from rulewright.engine.machine import Static
+from rulewright.engine.queue import TurnQueue
+from rulewright.engine.rules import OVERRIDE, EventType, Rule, TurnEvent
+from rulewright.engine.sequences import Array, List, PerSeat
+from rulewright.engine.state import Entity, Hidden, History, Kind, Plain, Ref, Scratch, Setup, Struct, size
+from rulewright.engine.variant import Variant
+
+if TYPE_CHECKING:
+    from rulewright.lab.simulation import simulate as simulate
+
+# The tools are imported on first use, so that a game's own file loads quickly.
+_TOOLS = {
+    "simulate": "lab.simulation",
+}
+
+__all__ = [
+    "OVERRIDE",
+    "Array",
+    "Bot",
+    "Constant",
+    "Dice",
+    "Entity",
+    "EventType",
+    "Game",
+    "Hidden",
+    "History",
+    "InputError",
+    "Kind",
+    "List",
+    "Outcome",
+    "Param",
+    "PerSeat",
+    "Plain",
+    "PlayError",
+    "Ref",
+    "Rule",
+    "RulewrightError",
+    "Scratch",
+    "Setup",
+    "SetupError",
+    "Static",
+    "Struct",
+    "TurnEvent",
+    "TurnQueue",
+    "Variant",
+    "match_name",
+    "size",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _TOOLS:
+            raise AttributeError(f"module 'rulewright' has no attribute {name!r}")
+        return getattr(import_module(f"rulewright.{_TOOLS[name]}"), name)

@@ -1,0 +1,262 @@
+"""Finds and numbers all that one game is made of: its rules, constants and parameters.
+
+The search starts from the game's class and follows what its code names. A designer's files come last,
+so that their numbers disturb no others and nothing that is already compiled goes stale.
+"""
+
+from __future__ import annotations
+
+import dis
+import inspect
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import pairwise
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+from rulewright.engine import shapes
+from rulewright.engine.constants import Constant, Param, written_name
+from rulewright.engine.errors import DefinitionError
+from rulewright.engine.game import BLANK_WIDTH, Game
+from rulewright.engine.layout import Field, hidden_cells, layout, spans, where
+from rulewright.engine.queue import MOST_EVENT_TYPES, MOST_KINDS
+from rulewright.engine.rules import OVERRIDE, EventType, Rule
+from rulewright.engine.sequences import Array
+from rulewright.engine.state import Kind, Plain, Region, Struct
+
+MOST_PARAMS = 2_048
+
+
+def family_of(cls: type) -> type:
+    """The class just below Constant. Each family is numbered from 0."""
+    return next(base for base in reversed(cls.__mro__) if issubclass(base, Constant) and base is not Constant)
+
+
+class Catalogue:
+    def __init__(self, game: type[Game[Any]], includes: tuple[Any, ...]) -> None:
+        self.game, self.includes, self.character = game, includes, game.character_class
+        self.kinds: list[Any] = [Kind]
+        self.params: dict[str, Param] = {}
+        self.verbs: set[str] = set()
+        """What the rules ask of the game, which tells how it can end."""
+        self._families: dict[type, list[Any]] = {}
+        self._numbers: dict[Any, int] = {Kind: 0}
+        self._seen: dict[int, Any] = {}
+        for root in (Kind, OVERRIDE, Rule, game, *includes):
+            self._visit(root, whole_module=True)
+        self._param_numbers = {name: number for number, name in enumerate(self.params)}
+        self._check()
+        self._measure()
+
+    # Look-up
+
+    def number(self, thing: Any) -> int:
+        if thing not in self._numbers:
+            raise DefinitionError(f"{thing!r} is no part of {self.game.__name__}. Add it to `content`, or include it.")
+        return self._numbers[thing]
+
+    def family(self, cls: type) -> list[Any]:
+        """Every constant that shares its numbering with those of `cls`."""
+        return self._families.get(family_of(cls), [])
+
+    def constants(self, cls: type) -> list[Any]:
+        return [each for each in self.family(cls) if isinstance(each, cls)]
+
+    def subclasses(self, cls: type) -> list[Any]:
+        return [kind for kind in self.kinds if issubclass(kind, cls)]
+
+    def param_cell(self, param: Param) -> int:
+        if param.name not in self._param_numbers:
+            raise DefinitionError(f"{param.name or 'A Param outside a class'} is no part of {self.game.__name__}.")
+        return self.params_start + self._param_numbers[param.name]
+
+    # The search
+
+    def _visit(self, thing: Any, *, whole_module: bool = False) -> None:
+        if id(thing) in self._seen or isinstance(thing, int | float | str | None):
+            return
+        self._seen[id(thing)] = thing
+        parts: Iterable[Any] = ()
+        if isinstance(thing, Param):
+            self._add_param(thing)
+        elif isinstance(thing, Constant):
+            members = self._families.setdefault(family_of(type(thing)), [])
+            self._numbers[thing] = len(members)
+            members.append(thing)
+            parts = (type(thing), *vars(thing).values())
+        elif isinstance(thing, tuple | list):
+            for part in thing:
+                self._visit(part, whole_module=whole_module)
+        elif isinstance(thing, dict):
+            parts = (*thing, *thing.values())
+        elif isinstance(thing, ModuleType) and whole_module:
+            parts = list(vars(thing).values())
+        elif isinstance(thing, property):
+            parts = (thing.fget, thing.fset)
+        elif isinstance(thing, staticmethod | classmethod):
+            parts = (thing.__func__,)
+        elif isinstance(thing, FunctionType) and _may_hold_rules(thing.__module__, self.game):
+            parts = _named_by(thing)
+            if thing.__module__ != Game.__module__:
+                self.verbs |= _game_verbs(thing)
+        elif isinstance(thing, type) and issubclass(thing, Struct | Constant):
+            self._visit_class(thing)
+        if isinstance(thing, ModuleType) and not whole_module:
+            del self._seen[id(thing)]
+        for part in parts:
+            self._visit(part)
+
+    def _visit_class(self, cls: Any) -> None:
+        if issubclass(cls, Game) and not issubclass(self.game, cls):
+            return
+        for base in cls.__bases__:
+            self._visit(base)
+        if issubclass(cls, Kind) and cls not in self._numbers:
+            self._numbers[cls] = len(self.kinds)
+            self.kinds.append(cls)
+        for name, value in list(vars(cls).items()):
+            if name.startswith("__") and not isinstance(value, FunctionType):
+                continue
+            if isinstance(value, Param) and inspect.getattr_static(self.game if issubclass(cls, Game) else cls, name) is not value:
+                continue
+            if name != "_declared":
+                self._visit(value, whole_module=name == "content")
+        if issubclass(cls, Array):
+            self._visit(getattr(getattr(cls, "item", None), "cls", None))
+        elif issubclass(cls, Struct) and (cls is self.game or not issubclass(cls, Game)):
+            for field in layout(cls).fields.values():
+                self._visit(getattr(getattr(field.shape, "inner", field.shape), "cls", None))
+
+    def _add_param(self, param: Param) -> None:
+        known = self.params.setdefault(param.name, param)
+        if known.default != param.default:
+            raise DefinitionError(
+                f"Two parameters are called {param.name}, with the defaults {known.default} and {param.default}. "
+                "One name is one number: rename one of them, or its class."
+            )
+
+    # What follows from it
+
+    def _check(self) -> None:
+        for what, count, most in (
+            ("rule classes", len(self.kinds), MOST_KINDS),
+            ("event types", len(self.family(EventType)), MOST_EVENT_TYPES),
+            ("parameters", len(self.params), MOST_PARAMS),
+        ):
+            if count > most:
+                raise DefinitionError(f"{self.game.__name__} has {count:,} {what}, and the limit is {most:,}.")
+        for rule in self.game.fixed_rules:
+            if layout(rule).size > BLANK_WIDTH:
+                raise DefinitionError(f"{where(rule)}: {written_name(rule)} has fields, so it cannot be a fixed rule.")
+        for kind in self.subclasses(Rule):
+            kind._links = tuple(link for field in layout(kind).fields.values() for link in _links(field.shape, field.offset))
+        for field in layout(self.game).fields.values():
+            if field.declared_by is not Game and field.region is not Region.SCRATCH and any(_links(field.shape, 1)):
+                raise DefinitionError(
+                    f"{where(field.declared_by)}: {field.name} keeps a Rule between decisions, but rules move. "
+                    "Keep it in another rule's field, or look for it in `self.queue`."
+                )
+
+    def _measure(self) -> None:
+        fields, game_size = layout(self.game)
+        needed = {base for rule in self.game.fixed_rules for base in rule.__mro__} | {Rule}
+        self.attaches = any(kind not in needed for kind in self.subclasses(Rule))
+        """Whether there is any rule to attach. If not, the TurnQueue costs nothing."""
+
+        def within(*regions: Region) -> list[Field]:
+            return [f for f in fields.values() if f.region in regions and (self.attaches or f.name != "queue")]
+
+        self.position_spans = spans(within(Region.POSITION))
+        self.state_spans = spans(within(Region.RUN, Region.POSITION))
+        self.setup_spans = spans([field for field in within(Region.SETUP) if field.name != "_blanks"])
+        self.setup_end = self.state_spans[0].start
+        self.hidden = tuple(
+            part for f in within(Region.RUN, Region.POSITION) for part in hidden_cells(f.shape, f.offset, f.hidden)
+        )
+        self.hides = len(self.hidden) > 1 or self.game.conceal is not Game.conceal
+        """Whether any seat can fail to see part of the position. The dice are always hidden."""
+        events = fields["_events"]
+        self.watched = Watched(
+            range(self.position_spans[0].start, min(field.offset for field in within(Region.SCRATCH))),
+            range(events.offset, events.offset + events.shape.size),
+        )
+        self.acts_cell = fields["audit"].offset
+        self.blanks_start = fields["_blanks"].offset
+        self.params_start = game_size
+        self.size = game_size + MOST_PARAMS
+        """Cells in one game's memory."""
+
+
+class Watched:
+    """The cells whose change counts as an act: the position, and the events under way."""
+
+    def __init__(self, position: range, events: range) -> None:
+        self.position, self.events = position, events
+
+    def __contains__(self, at: int) -> bool:
+        return at in self.position or at in self.events
+
+
+@cache
+def catalogue_of(game: type[Game[Any]], includes: tuple[Any, ...] = ()) -> Catalogue:
+    return Catalogue(game, includes)
+
+
+def _links(shape: shapes.Shape | None, at: int) -> Iterator[int]:
+    """The cells that point to rules."""
+    shape = getattr(shape, "inner", shape)
+    if isinstance(shape, shapes.Reference) and shape.cls is not None and issubclass(shape.cls, Rule):
+        yield at
+    elif isinstance(shape, shapes.Record):
+        for offset, part in enumerate(shape.parts):
+            yield from _links(part, at + offset)
+    elif isinstance(shape, shapes.Inline) and issubclass(shape.cls, Array):
+        inner = list(_links(shape.cls.item, at + shape.cls._head))
+        yield from (link + index * shape.cls._stride for link in inner for index in range(shape.cls.capacity))
+    elif isinstance(shape, shapes.Inline) and not issubclass(shape.cls, Plain):
+        for field in layout(shape.cls).fields.values():
+            yield from _links(field.shape, at + field.offset)
+
+
+def _may_hold_rules(module: str, game: type) -> bool:
+    """Other people's libraries are not searched."""
+    package = module.partition(".")[0]
+    if package in ("rulewright", game.__module__.partition(".")[0]):
+        return True
+    file = getattr(sys.modules.get(module), "__file__", None) or ""
+    return package not in sys.stdlib_module_names and not file.startswith(sysconfig.get_path("purelib"))
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names(constant)
+
+
+def _game_verbs(function: FunctionType) -> set[str]:
+    """The attributes that a function takes from `self`, a game or Outcome, as in `self.game.tie`."""
+    verbs = set()
+    if not {"tie", "lose", "Outcome"}.isdisjoint(function.__code__.co_names):
+        for before, step in pairwise(dis.get_instructions(function)):
+            speaker = before.argval[-1] if isinstance(before.argval, tuple) and before.argval else before.argval
+            if speaker in ("self", "game", "Outcome"):
+                verbs.add(str(step.argval))
+    return verbs
+
+
+def _named_by(function: FunctionType) -> Iterator[Any]:
+    names = list(_names(function.__code__))
+    for name in names:
+        value = function.__globals__.get(name)
+        yield value
+        if isinstance(value, ModuleType) and _may_hold_rules(value.__name__, Game):
+            yield from (vars(value).get(attribute) for attribute in names)
+    yield from function.__defaults__ or ()
+    for cell in function.__closure__ or ():
+        try:
+            yield cell.cell_contents
+        except ValueError:
+            continue

@@ -1,0 +1,55 @@
+"""What can go wrong, sorted by whose fault it is."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class RulewrightError(Exception):
+    """An error whose message is meant for the user, and needs no traceback."""
+
+
+class InputError(RulewrightError):
+    """A name, number or file given by the user is wrong."""
+
+
+class SetupError(InputError):
+    """A setup file or a parameter describes no playable game."""
+
+
+class IllegalActionError(RulewrightError):
+    """The rules do not allow this action now."""
+
+
+class DefinitionError(RulewrightError):
+    """A game's classes are declared in a way that the engine cannot use."""
+
+
+class CompileError(DefinitionError):
+    """Code lies outside the Python that compiles."""
+
+
+class RuleLoopError(RulewrightError):
+    """Rules keep setting each other off."""
+
+
+class PlayError(RulewrightError):
+    """A rule or a bot failed during one game, which the message says how to repeat."""
+
+
+def match_name(name: str, known: Iterable[str], what: str) -> str:
+    """The known name that `name` stands for, whatever its case and the spaces around it."""
+    names = list(known)
+    if name.strip() in names:
+        return name.strip()
+    folded = {each.casefold(): each for each in names}
+    wanted = name.strip().casefold()
+    if wanted in folded:
+        return folded[wanted]
+    nearest = [folded[each] for each in get_close_matches(wanted, folded, n=3, cutoff=0.5)]
+    if nearest:
+        advice = f"Did you mean {' or '.join(nearest)}?"
+    elif names:
+        advice = f"Choose from: {', '.join(names[:20])}{', ...' if len(names) > 20 else ''}."
+    else:
+        advice = "There are none."
+    raise InputError(f"There is no {what} called {name!r}. {advice}")

@@ -1,0 +1,392 @@
+"""The one interface through which every tool plays every game."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from enum import Enum, IntEnum
+from functools import cache
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, get_args, get_origin
+
+from rulewright.engine.constants import Constant, Param
+from rulewright.engine.dice import Dice, Odometer
+from rulewright.engine.errors import DefinitionError, IllegalActionError, SetupError
+from rulewright.engine.layout import Declaration, is_record, where
+from rulewright.engine.machine import address, clear_cells, copy_cells, load, peek, view_at
+from rulewright.engine.queue import DEEPEST, EVENT_BUDGET, MOST_KINDS, Audit, TurnQueue
+from rulewright.engine.rules import Rule, TurnEvent
+from rulewright.engine.sequences import Array, List, PerSeat
+from rulewright.engine.shapes import Maybe, Reference
+from rulewright.engine.state import Entity, Hidden, History, Kind, Scratch, Setup, Struct, size
+
+if TYPE_CHECKING:
+    from rulewright.engine.catalogue import Catalogue
+    from rulewright.engine.recording import Recorder
+    from rulewright.engine.world import Mode
+
+A = TypeVar("A")
+K = TypeVar("K", bound=Kind)
+
+MOST_SEATS = 8
+MOST_DECISIONS = 100_000
+"""In one turn. Past this the game is unfinished."""
+BLANK_WIDTH = 5
+"""The cells that every Rule has."""
+_ANY_CHARACTER = Maybe(Reference(None))
+
+
+class Outcome(IntEnum):
+    PLAYING = 0
+    FIRST = 1
+    SECOND = 2
+    THIRD = 3
+    FOURTH = 4
+    FIFTH = 5
+    SIXTH = 6
+    SEVENTH = 7
+    EIGHTH = 8
+    DRAW = 9
+    LOST = 10
+    UNFINISHED = 11
+
+
+class Game(Struct, Generic[A]):
+    """Subclass it as `Game[Action]`, where an action is an Enum, an int or a NamedTuple of those.
+
+    Seats take turns, the Enum is the menu and nothing is hidden, unless the subclass says otherwise.
+    """
+
+    _has_regions: ClassVar[bool] = True
+    _names_params_plainly: ClassVar[bool] = True
+
+    seats: Any = 2
+    """A number, a Param, or a Setup field with `most_seats` beside it."""
+    max_turns: Any = Param(1000, least=1, doc="After this many turns the game is unfinished.")
+    simultaneous: ClassVar[bool] = False
+    """Every seat chooses at once. `apply` then takes each action in seat order, and `resolve` follows."""
+    secret_actions: ClassVar[bool] = False
+    """A seat's actions are told to no other seat."""
+    fixed_rules: ClassVar[tuple[type[Rule[Any]], ...]] = ()
+    """Rules that are always in play, for anyone, ahead of attached ones. They have no owner and no fields."""
+    content: ClassVar[tuple[Any, ...]] = ()
+    """Classes, constants and modules that only a setup file would name."""
+    bots: ClassVar[tuple[type, ...]] = ()
+    presets: ClassVar[Mapping[str, Mapping[str, int]]] = {}
+    max_rules: ClassVar[int] = 256
+    """Room for attached rules, at eight cells and two TurnEvents each."""
+    character_class: ClassVar[type[Entity]] = Entity
+    event_class: ClassVar[type[TurnEvent[Any]]] = TurnEvent
+    action_class: ClassVar[Any] = None
+    _actions: ClassVar[tuple[Any, ...]] = ()
+
+    _blanks: Setup[Array[int]] = size(MOST_KINDS * BLANK_WIDTH)
+    dice: Hidden[History[Dice]]
+    turns: History[int]
+    _decisions: History[int]
+    outcome: Outcome
+    seat: int
+    """Who must decide, or in a simultaneous game whose action is being looked at."""
+    running: Scratch[Rule[Any] | None]
+    _depth: Scratch[int]
+    _budget: Scratch[int]
+    _calls: Scratch[int]
+    odometer: Scratch[Odometer]
+    audit: Scratch[Audit]
+
+    if TYPE_CHECKING:
+        queue: TurnQueue
+        options: List[int]
+        """The menu's legal entries, once `list_options` has been called."""
+        _chosen: PerSeat[A]
+        _events: Array[TurnEvent[Any]]
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        for base in vars(cls).get("__orig_bases__", ()):
+            if get_origin(base) is Game:
+                cls.action_class = action = get_args(base)[0]
+                cls._actions = tuple(action) if isinstance(action, type) and issubclass(action, Enum) else ()
+
+    @classmethod
+    def _seat_capacity(cls) -> int:
+        seats = getattr(cls, "most_seats", cls.seats)
+        return min(seats.most, MOST_SEATS) if isinstance(seats, Param) else int(seats)
+
+    @classmethod
+    def _generated_fields(cls) -> dict[str, Declaration]:
+        action, event = cls.action_class, cls.event_class
+        if not (action is int or cls._actions or is_record(action)):
+            raise DefinitionError(f"{where(cls)}: write `Game[Action]`, with an Enum, int or a NamedTuple of those.")
+        menu = cls.menu_size if isinstance(cls.menu_size, int) else len(cls._actions) or cls.most_options
+        return {
+            "queue": Declaration(_queue_class(cls.max_rules), (), Game),
+            "_events": Declaration(Scratch[Array[event]], (DEEPEST,), Game),  # type: ignore[valid-type]
+            "_chosen": Declaration(Scratch[PerSeat[action]], (), Game),  # type: ignore[valid-type]
+            "options": Declaration(Scratch[List[int]], (menu,), Game),
+        }
+
+    # What an author writes
+
+    def configure(self, table: dict[str, Any]) -> None:
+        """Fills the Setup fields from a setup file's table, which is empty when there is no file. Never compiled."""
+        if table:
+            raise SetupError(f"{type(self).__name__} has no setting called {next(iter(table))!r}.")
+
+    def start(self) -> None:
+        """Makes the first position."""
+
+    def allows(self, action: A) -> bool:
+        """Whether `self.seat` may do this now. It must leave the position and the dice alone."""
+        return True
+
+    def apply(self, action: A) -> None:
+        raise NotImplementedError("A game must say what an action does, in `apply`.")
+
+    def resolve(self) -> None:
+        """In a simultaneous game, what follows once every action has been applied."""
+
+    def hears(self, rule: Rule[Any]) -> bool:
+        """Whether events are delivered to an attached rule."""
+        return True
+
+    def conceal(self, seat: int) -> None:
+        """Called on a seat's copy of the game, to take out what `Hidden` fields cannot express."""
+
+    def imagine(self, seat: int) -> None:
+        """Called on a seat's copy before it is searched, to draw from the dice what the seat cannot see."""
+
+    # The menu: a finite numbering of actions, for solving, searching and learning
+
+    most_options: ClassVar[int] = 4096
+    """Room for legal entries, where `menu_size` is not a constant."""
+
+    @property
+    def menu_size(self) -> int:
+        if not self._actions:
+            raise NotImplementedError("A game whose actions are no Enum must give its `menu_size`.")
+        return len(self._actions)
+
+    def action_at(self, index: int) -> A:
+        if self._actions:
+            return self._actions[index]  # type: ignore[no-any-return]
+        return index  # type: ignore[return-value]
+
+    def list_options(self) -> None:
+        """Fills `options` with the entries that `self.seat` may choose, in rising order."""
+        self.options.clear()
+        for index in range(self.menu_size):
+            if self.allows(self.action_at(index)):
+                self.options.append(index)
+
+    # Verbs
+
+    def end_turn(self) -> None:
+        """Counts a turn, and hands over to the next seat. Set `seat` afterwards for any other order."""
+        if self.over:
+            return
+        self.turns += 1
+        self._decisions, self._budget = 0, EVENT_BUDGET
+        if not self.simultaneous:
+            self.seat = 0 if self.seat + 1 >= self.seats else self.seat + 1
+        if self.turns >= self.max_turns and not self.mode.enumerated:
+            self.finish(Outcome.UNFINISHED)
+
+    def win(self, seat: int) -> None:
+        if not 0 <= seat < self.seats:
+            raise IndexError(f"there is no seat {seat}")
+        self.finish(Outcome(seat + 1))
+
+    def lose(self) -> None:
+        """Nobody wins, as when a solitaire game is lost."""
+        self.finish(Outcome.LOST)
+
+    def tie(self) -> None:
+        self.finish(Outcome.DRAW)
+
+    def finish(self, outcome: Outcome) -> None:
+        """The first ending stands. A turn in which anyone has decided anything is counted."""
+        if not self.over:
+            self.outcome = outcome
+            self.turns += self._decisions > 0
+
+    @property
+    def over(self) -> bool:
+        return self.outcome is not Outcome.PLAYING
+
+    def payoff(self, seat: int) -> float:
+        """1 for a win, -1 for a loss, and otherwise 0."""
+        if self.outcome in (Outcome.PLAYING, Outcome.DRAW, Outcome.UNFINISHED):
+            return 0.0
+        return 1.0 if self.outcome == seat + 1 else -1.0
+
+    def blank(self, kind: type[K]) -> K:
+        """A view of a class with no memory, for calling its methods and reading its constants and parameters."""
+        return view_at(kind, self, address(self._blanks) + BLANK_WIDTH * self.number(kind))
+
+    def owner_of(self, rule: Rule[Any]) -> Any:
+        """A rule's owner, or None where `rule.owner` would be an error."""
+        return load(_ANY_CHARACTER, self, address(rule) + 1)
+
+    def target_of(self, event: TurnEvent[Any]) -> Any:
+        """An event's target, or None where `event.target` would be an error."""
+        return load(_ANY_CHARACTER, self, address(event) + 1)
+
+    def source_of(self, event: TurnEvent[Any]) -> Any:
+        return load(_ANY_CHARACTER, self, address(event) + 2)
+
+    # What tools call
+
+    def reset(self, key: int) -> None:
+        """Begins a game whose rules draw from the stream `key`."""
+        for span in self.catalogue.state_spans:
+            clear_cells(self, span.start, span.fixed)
+        self.dice.seed(key)
+        self._begin_step()
+        self.start()
+        self._end_step()
+
+    def decides(self, seat: int) -> bool:
+        return self.simultaneous or seat == self.seat
+
+    def accepts(self, seat: int, action: A) -> bool:
+        """Whether `seat` must decide now, and may do this."""
+        if self.over or not (0 <= seat < self.seats and self.decides(seat)):
+            return False
+        if self.action_class is int and not 0 <= action < self.menu_size:  # type: ignore[operator]
+            return False
+        if not self.simultaneous:
+            return self.allows(action)
+        self.seat = seat
+        allowed = self.allows(action)
+        self.seat = 0
+        return allowed
+
+    def submit(self, seat: int, action: A) -> None:
+        """Notes a seat's action, for `step`."""
+        if not self.accepts(seat, action):
+            raise IllegalActionError(f"{self.describe_action(seat, action)} is not allowed now.")
+        self._chosen[seat] = action
+
+    def step(self) -> None:
+        """Plays the submitted actions, up to the next decision."""
+        self._begin_step()
+        self._decisions += 1
+        if self.simultaneous:
+            for seat in range(self.seats):
+                self.seat = seat
+                self._apply(seat)
+            self.seat = 0
+            self.resolve()
+        else:
+            self._apply(self.seat)
+        if self._decisions >= MOST_DECISIONS and not self.mode.enumerated:
+            self.finish(Outcome.UNFINISHED)
+        self._end_step()
+
+    def _apply(self, seat: int) -> None:
+        if self.recorder is not None:
+            self.recorder.decided(seat, self._chosen[seat])
+        self.apply(self._chosen[seat])
+
+    def _begin_step(self) -> None:
+        self._depth, self._calls, self._budget, self.running = 0, 0, EVENT_BUDGET, None
+
+    def _end_step(self) -> None:
+        if self.recorder is not None:
+            self.recorder.settled()
+        if self.catalogue.attaches:
+            self.queue.tidy()
+
+    def state_runs(self) -> Iterator[tuple[int, int]]:
+        """The start and length of each run of cells that a copy of the game needs."""
+        for span in self.catalogue.state_spans:
+            yield span.start, span.fixed + (span.stride and span.stride * peek(self, span.start + span.fixed - 1))
+
+    def position_runs(self) -> Iterator[tuple[int, int]]:
+        """Likewise for the position alone: two games are in the same position when these cells are equal."""
+        for span in self.catalogue.position_spans:
+            yield span.start, span.fixed + (span.stride and span.stride * peek(self, span.start + span.fixed - 1))
+
+    def copy_from(self, other: Game[A]) -> None:
+        """Takes over the state of another game of the same variant."""
+        for start, length in other.state_runs():
+            copy_cells(self, start, other, start, length)
+
+    def show(self, other: Game[A], seat: int) -> None:
+        """Becomes what `seat` can see of another game."""
+        self.copy_from(other)
+        for start, length, knower in self.catalogue.hidden:
+            if knower != seat:
+                clear_cells(self, start, length)
+        self.seat = seat if self.simultaneous else self.seat
+        self._begin_step()
+        self.conceal(seat)
+
+    # Known to the compiler, as constants
+
+    @property
+    def catalogue(self) -> Catalogue:
+        return self._world.catalogue
+
+    @property
+    def mode(self) -> Mode:
+        return self._world.mode
+
+    @property
+    def recorder(self) -> Recorder | None:
+        return self._world.recorder
+
+    @property
+    def scripted(self) -> bool:
+        return self._world.script is not None
+
+    def number(self, thing: Constant | type[Kind]) -> int:
+        """The small number that stands for a constant within its family, or for a class."""
+        return self.catalogue.number(thing)
+
+    def value(self, param: Param) -> int:
+        """The present value of any parameter."""
+        return self._world.value(param)
+
+    # Words, which are never compiled
+
+    @property
+    def notes(self) -> dict[str, Any]:
+        """Whatever `configure` wants to keep that is no number, such as names."""
+        return self._world.notes
+
+    def seat_name(self, seat: int) -> str:
+        return Outcome(seat + 1).name.lower() if self.seats > 1 else "player"
+
+    def outcome_names(self) -> dict[Outcome, str]:
+        """Every way that this game can end."""
+        names = {Outcome(seat + 1): self.seat_name(seat) if self.seats > 1 else "won" for seat in range(self.seats)}
+        for verb, outcome in (("tie", Outcome.DRAW), ("lose", Outcome.LOST)):
+            if verb in self.catalogue.verbs or outcome.name in self.catalogue.verbs:
+                names[outcome] = outcome.name.lower()
+        return names | {Outcome.UNFINISHED: "unfinished"}
+
+    def describe_action(self, seat: int, action: A) -> str:
+        return action.name.lower().replace("_", " ") if isinstance(action, Enum) else str(action)
+
+    def describe_event(self, event: TurnEvent[Any]) -> str:
+        """The event's sentence, once it is over."""
+        target = self.target_of(event)
+        plain = event.type.name + ("" if target is None else ": {target}") + (" ({amount})" if event.amount else "")
+        return (event.type.text or plain).format_map(_EventFields(event))
+
+
+class _EventFields(dict[str, Any]):
+    def __init__(self, event: TurnEvent[Any]) -> None:
+        self.event = event
+
+    def __missing__(self, name: str) -> Any:
+        try:
+            value = getattr(self.event, name)
+        except LookupError:
+            return "nobody"
+        return value.name.lower() if isinstance(value, Enum) else value
+
+
+@cache
+def _queue_class(max_rules: int) -> type:
+    return type(TurnQueue)("TurnQueue", (TurnQueue,), {"_waiting": size(2 * max_rules), "_rows": size(8 * max_rules)})

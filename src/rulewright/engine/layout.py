@@ -1,0 +1,266 @@
+"""Turns a class's annotations into places in memory."""
+
+from __future__ import annotations
+
+import inspect
+import sys
+import types
+import typing
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import Enum
+from functools import cache, partial
+from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar, get_args, get_origin
+
+from rulewright.engine import shapes
+from rulewright.engine.constants import Constant
+from rulewright.engine.errors import DefinitionError
+from rulewright.engine.sequences import Array, List, PerSeat
+from rulewright.engine.shapes import Inline, Shape
+from rulewright.engine.state import HIDDEN, REFERENCE, Entity, Kind, Plain, Region, Size, Struct
+
+MOST_CELLS = 1 << 26
+FIELD_TYPES = "int, bool, float, an Enum, a Constant, a NamedTuple, a Struct, Array[...], List[...] or PerSeat[...]"
+
+
+@dataclass(frozen=True)
+class Field:
+    """Stands in the class, and reads and writes the cells when interpreted."""
+
+    name: str
+    shape: Shape
+    offset: int
+    region: Region
+    hidden: bool
+    declared_by: type
+
+    def __get__(self, view: Any, owner: type) -> Any:
+        return self if view is None else self.shape.read(view._world, view._at + self.offset)
+
+    def __set__(self, view: Any, value: Any) -> None:
+        try:
+            view._world.store(self.shape, view._at + self.offset, value)
+        except (TypeError, OverflowError) as error:
+            raise type(error)(f"{type(view).__name__}.{self.name}: {error}") from None
+
+
+class Layout(NamedTuple):
+    fields: dict[str, Field]
+    size: int
+
+
+class Declaration(NamedTuple):
+    annotation: Any
+    lengths: tuple[int, ...]
+    declared_by: type
+
+
+def resolve(annotation: Any, holder: Any, names: dict[str, Any] | None = None) -> Any:
+    """Evaluates an annotation that was written as text, where `holder` was defined."""
+    module = getattr(holder, "__globals__", None) or vars(sys.modules[holder.__module__])
+    carrier = types.SimpleNamespace(__annotations__={"value": annotation})
+    return typing.get_type_hints(carrier, module, {holder.__name__: holder} | (names or {}), True)["value"]
+
+
+def unmarked(annotation: Any) -> tuple[Any, tuple[Any, ...]]:
+    return (annotation.__origin__, annotation.__metadata__) if get_origin(annotation) is Annotated else (annotation, ())
+
+
+def is_record(cls: Any) -> bool:
+    return isinstance(cls, type) and issubclass(cls, tuple) and hasattr(cls, "_fields")
+
+
+def shape_of(annotation: Any, lengths: tuple[int, ...] = (), holder: Any = None, *, embed: bool = False) -> Shape:
+    annotation, marks = unmarked(annotation)
+    origin, arguments = get_origin(annotation) or annotation, get_args(annotation)
+    if isinstance(annotation, TypeVar):
+        return shapes.Reference(None)
+    if origin in (typing.Union, types.UnionType) and len(arguments) == 2 and type(None) in arguments:
+        inner = shape_of(next(each for each in arguments if each is not type(None)))
+        if not isinstance(inner, shapes.Real | shapes.Record | Inline):
+            return shapes.Maybe(inner)
+    elif origin in (int, bool, float):
+        return {int: shapes.WHOLE, bool: shapes.FLAG, float: shapes.REAL}[origin]
+    elif origin is type and arguments:
+        return shapes.KindOf(get_origin(arguments[0]) or arguments[0])
+    elif is_record(origin):
+        parts = tuple(shape_of(each) for each in typing.get_type_hints(origin).values())
+        if not any(isinstance(part, shapes.Real | shapes.Record | Inline) for part in parts):
+            return shapes.Record(origin, parts)
+    elif isinstance(origin, type):
+        if issubclass(origin, Enum):
+            return shapes.Member(origin)
+        if issubclass(origin, Constant):
+            return shapes.Named(origin)
+        if issubclass(origin, Array) and arguments:
+            return _sequence_shape(origin, arguments[0], lengths, holder)
+        if issubclass(origin, Kind) or (issubclass(origin, Entity) and (REFERENCE in marks or not embed)):
+            return shapes.Reference(origin)
+        if issubclass(origin, Struct | Plain):
+            return Inline(origin, layout(origin).size)
+    raise DefinitionError(f"cannot be a {getattr(annotation, '__name__', annotation)}. Use {FIELD_TYPES}")
+
+
+def _sequence_shape(base: Any, item: Any, lengths: tuple[int, ...], holder: Any) -> Inline:
+    if base is PerSeat:
+        if not hasattr(holder, "_seat_capacity"):
+            raise DefinitionError("is a PerSeat, which only the Game itself can have")
+        lengths = (holder._seat_capacity(), *lengths)
+    if not lengths:
+        raise DefinitionError(f"needs a size, as in `cards: {base.__name__}[int] = size(52)`")
+    cls = sequence_class(base, shape_of(item, lengths[1:], holder, embed=True), lengths[0])
+    return Inline(cls, cls._head + cls.capacity * cls._stride)
+
+
+@cache
+def sequence_class(base: Any, item: Shape, capacity: int) -> Any:
+    attributes = {"item": item, "capacity": capacity, "_stride": item.size, "__module__": base.__module__}
+    return type(base)(base.__name__, (base,), attributes)
+
+
+def _bases_first(cls: type) -> list[type]:
+    # Every Kind starts with the same cells, whatever it is mixed with.
+    return sorted(reversed(cls.__mro__), key=lambda base: not issubclass(base, Kind))
+
+
+def declarations(cls: type) -> dict[str, Declaration]:
+    """The fields of a class. An annotated name with a value, other than a size, is a constant instead."""
+    found: dict[str, Declaration] = {}
+    for base in _bases_first(cls):
+        written = vars(base).get("_declared", vars(base))
+        annotations = {} if base is Struct else inspect.get_annotations(base)
+        for name in written.keys() & found.keys() - annotations.keys():
+            if isinstance(written[name], Size):
+                found[name] = found[name]._replace(lengths=written[name].lengths)
+            else:
+                del found[name]
+        for name, annotation in annotations.items():
+            value = written.get(name, Size(()))
+            if isinstance(value, Size) and get_origin(annotation) is not ClassVar and "ClassVar" not in str(annotation):
+                found[name] = Declaration(annotation, value.lengths, base)
+    return found | getattr(cls, "_generated_fields", dict)()
+
+
+@cache
+def layout(cls: Any) -> Layout:
+    """Where each field of `cls` lies. The first call makes the fields usable as attributes."""
+    found = []
+    for name, (annotation, lengths, declared_by) in declarations(cls).items():
+        try:
+            annotation = resolve(annotation, declared_by)
+            shape = shape_of(annotation, lengths, cls)
+        except (DefinitionError, NameError) as error:
+            raise DefinitionError(f"{where(declared_by)}: the field {declared_by.__name__}.{name} {error}.") from None
+        marks = unmarked(annotation)[1]
+        region = next((mark for mark in marks if isinstance(mark, Region)), Region.POSITION)
+        if region is not Region.POSITION and not hasattr(cls, "_has_regions"):
+            raise DefinitionError(f"{where(cls)}: only a Game's own fields can be Setup, History or Scratch: {name}.")
+        found.append((name, shape, region, HIDDEN in marks, declared_by))
+    if hasattr(cls, "_has_regions"):
+        # Small fields first, so that those in constant use share cache lines and are copied together.
+        found.sort(key=lambda each: (each[2].value, isinstance(each[1], Inline) and _varies(each[1])))
+    fields, offset = {}, int(hasattr(cls, "_has_regions"))  # Cell 0 stays unused: as an address it means None.
+    for name, shape, region, hidden, declared_by in found:
+        fields[name] = Field(name, shape, offset, region, hidden, declared_by)
+        offset += shape.size
+    if offset > MOST_CELLS:
+        raise DefinitionError(f"{where(cls)}: {cls.__name__} needs {offset:,} cells, and the limit is {MOST_CELLS:,}.")
+    if issubclass(cls, Struct):
+        for name, field in fields.items():
+            setattr(cls, name, field)
+        cls._cells = offset
+    return Layout(fields, offset)
+
+
+def where(thing: Any) -> str:
+    """The file and line at which a class or function is written."""
+    try:
+        return f"{inspect.getsourcefile(thing)}, line {inspect.getsourcelines(thing)[1]}"
+    except (OSError, TypeError):
+        return str(thing.__module__)
+
+
+def _varies(shape: Inline) -> bool:
+    if issubclass(shape.cls, Array):
+        return issubclass(shape.cls, List)
+    return any(isinstance(field.shape, Inline) and _varies(field.shape) for field in layout(shape.cls).fields.values())
+
+
+class Span(NamedTuple):
+    """Cells in use: `fixed` of them, and for a List `stride` more for each item, which the last fixed cell counts."""
+
+    start: int
+    fixed: int
+    stride: int
+    most: int
+
+
+def spans(fields: list[Field], base: int = 0) -> tuple[Span, ...]:
+    """The cells that hold `fields`, as few runs as there can be."""
+    found: list[Span] = []
+    for span in _spans(fields, base):
+        if found and found[-1].stride == 0 and found[-1].start + found[-1].fixed == span.start:
+            last = found.pop()
+            span = Span(last.start, last.fixed + span.fixed, span.stride, last.most + span.most)
+        found.append(span)
+    return tuple(found)
+
+
+def _spans(fields: list[Field], base: int) -> Iterator[Span]:
+    for field in fields:
+        shape, start = field.shape, base + field.offset
+        if not (isinstance(shape, Inline) and _varies(shape)):
+            yield Span(start, shape.size, 0, shape.size)
+        elif issubclass(shape.cls, List):
+            yield Span(start, 1, shape.cls._stride, shape.size)
+        else:
+            yield from _spans(list(layout(shape.cls).fields.values()), start)
+
+
+def hidden_cells(shape: Shape, at: int, hidden: bool, seat: int = -1) -> Iterator[tuple[int, int, int]]:
+    """The start, length and knowing seat (-1 for none) of each hidden part of a field."""
+    cls = shape.cls if isinstance(shape, Inline) else None
+    if cls is not None and issubclass(cls, PerSeat):
+        for each in range(cls.capacity):
+            yield from hidden_cells(cls.item, at + each * cls._stride, hidden, each)
+    elif hidden:
+        yield at, shape.size, seat
+    elif cls is not None and issubclass(cls, Array):
+        inner = list(hidden_cells(cls.item, at + cls._head, False, seat))
+        for index in range(cls.capacity if inner else 0):
+            yield from ((start + index * cls._stride, length, owner) for start, length, owner in inner)
+    elif cls is not None:
+        for field in layout(cls).fields.values():
+            yield from hidden_cells(field.shape, at + field.offset, field.hidden, seat)
+
+
+def plain_makers(cls: type) -> list[tuple[str, Callable[[], Any]]]:
+    """How to make the first value of each field of an interpreted bot. Other annotations are the bot's own affair."""
+    makers = []
+    for name, (annotation, lengths, declared_by) in declarations(cls).items():
+        try:
+            maker = _maker(shape_of(resolve(annotation, declared_by), lengths, cls))
+        except (DefinitionError, NameError):
+            continue
+        if maker is not None:
+            makers.append((name, maker))
+    return makers
+
+
+def _maker(shape: Shape) -> Callable[[], Any] | None:
+    match shape:
+        case shapes.Whole() | shapes.Flag() | shapes.Real() | shapes.Maybe():
+            return {shapes.Whole: int, shapes.Flag: bool, shapes.Real: float, shapes.Maybe: type(None)}[type(shape)]
+        case shapes.Member():
+            return partial(shape.members.__getitem__, 0)
+        case shapes.Record():
+            return lambda: shape.cls._make(make and make() for make in map(_maker, shape.parts))
+        case Inline(cls) if issubclass(cls, List):
+            return list
+        case Inline(cls) if issubclass(cls, Array) and (item := _maker(cls.item)):
+            if isinstance(cls.item, Inline):
+                return lambda: [item() for _ in range(cls.capacity)]
+            return lambda: [item()] * cls.capacity
+        case Inline(cls) if issubclass(cls, Plain):
+            return cls  # type: ignore[no-any-return]
+    return None

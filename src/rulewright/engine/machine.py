@@ -1,0 +1,84 @@
+"""The few operations that the compiler knows by name.
+
+Everything else in the engine is written once, in the Python that compiles, on top of these.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+if TYPE_CHECKING:
+    from rulewright.engine.shapes import Shape
+    from rulewright.engine.state import Struct
+
+T = TypeVar("T")
+S = TypeVar("S", bound="Struct")
+
+STATIC = "known when compiling"
+Static = Annotated[T, STATIC]
+"""Marks an argument for whose every constant value the function is compiled anew."""
+
+_SIGN, _MASK = 1 << 63, (1 << 64) - 1
+
+
+def wrapping_add(left: int, right: int) -> int:
+    return ((left + right + _SIGN) & _MASK) - _SIGN
+
+
+def wrapping_multiply(left: int, right: int) -> int:
+    return ((left * right + _SIGN) & _MASK) - _SIGN
+
+
+def shift_right_unsigned(value: int, places: int) -> int:
+    """`places` runs from 1 to 63."""
+    return (value & _MASK) >> places
+
+
+def multiply_high(value: int, factor: int) -> int:
+    """The upper 64 bits of the product of `value`, taken as unsigned, and a positive factor."""
+    return (value & _MASK) * factor >> 64
+
+
+def lowest_bit(mask: int) -> int:
+    """The place of the lowest set bit, or 64 when there is none."""
+    return (mask & -mask).bit_length() - 1 if mask else 64
+
+
+def address(view: Struct) -> int:
+    return view._at
+
+
+def view_at(cls: type[S], anchor: Struct, at: int) -> S:
+    """The `cls` that starts at cell `at` of the memory that `anchor` lives in."""
+    return anchor._world.view(cls, at)
+
+
+def load(shape: Shape, anchor: Struct, at: int) -> Any:
+    return shape.read(anchor._world, at)
+
+
+def store(shape: Shape, anchor: Struct, at: int, value: Any) -> None:
+    anchor._world.store(shape, at, value)
+
+
+def peek(anchor: Struct, at: int) -> int:
+    """A cell's raw number, unchecked."""
+    return anchor._world.cells[at]
+
+
+def poke(anchor: Struct, at: int, value: int) -> None:
+    """Sets a cell's raw number, unchecked and unrecorded."""
+    anchor._world.cells[at] = value
+
+
+def clear_cells(anchor: Struct, at: int, count: int) -> None:
+    anchor._world.cells[at : at + count] = memoryview(bytes(8 * count)).cast("q")
+
+
+def copy_cells(into: Struct, to: int, source: Struct, start: int, count: int) -> None:
+    into._world.cells[to : to + count] = source._world.cells[start : start + count]
+
+
+def elsewhere(view: S, cells: int) -> S:
+    """The same struct in another game's memory, `cells` further on in one allocation. Compiled code only."""
+    raise NotImplementedError("Interpreted games each have a memory of their own.")

@@ -1,0 +1,333 @@
+"""The TurnQueue: the rules in play, the TurnEvents that they wait on, and the delivery of events.
+
+TurnEvents are chained by event type, oldest first, so rules that wait for other events cost nothing.
+What ends is only marked, since it may still be running; `tidy` packs the rest before the next decision,
+and so equal positions are equal bytes.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, TypeVar, cast
+
+from rulewright.engine.constants import written_name
+from rulewright.engine.dice import derive
+from rulewright.engine.errors import RuleLoopError
+from rulewright.engine.machine import Static, address, clear_cells, copy_cells, peek, poke, view_at
+from rulewright.engine.rules import OVERRIDE, C, EventType, Rule, TurnEvent
+from rulewright.engine.sequences import Array, List
+from rulewright.engine.state import Entity, Struct, size
+
+R = TypeVar("R", bound=Rule[Any])
+
+DEEPEST = 2_000
+EVENT_BUDGET = 100_000
+"""Between one decision, or end of a turn, and the next."""
+MOST_KINDS, MOST_EVENT_TYPES = 1_024, 128
+_ENDED = 4  # The cell of Rule.ended, where `tidy` notes a rule's new address.
+
+
+class Waiting(Entity):
+    """A placed TurnEvent. Once removed it has no rule."""
+
+    rule: Rule[Any] | None
+    target: C | None  # type: ignore[valid-type]
+    key: int
+    once: bool
+    next: Waiting | None
+
+
+class Audit(Struct):
+    """Counts kept in the audited mode, by catalogue number, until whoever reads them clears them."""
+
+    acts: int
+    """Rises with each event, and each change to the position or to an event."""
+    trace: int
+    """A digest of every event so far."""
+    events: Array[int] = size(MOST_EVENT_TYPES)
+    cancelled: Array[int] = size(MOST_EVENT_TYPES)
+    called: Array[int] = size(MOST_KINDS)
+    acted: Array[int] = size(MOST_KINDS)
+
+
+class TurnQueue(Struct):
+    _untidy: bool
+    _heads: List[Waiting | None] = size(2 * MOST_EVENT_TYPES)
+    _waiting: List[Waiting] = size(1)
+    _rows: List[int] = size(1)
+
+    # Rules in play
+
+    def __iter__(self) -> Iterator[Rule[Any]]:
+        """The rules in play, oldest first."""
+        at = address(self._rows) + 1
+        while at <= address(self._rows) + len(self._rows):
+            rule = view_at(Rule, self, at)
+            if not rule.ended:
+                yield rule
+            at += rule._width()
+
+    def attach(self, kind: type[R], owner: Any = None, source: Any = None, holder: Rule[Any] | None = None) -> R:
+        """Brings a rule into play for `owner`, and activates it."""
+        rule = self.create(kind, owner, source, holder)
+        self.activate(rule)
+        return rule
+
+    def create(self, kind: type[R], owner: Any = None, source: Any = None, holder: Rule[Any] | None = None) -> R:
+        """The first half of `attach`, for setting a rule's fields before it is activated."""
+        rule = self._create(self.game.blank(kind), holder)
+        if owner is not None:
+            rule.owner = owner
+            rule.source = owner
+        if source is not None:
+            rule.source = source
+        return cast("R", view_at(kind, self, address(rule)))
+
+    def _create(self, blank: Rule[Any], holder: Rule[Any] | None) -> Rule[Any]:
+        width = blank._width()
+        if len(self._rows) + width > self._rows.capacity:
+            raise OverflowError("too many rules are in play; raise the game's `max_rules`")
+        at = self._rows._extend(width)
+        clear_cells(self, at, width)
+        poke(self, at, blank._number)
+        rule = view_at(Rule, self, at)
+        rule.holder = holder
+        return rule
+
+    def activate(self, rule: Rule[Any]) -> None:
+        if rule.holder is not None and rule.holder.ended:
+            rule.ended = self._untidy = True
+            return
+        owner = self.game.owner_of(rule)
+        for event_type in rule._overrides:
+            self._place(rule, event_type, owner, True, False)
+        for event_type in rule._on:
+            self._place(rule, event_type, owner, False, False)
+        outer, acts = self.enter(rule, "activate")
+        rule.activate(owner)
+        self.leave(rule, outer, acts)
+
+    def end(self, rule: Rule[Any]) -> None:
+        if rule.ended:
+            return
+        if not address(self._rows) < address(rule) <= address(self._rows) + len(self._rows):
+            raise ValueError("only an attached rule can end")
+        rule.ended = self._untidy = True
+        for other in self:
+            if other.holder is rule:
+                self.end(other)
+        outer, acts = self.enter(rule, "deactivate")
+        rule.deactivate()
+        self.leave(rule, outer, acts)
+
+    def enter(self, rule: Rule[Any], method: str) -> tuple[Rule[Any] | None, int]:
+        """Marks what follows as `rule`'s doing. Hand both results to `leave`."""
+        game = self.game
+        outer, game.running = game.running, rule
+        if game.recorder is not None:
+            game.recorder.enter(rule, method)
+        return outer, game.audit.acts if game.mode.audited else 0
+
+    def leave(self, rule: Rule[Any], outer: Rule[Any] | None, acts: int) -> None:
+        game = self.game
+        game.running = outer
+        if game.mode.audited:
+            game.audit.called[rule._number] += 1
+            game.audit.acted[rule._number] += game.audit.acts != acts
+        if game.recorder is not None:
+            game.recorder.leave()
+
+    # TurnEvents
+
+    def place(self, event_type: EventType, target: Any = None, *, override: bool = False, once: bool = False) -> None:
+        """Has the running rule notified of `event_type`, when it happens to `target` or, with none, to anyone."""
+        rule = self.game.running
+        if not address(self._rows) < address(rule) <= address(self._rows) + len(self._rows):
+            raise ValueError("only an attached rule can place a TurnEvent")
+        self._place(rule, event_type, target, override, once)
+
+    def _place(self, rule: Rule[Any], event_type: EventType, target: Any, override: bool, once: bool) -> None:
+        if len(self._waiting) == self._waiting.capacity:
+            raise OverflowError("too many TurnEvents are waiting; raise the game's `max_rules`")
+        waiting = self._waiting.add()
+        waiting.rule, waiting.target, waiting.once = rule, target, once
+        waiting.key = 2 * self.game.number(event_type) + (override or event_type is OVERRIDE)
+        self._chain(waiting)
+        if self.game.recorder is not None:
+            self.game.recorder.placed(rule, event_type, target)
+
+    def _chain(self, waiting: Waiting) -> None:
+        while len(self._heads) <= waiting.key:
+            self._heads.append(None)
+        last = self._heads[waiting.key]
+        if last is None:
+            self._heads[waiting.key] = waiting
+            return
+        while last.next is not None:
+            last = last.next
+        last.next = waiting
+
+    def remove(self, event_type: EventType) -> None:
+        """Takes away the running rule's TurnEvents for `event_type`."""
+        for waiting in self._waiting:
+            if waiting.rule is self.game.running and waiting.key // 2 == self.game.number(event_type):
+                waiting.rule, self._untidy = None, True
+
+    # Events
+
+    def publish(self, event_type: Static[EventType], target: Any = None, source: Any = None, amount: int = 0) -> bool:
+        """Tells the OVERRIDE queue and then everyone else. False if the event was cancelled."""
+        event = self.begin(event_type, target, source, amount)
+        self._deliver(event, event_type, True)
+        self._deliver(event, event_type, False)
+        return self._close(event)
+
+    def begin(self, event_type: EventType, target: Any = None, source: Any = None, amount: int = 0) -> Any:
+        """Opens an event that has an effect of its own: `begin`, then `if permits(event):` the effect, then `finish`."""
+        game = self.game
+        depth = game._depth
+        game._budget -= 1
+        if depth >= DEEPEST or game._budget < 0:
+            raise RuleLoopError(self._describe_loop())
+        game._depth = depth + 1
+        event = game._events[depth]
+        clear_cells(self, address(event), game._events._stride)
+        event.type, event.amount = event_type, amount
+        if target is not None:
+            event.target = target
+        if source is not None:
+            event.source = source
+        if game.recorder is not None:
+            game.recorder.begin(event)
+        if game.mode.audited:
+            game.audit.acts += 1
+        return event
+
+    def permits(self, event: TurnEvent[Any]) -> bool:
+        """Tells the OVERRIDE queue. False if it cancels the event."""
+        self._deliver(event, event.type, True)
+        return not event.cancelled
+
+    def finish(self, event: TurnEvent[Any]) -> bool:
+        """Tells the rules that wait for the event, unless it was cancelled, and closes it."""
+        self._deliver(event, event.type, False)
+        return self._close(event)
+
+    def _close(self, event: TurnEvent[Any]) -> bool:
+        game = self.game
+        game._depth -= 1
+        if game.mode.audited:
+            audit, number = game.audit, game.number(event.type)
+            audit.events[number] += 1
+            audit.cancelled[number] += event.cancelled
+            for at in range(address(event), address(event) + game._events._stride):
+                audit.trace = derive(audit.trace ^ peek(self, at), 0)
+        if game.recorder is not None:
+            game.recorder.close(event)
+        return not event.cancelled
+
+    def _deliver(self, event: TurnEvent[Any], event_type: Static[EventType], override: Static[bool]) -> None:
+        game = self.game
+        newest = address(self._waiting) + len(self._waiting) * self._waiting._stride if game.catalogue.attaches else 0
+        for kind in game.fixed_rules:
+            heard = kind._overrides if override else kind._on
+            if (event_type in heard or (override and OVERRIDE in heard)) and not event.cancelled:
+                self._notify(game.blank(kind), event)
+        if game.catalogue.attaches:
+            key = 2 * game.number(event_type) + override
+            first = self._head(key)
+            second = self._head(2 * game.number(OVERRIDE) + 1) if override else None
+            if first is not None or second is not None:
+                self._deliver_along(first, second, newest, event)
+
+    def _head(self, key: int) -> Waiting | None:
+        return self._heads[key] if key < len(self._heads) else None
+
+    def _deliver_along(self, first: Waiting | None, second: Waiting | None, newest: int, event: TurnEvent[Any]) -> None:
+        """Follows two chains at once, oldest entry first, up to those placed since the publication began."""
+        target = self.game.target_of(event)
+        while not event.cancelled:
+            if second is not None and (first is None or address(second) < address(first)):
+                first, second = second, first
+            if first is None or address(first) > newest:
+                return
+            if first.target is None or first.target is target:
+                rule = first.rule
+                if rule is not None and not rule.ended and self.game.hears(rule):
+                    if first.once:
+                        first.rule, self._untidy = None, True
+                    self._notify(rule, event)
+            first = first.next
+
+    def _notify(self, rule: Any, event: TurnEvent[Any]) -> None:
+        outer, acts = self.enter(rule, "notify")
+        rule.notify(event)
+        self.leave(rule, outer, acts)
+
+    def _describe_loop(self) -> str:
+        import inspect
+
+        frame, running = inspect.currentframe(), Counter[str]()
+        while frame is not None:
+            if frame.f_code is TurnQueue._notify.__code__:
+                running[written_name(type(frame.f_locals["rule"]))] += 1
+            frame = frame.f_back
+        names = [name for name, count in running.items() if count > 1] or list(running) or ["the game itself"]
+        limit = f"nest {DEEPEST:,} deep" if self.game._depth >= DEEPEST else f"number {EVENT_BUDGET:,} in one step"
+        return f"Events {limit}, which is the limit. The rules in the loop: {', '.join(sorted(names))}"
+
+    # Packing
+
+    def clear(self) -> None:
+        """Forgets every rule, without telling it. No attached rule may be running."""
+        self._untidy = False
+        self._heads.clear()
+        self._waiting.clear()
+        self._rows.clear()
+
+    def tidy(self) -> None:
+        """Packs what is still in play. Views of rules mean nothing afterwards, unless kept in another rule's field."""
+        if not self._untidy:
+            return
+        self._untidy = False
+        start = address(self._rows) + 1
+        end, at, to = start + len(self._rows), start, start
+        while at < end:
+            width, ended = view_at(Rule, self, at)._width(), peek(self, at + _ENDED)
+            poke(self, at + _ENDED, 0 if ended else to)
+            to += 0 if ended else width
+            at += width
+        self._tidy_waiting()
+        at = start
+        while at < end:
+            rule = view_at(Rule, self, at)
+            for link in rule._links:
+                self._forward(at + link)
+            at += rule._width()
+        at = start
+        while at < end:
+            width, moved = view_at(Rule, self, at)._width(), peek(self, at + _ENDED)
+            poke(self, at + _ENDED, 0)
+            if moved and moved != at:
+                copy_cells(self, moved, self, at, width)
+            at += width
+        self._rows.truncate(to - start)
+
+    def _forward(self, link: int) -> None:
+        rule = peek(self, link)
+        if address(self._rows) < rule <= address(self._rows) + len(self._rows):
+            poke(self, link, peek(self, rule + _ENDED))
+
+    def _tidy_waiting(self) -> None:
+        self._heads.clear()
+        kept = 0
+        for waiting in self._waiting:
+            self._forward(address(waiting))
+            if waiting.rule is not None:
+                into = self._waiting[kept]
+                copy_cells(self, address(into), self, address(waiting), self._waiting._stride)
+                into.next = None
+                self._chain(into)
+                kept += 1
+        self._waiting.truncate(kept)

@@ -1,0 +1,197 @@
+"""Writes down an interpreted game as a tree: each decision, event and act of a rule, under its cause."""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import TYPE_CHECKING, Any
+
+from rulewright.engine.constants import written_name
+from rulewright.engine.dice import Dice
+from rulewright.engine.layout import layout
+from rulewright.engine.rules import EventType, Rule, TurnEvent
+from rulewright.engine.sequences import Array, PerSeat
+from rulewright.engine.shapes import Inline, Real, Shape
+
+if TYPE_CHECKING:
+    from rulewright.engine.game import Game
+    from rulewright.engine.variant import Variant
+
+
+@dataclass
+class Change:
+    what: str
+    before: str
+    after: str
+    seen_by: list[int] | None = None
+    """The seats that may know of it while the game goes on. None means all."""
+
+
+@dataclass
+class Event:
+    id: int
+    parent: int | None
+    turn: int
+    type: str
+    """An event type's name, or `decision`, or `rule` for one act of a rule."""
+    rule: str | None
+    """The rule that acted, or that raised the event."""
+    text: str
+    changes: list[Change] = field(default_factory=list)
+    cancelled: bool = False
+    seen_by: list[int] | None = None
+
+    def visible_to(self, seat: int | None) -> bool:
+        return self.seen_by is None or seat in self.seen_by
+
+
+@dataclass
+class _Open:
+    """Something under way. A rule's call gets its Event only once it does something."""
+
+    event: Event | None
+    rule: Rule[Any] | None = None
+    view: TurnEvent[Any] | None = None
+
+
+class Recorder:
+    """Attach one before `reset`. Subclasses may watch the same calls for other ends."""
+
+    def __init__(self, variant: Variant, game: Game[Any]) -> None:
+        self.variant, self.game = variant, game
+        self.events: list[Event] = []
+        self.odd_percentages: dict[tuple[str, int], list[int]] = {}
+        """By file and line, the odds given to `by_percent` that do not total 100."""
+        self._open: list[_Open] = []
+        game._world.recorder = self
+
+    def _add(self, kind: str, rule: Rule[Any] | None, text: str, parent: Event | None) -> Event:
+        name = None if rule is None else written_name(type(rule))
+        turn = self.game.turns + (not self.game.over or self.game._decisions == 0)
+        event = Event(len(self.events), parent and parent.id, turn, kind, name, text)
+        self.events.append(event)
+        return event
+
+    def _current(self) -> Event | None:
+        first = len(self._open)
+        while first and self._open[first - 1].event is None:
+            first -= 1
+        parent = self._open[first - 1].event if first else None
+        for pending in self._open[first:]:
+            assert pending.rule is not None
+            text = self.variant.sentence(type(pending.rule)) or written_name(type(pending.rule))
+            pending.event = self._add("rule", pending.rule, text, parent)
+            # That a rule answered a private event would give the event away.
+            pending.event.seen_by = parent.seen_by if parent and parent.type != "decision" else None
+            parent = pending.event
+        return parent
+
+    def decided(self, seat: int, action: Any) -> None:
+        self.settled()
+        text = f"{self.game.seat_name(seat)}: {self.game.describe_action(seat, action)}"
+        event = self._add("decision", None, text, None)
+        event.seen_by = [seat] if self.game.secret_actions else None
+        self._open.append(_Open(event))
+
+    def settled(self) -> None:
+        self._open.clear()
+
+    def enter(self, rule: Rule[Any], method: str) -> None:
+        self._open.append(_Open(None, rule))
+
+    def leave(self) -> None:
+        self._open.pop()
+
+    def placed(self, rule: Rule[Any], event_type: EventType, target: Any) -> None:
+        """A rule has placed a TurnEvent."""
+
+    def begin(self, view: TurnEvent[Any]) -> None:
+        event = self._add(view.type.name, self.game.running, "", self._current())
+        target = self.game.target_of(view)
+        if view.type.private:
+            seat = None if target is None else target.owning_seat()
+            event.seen_by = [] if seat is None else [seat]
+        self._open.append(_Open(event, view=view))
+
+    def close(self, view: TurnEvent[Any]) -> None:
+        event = self._open.pop().event
+        assert event is not None
+        event.text, event.cancelled = self.game.describe_event(view), view.cancelled
+
+    def percentages(self, weights: list[int]) -> None:
+        if sum(weights) != 100:
+            frame = sys._getframe(1)
+            while frame.f_code is Dice.by_percent.__code__ and frame.f_back is not None:
+                frame = frame.f_back
+            self.odd_percentages[frame.f_code.co_filename, frame.f_lineno] = weights
+
+    def changed(self, shape: Shape, at: int, before: list[int]) -> None:
+        world = self.game._world
+        in_rule = self._open and self._open[-1].rule is not None
+        if at in world.catalogue.watched.events and not in_rule:
+            return  # The event is being filled in, not changed.
+        what = self._name(at)
+        if what is None or (event := self._current()) is None:
+            return
+        knowers = [seat for start, length, seat in world.catalogue.hidden if start <= at < start + length]
+        change = Change(what, self._earlier(shape, before), show(shape.read(world, at)))
+        change.seen_by = [seat for seat in knowers if seat >= 0] if knowers else None
+        event.changes.append(change)
+
+    def _earlier(self, shape: Shape, cells: list[int]) -> str:
+        if isinstance(shape, Real):
+            return show(memoryview(cells[0].to_bytes(8, sys.byteorder, signed=True)).cast("d")[0])
+        try:
+            return show(shape.assemble(self.game._world, cells))
+        except LookupError:
+            return show(None)
+
+    def _name(self, at: int) -> str | None:
+        """What a person would call a cell; None for the engine's own."""
+        world = self.game._world
+        if at in world.catalogue.watched.events:
+            under_way = [each.view for each in self._open if each.view is not None and each.view._at <= at]
+            return _name_within(under_way[-1], at, under_way[-1].type.name) if under_way else None
+        rows = self.game.queue._rows
+        if rows._at < at <= rows._at + len(rows):
+            start = rows._at + 1
+            while at >= start + (rule := world.view(Rule, start))._width():
+                start += rule._width()
+            return _name_within(rule, at, written_name(type(rule))) if at - start >= Rule._cells - 1 else None
+        return _name_within(self.game, at, "")
+
+
+def _name_within(view: Any, at: int, prefix: str) -> str | None:
+    if isinstance(view, Array):
+        if at < view._at + view._head:
+            return f"{prefix} count"
+        index = (at - view._at - view._head) // view._stride
+        label = f"{prefix}[{view.game.seat_name(index) if isinstance(view, PerSeat) else index}]"
+        if not isinstance(view.item, Inline):
+            return label
+        item = view.item.read(view._world, view._at + view._head + index * view._stride)
+        return _name_within(item, at, str(item) if type(item).__str__ is not object.__str__ else label)
+    for name, each in layout(type(view)).fields.items():
+        if each.offset <= at - view._at < each.offset + each.shape.size and not name.startswith("_"):
+            label = f"{prefix} {name.replace('_', ' ')}".strip()
+            if not isinstance(each.shape, Inline):
+                return None if name == "seat" and not prefix else label
+            part = each.shape.read(view._world, view._at + each.offset)
+            if isinstance(part, Array):
+                index = (at - part._at - part._head) // part._stride
+                if index >= 0 and (given := view.name_item(name, index)):
+                    return f"{prefix} {given}".strip()
+            return _name_within(part, at, label)
+    return None
+
+
+def show(value: Any) -> str:
+    """A value as a person would say it."""
+    if isinstance(value, Enum):
+        return value.name.lower()
+    if isinstance(value, type):
+        return written_name(value)
+    if isinstance(value, tuple):
+        return f"({', '.join(map(show, value))})"
+    return "none" if value is None else ("yes" if value else "no") if isinstance(value, bool) else str(value)

@@ -1,0 +1,93 @@
+"""Rule, EventType and TurnEvent: the vocabulary in which every game's sentences are written."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+
+from rulewright.engine.constants import Constant
+from rulewright.engine.dice import Dice
+from rulewright.engine.state import Entity, Kind
+
+if TYPE_CHECKING:
+    from rulewright.engine.queue import TurnQueue
+
+C = TypeVar("C", bound=Entity)
+"""The class of a game's characters, which the game names as `character_class`."""
+
+
+class EventType(Constant):
+    """Something that can happen.
+
+    `text` tells it, from `{target}`, `{source}`, `{amount}` and the event's other fields.
+    A `private` event is told only to its target's seat.
+    """
+
+    def __init__(self, name: str, text: str = "", *, private: bool = False) -> None:
+        super().__init__(name)
+        self.text, self.private = text, private
+
+
+OVERRIDE = EventType("override")
+"""Listening for this means seeing every event, before it takes effect."""
+
+
+class Rule(Kind, Generic[C]):
+    """One sentence of a rulebook, which is its docstring. Annotated fields are the memory of each activation."""
+
+    on: ClassVar[EventType | tuple[EventType, ...]] = ()
+    """What `notify` hears of, after it has happened to the owner."""
+    overrides: ClassVar[EventType | tuple[EventType, ...]] = ()
+    """What `notify` hears of beforehand, and may change or cancel."""
+    _on: ClassVar[tuple[EventType, ...]] = ()
+    _overrides: ClassVar[tuple[EventType, ...]] = ()
+    _links: ClassVar[tuple[int, ...]]
+
+    owner: C
+    source: C
+    holder: Rule[C] | None
+    """The rule whose end ends this one."""
+    ended: bool
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls._on = cls.on if isinstance(cls.on, tuple) else (cls.on,)
+        cls._overrides = cls.overrides if isinstance(cls.overrides, tuple) else (cls.overrides,)
+
+    @property
+    def dice(self) -> Dice:
+        return self.game.dice  # type: ignore[no-any-return]
+
+    @property
+    def queue(self) -> TurnQueue:
+        return self.game.queue  # type: ignore[no-any-return]
+
+    def allows(self, character: C) -> bool:
+        """Whether the ability that this rule is part of can be used. It must write nothing and roll nothing."""
+        return True
+
+    def activate(self, character: C) -> None:
+        """Called once, as the rule comes into play. By then the TurnEvents for `on` and `overrides` are placed."""
+
+    def notify(self, event: Any) -> None:
+        """Called for each event that the rule has a TurnEvent for."""
+
+    def deactivate(self) -> None:
+        """Called once, as the rule ends."""
+
+    def end(self) -> None:
+        """Takes the rule out of play, with its TurnEvents and every rule that it holds."""
+        self.queue.end(self)
+
+
+class TurnEvent(Entity, Generic[C]):
+    """What a rule is told. A game may subclass it to tell more, and name the subclass as its `event_class`."""
+
+    type: EventType
+    target: C
+    source: C
+    amount: int
+    cancelled: bool
+
+    def cancel(self) -> None:
+        """No later rule hears of the event. From the OVERRIDE queue, it does not happen at all."""
+        self.cancelled = True

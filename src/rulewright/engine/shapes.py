@@ -1,0 +1,212 @@
+"""How each type of field is kept in 64-bit cells. A zeroed cell always reads as the type's first value."""
+
+from __future__ import annotations
+
+import operator
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rulewright.engine.state import Struct
+    from rulewright.engine.world import World
+
+
+class Shape:
+    """One cell, unless a subclass says otherwise."""
+
+    @property
+    def size(self) -> int:
+        return 1
+
+    def encode(self, world: World, value: Any) -> int:
+        raise NotImplementedError
+
+    def decode(self, world: World, cell: int) -> Any:
+        raise NotImplementedError
+
+    def read(self, world: World, at: int) -> Any:
+        return self.decode(world, world.cells[at])
+
+    def write(self, world: World, at: int, value: Any) -> None:
+        world.cells[at] = self.encode(world, value)
+
+    def flatten(self, world: World, value: Any) -> list[int]:
+        """The cells that `value` would fill."""
+        return [self.encode(world, value)]
+
+    def assemble(self, world: World, cells: list[int]) -> Any:
+        return self.decode(world, cells[0])
+
+
+def _expect(value: object, cls: type) -> None:
+    if not isinstance(value, cls):
+        raise TypeError(f"expected {cls.__name__}, but got {value!r}")
+
+
+@dataclass(frozen=True)
+class Whole(Shape):
+    def encode(self, world: World, value: Any) -> int:
+        try:
+            number = operator.index(value)
+        except TypeError:
+            advice = ". Divide with // or round it" if isinstance(value, float) else ""
+            raise TypeError(f"expected a whole number, but got {value!r}{advice}") from None
+        if not -(2**63) <= number < 2**63:
+            raise OverflowError("the number does not fit in 64 bits")
+        return int(number)
+
+    def decode(self, world: World, cell: int) -> int:
+        return cell
+
+
+@dataclass(frozen=True)
+class Flag(Shape):
+    def encode(self, world: World, value: Any) -> int:
+        if value not in (True, False):
+            raise TypeError(f"expected True or False, but got {value!r}")
+        return int(value)
+
+    def decode(self, world: World, cell: int) -> bool:
+        return cell != 0
+
+
+@dataclass(frozen=True)
+class Real(Shape):
+    def read(self, world: World, at: int) -> float:
+        return world.reals[at]
+
+    def write(self, world: World, at: int, value: Any) -> None:
+        world.reals[at] = value
+
+
+@dataclass(frozen=True)
+class Member(Shape):
+    """A member of an Enum, kept as its place in the class."""
+
+    cls: type[Enum]
+
+    @cached_property
+    def members(self) -> tuple[Enum, ...]:
+        return tuple(self.cls)
+
+    def encode(self, world: World, value: Any) -> int:
+        _expect(value, self.cls)
+        return self.members.index(value)
+
+    def decode(self, world: World, cell: int) -> Enum:
+        if not 0 <= cell < len(self.members):
+            raise ValueError(f"{cell} stands for no {self.cls.__name__}")
+        return self.members[cell]
+
+
+@dataclass(frozen=True)
+class Named(Shape):
+    """A Constant, kept as its number in the game's catalogue."""
+
+    cls: type
+
+    def encode(self, world: World, value: Any) -> int:
+        _expect(value, self.cls)
+        return world.catalogue.number(value)
+
+    def decode(self, world: World, cell: int) -> Any:
+        return world.catalogue.family(self.cls)[cell]
+
+
+@dataclass(frozen=True)
+class KindOf(Shape):
+    """A class such as a Rule, kept as its number in the game's catalogue."""
+
+    cls: type
+
+    def encode(self, world: World, value: Any) -> int:
+        if not (isinstance(value, type) and issubclass(value, self.cls)):
+            raise TypeError(f"expected a subclass of {self.cls.__name__}, but got {value!r}")
+        return world.catalogue.number(value)
+
+    def decode(self, world: World, cell: int) -> Any:
+        return world.catalogue.kinds[cell]
+
+
+@dataclass(frozen=True)
+class Reference(Shape):
+    """An Entity that lives elsewhere, kept as its address. No class means the game's own characters."""
+
+    cls: type[Struct] | None
+
+    def encode(self, world: World, value: Any) -> int:
+        _expect(value, self.cls or world.catalogue.character)
+        return int(value._at)
+
+    def decode(self, world: World, cell: int) -> Any:
+        cls = self.cls or world.catalogue.character
+        if cell == 0:
+            raise LookupError(f"no {cls.__name__} has been put in this field; declare it `| None` if it may be empty")
+        return world.view(cls, cell)
+
+
+@dataclass(frozen=True)
+class Maybe(Shape):
+    """`T | None`. Zero is None, so other numbers from zero up move up by one; an address is never zero."""
+
+    inner: Shape
+
+    def encode(self, world: World, value: Any) -> int:
+        if value is None:
+            return 0
+        cell = self.inner.encode(world, value)
+        return cell if cell < 0 or isinstance(self.inner, Reference) else cell + 1
+
+    def decode(self, world: World, cell: int) -> Any:
+        if cell == 0:
+            return None
+        return self.inner.decode(world, cell if cell < 0 or isinstance(self.inner, Reference) else cell - 1)
+
+
+@dataclass(frozen=True)
+class Record(Shape):
+    """A NamedTuple whose fields take one cell each."""
+
+    cls: Any
+    parts: tuple[Shape, ...]
+
+    @property
+    def size(self) -> int:
+        return len(self.parts)
+
+    def flatten(self, world: World, value: Any) -> list[int]:
+        _expect(value, tuple)
+        return [part.encode(world, each) for part, each in zip(self.parts, value, strict=True)]
+
+    def assemble(self, world: World, cells: list[int]) -> Any:
+        return self.cls._make(part.decode(world, cell) for part, cell in zip(self.parts, cells, strict=True))
+
+    def read(self, world: World, at: int) -> Any:
+        return self.assemble(world, world.cells[at : at + self.size].tolist())
+
+    def write(self, world: World, at: int, value: Any) -> None:
+        for offset, cell in enumerate(self.flatten(world, value)):
+            world.cells[at + offset] = cell
+
+
+@dataclass(frozen=True)
+class Inline(Shape):
+    """A struct, array or list that lives right here."""
+
+    cls: Any
+    cells: int
+
+    @property
+    def size(self) -> int:
+        return self.cells
+
+    def read(self, world: World, at: int) -> Any:
+        return world.view(self.cls, at)
+
+    def write(self, world: World, at: int, value: Any) -> None:
+        raise TypeError(f"this {self.cls.__name__} cannot be replaced; change its parts instead")
+
+
+WHOLE, FLAG, REAL = Whole(), Flag(), Real()

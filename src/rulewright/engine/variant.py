@@ -1,0 +1,180 @@
+"""A variant is a game with everything settled but the players and the dice: includes, setup and parameters."""
+
+from __future__ import annotations
+
+import copy
+import inspect
+import sys
+from collections import deque
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from rulewright.engine.catalogue import catalogue_of
+from rulewright.engine.constants import Param
+from rulewright.engine.dice import stream
+from rulewright.engine.errors import InputError, SetupError, match_name
+from rulewright.engine.files import load_file, load_game, read_toml
+from rulewright.engine.game import BLANK_WIDTH, MOST_SEATS, Game
+from rulewright.engine.queue import DEEPEST
+from rulewright.engine.world import Mode, World, allocate
+
+GameName = str | Path | type[Game[Any]]
+PLAIN = Mode()
+_FRAMES_PER_EVENT = 20
+
+
+class Variant:
+    """Parameters come from `set`, then the setup's `[set]`, then the preset.
+
+    `setup` is a TOML file or its table. `include` adds Python files, modules, classes or constants to the game.
+    A name in `set` that is not the game's must belong to one of the bots in `bot_params`.
+    """
+
+    def __init__(
+        self,
+        game: GameName,
+        *,
+        setup: str | Path | Mapping[str, Any] | None = None,
+        preset: str | None = None,
+        set: Mapping[str, object] | None = None,
+        include: Iterable[Any] = (),
+        bot_params: Iterable[Param] = (),
+    ) -> None:
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_PER_EVENT * DEEPEST))
+        self.name, self.game_class = load_game(game)
+        self.setup_file = Path(setup) if isinstance(setup, str | Path) else None
+        table = read_toml(Path(setup)) if isinstance(setup, str | Path) else dict(setup or {})
+        self.table = {key.strip().lower(): value for key, value in table.items()}
+        """The setup without its `include` and `set`."""
+        self.includes = (*self._in_setup(self._listed_files), *include)
+        parts = tuple(load_file(each) if isinstance(each, str | Path) else each for each in self.includes)
+        self.catalogue = catalogue_of(self.game_class, parts)
+        self.params = self.catalogue.params | {param.name: param for param in bot_params}
+        self.values = {name: param.default for name, param in self.params.items()}
+        if preset is not None:
+            self._assign(self.game_class.presets[match_name(preset, self.game_class.presets, "preset")])
+        self._in_setup(lambda: self._assign(_dotted(self.table.pop("set", {}))))
+        self._assign(set or {})
+        self._configure()
+
+    def _in_setup(self, work: Any) -> Any:
+        try:
+            return work()
+        except InputError as error:
+            raise SetupError(f"{self.setup_file}: {error}" if self.setup_file else str(error)) from None
+
+    def _listed_files(self) -> list[Path]:
+        names = self.table.pop("include", [])
+        if not (isinstance(names, list) and all(isinstance(name, str) for name in names)):
+            raise SetupError('`include` must be a list of Python files, as in include = ["my_roles.py"].')
+        return [(self.setup_file.parent if self.setup_file else Path()) / name.strip() for name in names]
+
+    def _assign(self, values: Mapping[str, object]) -> None:
+        for given, value in values.items():
+            name = match_name(given, self.params, "parameter")
+            self.values[name] = self.params[name].checked(value)
+
+    def _configure(self) -> None:
+        catalogue = self.catalogue
+        world = World(catalogue, allocate(catalogue.size), PLAIN, {})
+        for number in range(len(catalogue.kinds)):
+            world.cells[catalogue.blanks_start + BLANK_WIDTH * number] = number
+        for name, param in catalogue.params.items():
+            world.cells[catalogue.param_cell(param)] = self.values[name]
+        world.configuring = True
+        self._in_setup(lambda: world.game.configure(copy.deepcopy(self.table)))
+        world.configuring = False
+        self.template: Game[Any] = world.game
+        """The game before it has started: good for its setup, its parameters and its words."""
+        self.seats: int = self.template.seats
+        if not 1 <= self.seats <= MOST_SEATS:
+            raise SetupError(f"A game has 1 to {MOST_SEATS} seats, not {self.seats}.")
+        self.outcomes = self.template.outcome_names()
+
+    def with_values(self, values: Mapping[str, object]) -> Variant:
+        """The same variant with some parameters changed."""
+        other = copy.copy(self)
+        other.values = dict(self.values)
+        other._assign(values)
+        other._configure()
+        return other
+
+    def with_setup(self, table: Mapping[str, Any]) -> Variant:
+        """The same includes and parameters with another setup table."""
+        other = copy.copy(self)
+        other.table, other.setup_file = dict(table), None
+        other._configure()
+        return other
+
+    def changed_values(self) -> dict[str, int]:
+        return {name: value for name, value in self.values.items() if value != self.params[name].default}
+
+    def install(self, cells: memoryview) -> None:
+        """Copies the setup and the parameters into one game's memory."""
+        catalogue, source = self.catalogue, self.template._world.cells
+        runs = [
+            (catalogue.blanks_start, BLANK_WIDTH * len(catalogue.kinds)),
+            (catalogue.params_start, len(catalogue.params)),
+            *((s.start, s.fixed + s.stride * source[s.start + s.fixed - 1]) for s in catalogue.setup_spans),
+        ]
+        for start, length in runs:
+            cells[start : start + length] = source[start : start + length]
+
+    def view(self, cells: memoryview, mode: Mode = PLAIN) -> Any:
+        """An interpreted game over memory that is already set up, such as compiled code is playing in."""
+        return World(self.catalogue, cells, mode, self.template.notes).game
+
+    def empty(self, mode: Mode = PLAIN) -> Any:
+        """An interpreted game that has not started."""
+        cells = allocate(self.catalogue.size)
+        self.install(cells)
+        return self.view(cells, mode)
+
+    def start(self, seed: int = 0, index: int = 0, *, mode: Mode = PLAIN, rolls: Iterable[int] | None = None) -> Any:
+        """Game `index` of a seed, interpreted, at its first decision. `rolls` scripts the rules' dice by face."""
+        game = self.empty(mode)
+        game._world.script = None if rolls is None else deque(rolls)
+        game.reset(stream(seed, index, 0))
+        return game
+
+    def copy_of(self, game: Game[Any], seat: int | None = None) -> Any:
+        """A game that plays on without touching the original; with a seat, only what that seat can see."""
+        other = self.empty(game.mode)
+        if seat is None:
+            other.copy_from(game)
+        else:
+            other.show(game, seat)
+        return other
+
+    def sentence(self, cls: type) -> str:
+        """A class's own docstring, with the present values of its parameters filled in."""
+        text = " ".join(inspect.cleandoc(vars(cls).get("__doc__") or "").split())
+        try:
+            return text.format_map(_Values(self, cls))
+        except (ValueError, IndexError, AttributeError):
+            return text
+
+
+class _Values(dict[str, Any]):
+    def __init__(self, variant: Variant, cls: type) -> None:
+        self.variant, self.cls = variant, cls
+
+    def __missing__(self, name: str) -> Any:
+        from rulewright.engine.constants import snake_case, written_name
+
+        own, values = getattr(self.cls, name, None), self.variant.values
+        if isinstance(own, Param):
+            return values.get(own.name, own.default)
+        outermost = snake_case(written_name(self.cls).partition(".")[0])
+        return values.get(f"{outermost}.{name}", values.get(name, "{" + name + "}" if own is None else own))
+
+
+def _dotted(table: object, prefix: str = "") -> dict[str, object]:
+    """TOML reads `door.hit = 5` without quotes as a table within a table."""
+    if not isinstance(table, dict):
+        raise SetupError('`set` must be a table, with lines such as "name" = 5.')
+    flat: dict[str, object] = {}
+    for name, value in table.items():
+        flat |= _dotted(value, f"{prefix}{name}.") if isinstance(value, dict) else {prefix + name: value}
+    return flat

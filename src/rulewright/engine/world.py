@@ -1,0 +1,73 @@
+"""One game's memory, and what an interpreted view needs to read it."""
+
+from __future__ import annotations
+
+import mmap
+from collections import deque
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from rulewright.engine.constants import Param
+from rulewright.engine.errors import DefinitionError
+from rulewright.engine.layout import layout
+from rulewright.engine.sequences import Array
+from rulewright.engine.shapes import Shape
+from rulewright.engine.state import Kind, Struct
+
+if TYPE_CHECKING:
+    from rulewright.engine.catalogue import Catalogue
+    from rulewright.engine.recording import Recorder
+
+S = TypeVar("S", bound=Struct)
+
+
+class Mode(NamedTuple):
+    """How a game is being run. Compiled code holds only what its mode needs."""
+
+    enumerated: bool = False
+    """Dice follow an odometer, and there is no turn limit."""
+    audited: bool = False
+    """Events and the work of each rule are counted, in `Game.audit`."""
+
+
+def allocate(cells: int) -> memoryview:
+    """Zeroed cells that cost no memory until they are touched."""
+    return memoryview(mmap.mmap(-1, 8 * cells, access=mmap.ACCESS_COPY)).cast("q")
+
+
+class World:
+    def __init__(self, catalogue: Catalogue, cells: memoryview, mode: Mode, notes: dict[str, Any]) -> None:
+        self.catalogue, self.cells, self.mode, self.notes = catalogue, cells, mode, notes
+        self.reals = cells.cast("B").cast("d")
+        self.recorder: Recorder | None = None
+        self.script: deque[int] | None = None
+        self.configuring = False
+        self._views: dict[tuple[type, int], Any] = {}
+        self.game: Any = self.view(catalogue.game, 0)
+
+    def view(self, cls: type[S], at: int) -> S:
+        """Views are kept, so that `is` tells whether two are the same thing."""
+        if issubclass(cls, Kind):
+            cls = self.catalogue.kinds[self.cells[at]]
+        view = self._views.get((cls, at))
+        if view is None:
+            if not issubclass(cls, Array):
+                layout(cls)
+            view = self._views[cls, at] = object.__new__(cls)
+            view._world, view._at = self, at
+        return view  # type: ignore[no-any-return]
+
+    def value(self, param: Param) -> int:
+        return self.cells[self.catalogue.param_cell(param)]
+
+    def store(self, shape: Shape, at: int, value: Any) -> None:
+        if at < self.catalogue.setup_end and not self.configuring:
+            raise DefinitionError("A Setup field can be written only by `configure`.")
+        if not ((self.recorder or self.mode.audited) and at in self.catalogue.watched):
+            shape.write(self, at, value)
+            return
+        before = self.cells[at : at + shape.size].tolist()
+        shape.write(self, at, value)
+        if before != self.cells[at : at + shape.size].tolist():
+            self.cells[self.catalogue.acts_cell] += 1
+            if self.recorder:
+                self.recorder.changed(shape, at, before)

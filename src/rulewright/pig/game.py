@@ -1,0 +1,46 @@
+"""Pig's rules, and the classic way to play it."""
+
+from enum import Enum
+
+from rulewright import Bot, Game, Param, PerSeat
+
+
+class Choice(Enum):
+    ROLL = 0
+    HOLD = 1
+
+
+class Pig(Game[Choice]):
+    """Roll to fill the pot, or hold to bank it. A 1 loses the pot. The first to {goal} wins."""
+
+    goal, seats = Param(100, least=1), Param(2, least=1, most=8)
+    max_turns = Param(100_000, least=1)
+    scores: PerSeat[int]
+    pot: int
+
+    def allows(self, action: Choice) -> bool:
+        return action == Choice.ROLL or self.pot > 0
+
+    def apply(self, action: Choice) -> None:
+        if action == Choice.HOLD:
+            self.scores[self.seat] += self.pot
+            self.pot = 0
+        else:
+            face = self.dice.roll(6)
+            self.pot = 0 if face == 1 else self.pot + face
+        if self.scores[self.seat] + self.pot >= self.goal:
+            self.win(self.seat)
+        elif self.pot == 0:
+            self.end_turn()
+
+
+class Hold20(Bot[Pig, Choice]):
+    """Holds once the pot reaches {enough}."""
+
+    enough = Param(20, least=1)
+
+    def choose(self, view: Pig) -> Choice:
+        return Choice.HOLD if view.pot >= self.enough else Choice.ROLL
+
+
+Pig.bots = (Hold20,)
