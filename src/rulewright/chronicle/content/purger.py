@@ -1,0 +1,106 @@
+"""The purger, who smites and mends as revelation allows."""
+
+from rulewright import Param
+from rulewright.chronicle.character import Character
+from rulewright.chronicle.common import WeaponAttack
+from rulewright.chronicle.events import (
+    ACTIVATE_ABILITY,
+    END_TURN,
+    TAKE_DAMAGE,
+    TurnEvent,
+)
+from rulewright.chronicle.role import Role
+from rulewright.chronicle.rules import ALLY, ActiveAbility, PassiveAbility, Rule
+from rulewright.chronicle.using import random_bit
+from rulewright.chronicle.vocabulary import (
+    FLAME,
+    LONGSWORD,
+)
+
+
+class Revelation(PassiveAbility):
+    class Spends(Rule):
+        """This role's abilities, Attack aside, can be used only while ready, and using one makes it unready."""
+
+        on = ACTIVATE_ABILITY
+
+        def notify(self, event: TurnEvent) -> None:
+            for ability in self.held_by(Revelation).siblings():
+                if ability is event.ability:
+                    self.owner.exhaust(ability)
+
+    class Begins(Rule):
+        """When the encounter starts, a random {share}% of them are ready, rounded up."""
+
+        share = Param(50, most=100)
+
+        def activate(self, character: Character) -> None:
+            revelation, count = self.held_by(Revelation), 0
+            for ability in revelation.siblings():
+                character.exhaust(ability)
+                count += 1
+            for _ in range((count * self.share + 99) // 100):
+                revelation.ready_one()
+
+    class Returns(Rule):
+        """At the end of each of your turns, one random unready ability becomes ready."""
+
+        on = END_TURN
+
+        def notify(self, event: TurnEvent) -> None:
+            self.held_by(Revelation).ready_one()
+
+    def ready_one(self) -> None:
+        unready = 0
+        for ability in self.siblings():
+            unready |= 0 if self.owner.is_ready(ability) else self.game.bit_of(ability)
+        if unready:
+            self.owner.ready(self.game.abilities[random_bit(unready, self.dice)])
+
+
+class Smite(ActiveAbility):
+    class Blow(WeaponAttack):
+        """Make a weapon attack {bonus:+}."""
+
+        bonus = Param(2, least=-1000)
+
+    class Burn(Rule):
+        """If it misses, deal {flame} flat flame damage to the target."""
+
+        flame = Param(5)
+
+        def activate(self, character: Character) -> None:
+            if not self.hit:
+                self.target.take_damage(self.flame, FLAME)
+
+        def worth(self, character: Character, target: Character) -> int:
+            return (100 - character.chance_to_hit(target)) * self.flame
+
+
+class Mend(ActiveAbility):
+    targets, reach = ALLY, Param(3, least=1)
+
+    class Heals(Rule):
+        """Heal an ally by d{die} + {base}."""
+
+        die, base = Param(6, least=1), Param(6)
+
+        def activate(self, character: Character) -> None:
+            self.target.heal(self.dice.roll(self.die) + self.base)
+
+        def worth(self, character: Character, target: Character) -> int:
+            return min(100 * (target.max_health - target.health), 100 * self.base + 50 * (self.die + 1))
+
+
+class Aegis(PassiveAbility):
+    class Wards(Rule):
+        """The first damage that you would take is cancelled. The attack still counts as a hit."""
+
+        overrides = TAKE_DAMAGE
+
+        def notify(self, event: TurnEvent) -> None:
+            event.cancel()
+            self.end()
+
+
+PURGER = Role("purger", Revelation, Smite, Mend, Aegis, weapon=LONGSWORD)

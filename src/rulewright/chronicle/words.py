@@ -1,0 +1,64 @@
+"""Actions and events as sentences."""
+
+from __future__ import annotations
+
+from enum import Enum
+from typing import TYPE_CHECKING, Any
+
+from rulewright.chronicle.events import TurnEvent
+from rulewright.chronicle.rules import SQUARE, ActiveAbility, Status, title
+from rulewright.chronicle.squares import Square
+from rulewright.chronicle.turns import END, NONE, Action
+
+if TYPE_CHECKING:
+    from rulewright.chronicle.encounter import Encounter
+
+
+def describe_action(game: Encounter, action: Action) -> str:
+    """It must describe an illegal action too, and gives away no stealthed character's walk."""
+
+    def name(number: int) -> str:
+        return str(game.characters[number]) if 0 <= number < len(game.characters) else f"character {number}"
+
+    if action == END or not game.characters:
+        return "end the turn" if action == END else str(action)
+    actor, parts = game.turn.actor, []
+    if action.walk_x != NONE or action.walk_y != NONE:
+        parts.append("walk unseen" if actor.stealthed else f"walk to {Square(action.walk_x, action.walk_y)}")
+    if action.ability != NONE:
+        known = 0 <= action.ability < len(game.abilities)
+        text = title(game.abilities[action.ability]) if known else f"ability {action.ability}"
+        if action.aim_x != NONE:
+            text += f" at {Square(action.aim_x, action.aim_y)}"
+        elif action.target != actor.number:
+            text += f" on {name(action.target)}" + ("" if action.second == NONE else f" and {name(action.second)}")
+        parts.append(text)
+    return f"{actor}, {', then '.join(parts) or 'nothing'}"
+
+
+def describe_event(game: Encounter, event: TurnEvent) -> str:
+    plain = event.type.name + ("" if game.target_of(event) is None else ": {target}")
+    return (event.type.text or plain + (" ({amount})" if event.amount else "")).format_map(_Fields(event))
+
+
+class _Fields(dict[str, Any]):
+    def __init__(self, event: TurnEvent) -> None:
+        self.event = event
+
+    def __missing__(self, name: str) -> Any:
+        event = self.event
+        if name == "aim":
+            if (
+                event.ability is not None
+                and issubclass(event.ability, ActiveAbility)
+                and event.ability.targets is SQUARE
+            ):
+                return f" at {event.square}"
+            return "" if event.other in (None, event.target) else f" on {event.other}"
+        try:
+            value = getattr(event, name)
+        except LookupError:
+            return "nobody"
+        if isinstance(value, type):
+            return title(value).lower() if issubclass(value, Status) else title(value)
+        return value.name.lower() if isinstance(value, Enum) else "nobody" if value is None else value
