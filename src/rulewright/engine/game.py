@@ -19,6 +19,8 @@ from rulewright.engine.shapes import Maybe, Reference
 from rulewright.engine.state import Entity, Hidden, History, Kind, Scratch, Setup, Struct, size
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from rulewright.engine.catalogue import Catalogue
     from rulewright.engine.recording import Recorder
     from rulewright.engine.world import Mode
@@ -71,6 +73,8 @@ class Game(Struct, Generic[A]):
     """Classes, constants and modules that only a setup file would name."""
     bots: ClassVar[tuple[type, ...]] = ()
     presets: ClassVar[Mapping[str, Mapping[str, int]]] = {}
+    setups: ClassVar[Mapping[str, Path]] = {}
+    """Ready setup files, which a user may give by name."""
     max_rules: ClassVar[int] = 256
     """Room for attached rules, at eight cells and two TurnEvents each."""
     character_class: ClassVar[type[Entity]] = Entity

@@ -108,6 +108,36 @@ class TurnQueue(Struct):
         rule.activate(owner)
         self.leave(rule, outer, acts)
 
+    def run(self, rule: Rule[Any]) -> bool:
+        """Activates a rule that may be done at once, and then releases it. True if it is still in play."""
+        placed = len(self._waiting)
+        self.activate(rule)
+        return self.release(rule, placed)
+
+    def release(self, rule: Rule[Any], first_waiting: int = 0) -> bool:
+        """Discards a rule that waits for no event and holds no other. True if it is still in play."""
+        if rule.ended:
+            return False
+        for index in range(first_waiting, len(self._waiting)):
+            if self._waiting[index].rule is rule:
+                return True
+        at, end = address(rule) + rule._width(), address(self._rows) + len(self._rows)
+        if at > end:
+            self._rows.truncate(address(rule) - address(self._rows) - 1)
+            return False
+        while at <= end:
+            other = view_at(Rule, self, at)
+            if other.holder is rule and not other.ended:
+                return True
+            at += other._width()
+        self.discard(rule)
+        return False
+
+    def discard(self, rule: Rule[Any]) -> None:
+        """Ends a rule that holds no other, without telling it or the recording."""
+        poke(self, address(rule) + _ENDED, 1)
+        self._untidy = True
+
     def end(self, rule: Rule[Any]) -> None:
         if rule.ended:
             return
@@ -167,6 +197,15 @@ class TurnQueue(Struct):
         while last.next is not None:
             last = last.next
         last.next = waiting
+
+    def listeners(self, event_type: EventType, target: Any = None) -> Iterator[Rule[Any]]:
+        """The attached rules that wait for `event_type` to happen to `target`, oldest first, overrides aside."""
+        waiting = self._head(2 * self.game.number(event_type))
+        while waiting is not None:
+            rule = waiting.rule
+            if rule is not None and not rule.ended and (waiting.target is None or waiting.target is target):
+                yield rule
+            waiting = waiting.next
 
     def remove(self, event_type: EventType) -> None:
         """Takes away the running rule's TurnEvents for `event_type`."""
@@ -324,7 +363,7 @@ class TurnQueue(Struct):
         kept = 0
         for waiting in self._waiting:
             self._forward(address(waiting))
-            if waiting.rule is not None:
+            if peek(self, address(waiting)):  # Not `waiting.rule`: the rule has yet to move to its new address.
                 into = self._waiting[kept]
                 copy_cells(self, address(into), self, address(waiting), self._waiting._stride)
                 into.next = None

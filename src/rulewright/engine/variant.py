@@ -43,6 +43,8 @@ class Variant:
     ) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_PER_EVENT * DEEPEST))
         self.name, self.game_class = load_game(game)
+        if isinstance(setup, str | Path) and self.game_class.setups and _is_bare_name(Path(setup)):
+            setup = self.game_class.setups[match_name(str(setup), self.game_class.setups, "setup")]
         self.setup_file = Path(setup) if isinstance(setup, str | Path) else None
         table = read_toml(Path(setup)) if isinstance(setup, str | Path) else dict(setup or {})
         self.table = {key.strip().lower(): value for key, value in table.items()}
@@ -168,6 +170,10 @@ class _Values(dict[str, Any]):
             return values.get(own.name, own.default)
         outermost = snake_case(written_name(self.cls).partition(".")[0])
         return values.get(f"{outermost}.{name}", values.get(name, "{" + name + "}" if own is None else own))
+
+
+def _is_bare_name(path: Path) -> bool:
+    return len(path.parts) == 1 and not path.suffix and not path.is_file()
 
 
 def _dotted(table: object, prefix: str = "") -> dict[str, object]:
