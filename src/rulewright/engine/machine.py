@@ -82,3 +82,8 @@ def copy_cells(into: Struct, to: int, source: Struct, start: int, count: int) ->
 def elsewhere(view: S, cells: int) -> S:
     """The same struct in another game's memory, `cells` further on in one allocation. Compiled code only."""
     raise NotImplementedError("Interpreted games each have a memory of their own.")
+
+
+def renew(bot: Any) -> None:
+    """Makes a bot's cells those of a new instance. Compiled code only."""
+    raise NotImplementedError("An interpreted bot is made by calling its class.")

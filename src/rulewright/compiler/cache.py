@@ -1,0 +1,54 @@
+"""Compiled code on disk, named by a digest of everything that it was made from.
+
+A file appears whole or not at all, and carries its own checksum. Whatever cannot be read is compiled again,
+and whatever cannot be written is simply not kept.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import uuid
+from contextlib import suppress
+from pathlib import Path
+
+MOST_FILES = 50_000
+
+
+def folder() -> Path:
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("RULEWRIGHT_CACHE") or user_cache_path("rulewright")) / "compiled"
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:40]
+
+
+def _checksum(key: str, content: bytes) -> bytes:
+    return hashlib.sha256(key.encode() + content).digest()
+
+
+def read(place: Path, key: str) -> bytes | None:
+    with suppress(OSError):
+        stored = (place / key).read_bytes()
+        if stored[:32] == _checksum(key, stored[32:]):
+            return stored[32:]
+    return None
+
+
+def write(place: Path, key: str, content: bytes) -> None:
+    with suppress(OSError):
+        place.mkdir(parents=True, exist_ok=True, mode=0o700)
+        draft = place / f"{key}.{uuid.uuid4().hex}"
+        draft.write_bytes(_checksum(key, content) + content)
+        draft.replace(place / key)
+
+
+def trim(place: Path) -> None:
+    """Drops the older half once there are too many files."""
+    with suppress(OSError):
+        files = list(place.iterdir())
+        if len(files) > MOST_FILES:
+            for file in sorted(files, key=lambda each: each.stat().st_mtime)[: len(files) // 2]:
+                file.unlink()

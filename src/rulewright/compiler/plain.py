@@ -1,0 +1,57 @@
+"""Lays out a bot's memory, with the attributes that it sets without declaring them."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+from dataclasses import dataclass
+from functools import cache
+from types import FunctionType
+from typing import Any
+
+from rulewright.compiler.sources import source_of
+from rulewright.compiler.types import UnsupportedError
+from rulewright.engine.constants import Param
+from rulewright.engine.layout import layout
+
+
+@dataclass(frozen=True)
+class BotLayout:
+    params: dict[str, int]
+    undeclared: dict[str, int]
+    """Offsets of the attributes that surely have a value before the first decision."""
+    size: int
+
+
+def _set_on_self(statements: Any, function: ast.FunctionDef) -> list[str]:
+    own = function.args.args[0].arg if function.args.args else None
+    return [
+        node.attr
+        for statement in statements
+        for node in ast.walk(statement)
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store) and getattr(node.value, "id", "") == own
+    ]
+
+
+@cache
+def bot_layout(cls: type) -> BotLayout:
+    fields, size = layout(cls)
+    names = []
+    for base in cls.__mro__:
+        for method, function in vars(base).items():
+            if isinstance(function, FunctionType):
+                try:
+                    node = source_of(function).node
+                except UnsupportedError:
+                    continue
+                names += [name for name in _set_on_self(node.body, node) if hasattr(cls, name)]
+                if method in ("__init__", "prepare"):
+                    names += _set_on_self([s for s in node.body if isinstance(s, ast.Assign | ast.AnnAssign)], node)
+    params = [name for name in dir(cls) if isinstance(inspect.getattr_static(cls, name), Param)]
+    undeclared = [
+        name
+        for name in dict.fromkeys(names)
+        if name not in fields and not isinstance(inspect.getattr_static(cls, name, None), Param | property)
+    ]
+    offsets = {name: size + number for number, name in enumerate(params + undeclared)}
+    return BotLayout({n: offsets[n] for n in params}, {n: offsets[n] for n in undeclared}, size + len(offsets))

@@ -1,0 +1,89 @@
+"""A compiled function that Python can call."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Callable
+from typing import Any
+
+from rulewright.compiler.conversions import running_type
+from rulewright.compiler.program import Program, reachable
+from rulewright.compiler.types import FLOAT, INT, Buffer, Known, Type, View
+from rulewright.engine.catalogue import Catalogue
+from rulewright.engine.world import Mode
+
+_C_TYPES: dict[str, Any] = {"i": ctypes.c_int64, "f": ctypes.c_double, "b": ctypes.c_bool}
+_FORMATS = {"q": ("q", "l"), "i": ("i", "l"), "B": ("B", "?"), "d": ("d",)}
+_SIZES = {"q": 8, "i": 4, "B": 1, "d": 8}
+
+
+class FaultError(Exception):
+    """Compiled code stopped where Python would have raised. To learn why, play the same game interpreted."""
+
+
+def address_of(buffer: Any) -> int:
+    view = memoryview(buffer)
+    return ctypes.addressof(ctypes.c_char.from_buffer(view)) if view.nbytes else 0
+
+
+class Routine:
+    """`function(game, ...)`, compiled for one game.
+
+    Each further parameter is described by `int`, `float` or a `Buffer`, which is then given at each call,
+    or by any other object, which is compiled in. The function returns a number or None.
+    Translating is done at once, and raises CompileError. Machine code is made or found by `load`, or the first call.
+    """
+
+    def __init__(self, catalogue: Catalogue, function: Callable[..., Any], *parameters: Any, mode: Mode | None = None) -> None:
+        types: list[Type] = [
+            INT if each is int else FLOAT if each is float else each if isinstance(each, Buffer) else Known(each)
+            for each in parameters
+        ]
+        self._takes = [kind for kind in types if kind.slots]
+        game = View(frozenset([catalogue.game]))
+        self._entry = Program(catalogue, mode or Mode(), function, (game, *types)).entry  # type: ignore[arg-type]
+        assert self._entry.returns is not None
+        self._returns = self._entry.returns
+        if len(running_type(self._returns).slots) > 1:
+            raise TypeError(f"A routine returns one number or None, and {function.__name__} returns {self._returns}.")
+        self._native: Any = None
+
+    def fields_read(self) -> set[tuple[type, str]]:
+        """Every field that the code may read, with the class that declares it."""
+        return {field for function in reachable(self._entry) for field in function.reads}
+
+    def load(self) -> Routine:
+        if self._native is None:
+            from rulewright.compiler.linker import link
+
+            pointers = [ctypes.c_void_p] * 3  # The result, Numba's note of an exception, and the game's cells.
+            prototype = ctypes.CFUNCTYPE(ctypes.c_int32, *pointers, *(_C_TYPES[slot] for slot in self._entry.takes))
+            self._native = prototype(link(self._entry))
+        return self
+
+    def __call__(self, cells: memoryview, *arguments: Any) -> Any:
+        """Runs without the interpreter's lock, so threads with their own cells run at once."""
+        return self.bind(cells, *arguments)()
+
+    def bind(self, cells: memoryview, *arguments: Any) -> Callable[..., Any]:
+        """Fixes the memory and the leading arguments once, for many quick calls. The rest must be numbers."""
+        native, returns = self.load()._native, self._returns
+        result = _C_TYPES[returns.slots or "i"]()
+        exception = ctypes.c_void_p()
+        given = [ctypes.addressof(result), ctypes.addressof(exception), address_of(cells)]
+        for kind, argument in zip(self._takes, arguments, strict=False):
+            if isinstance(kind, Buffer):
+                view = memoryview(argument)
+                if view.format not in _FORMATS[kind.code] or view.itemsize != _SIZES[kind.code]:
+                    raise TypeError(f"A {kind} is needed, but this holds {view.format}.")
+                given += [address_of(view), view.nbytes // view.itemsize]
+            else:
+                given.append(argument)
+        kept = cells, arguments, exception
+
+        def call(*rest: float, _alive: object = kept) -> Any:
+            if native(*given, *rest):
+                raise FaultError
+            return returns.value if isinstance(returns, Known) else result.value
+
+        return call

@@ -1,0 +1,103 @@
+"""Finds the syntax tree of a function, and what its free names mean."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import linecache
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+from rulewright.compiler.types import UnsupportedError
+from rulewright.engine import game
+
+_ENGINE = Path(game.__file__).parent
+
+
+@lru_cache(maxsize=256)
+def _definitions(text: str) -> dict[tuple[int, str], ast.FunctionDef]:
+    found = {}
+    statements: list[Any] = [ast.parse(text)]
+    while statements:
+        node = statements.pop()
+        if isinstance(node, ast.FunctionDef):
+            found[min([node.lineno, *(each.lineno for each in node.decorator_list)]), node.name] = node
+        statements += [each for part in ("body", "orelse", "finalbody", "handlers") for each in getattr(node, part, ())]
+    return found
+
+
+@cache
+def stored_names(node: ast.AST) -> frozenset[str]:
+    return frozenset(each.id for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store))
+
+
+@dataclass(frozen=True)
+class Source:
+    function: FunctionType
+
+    @cached_property
+    def node(self) -> ast.FunctionDef:
+        code = self.function.__code__
+        text = "".join(linecache.getlines(code.co_filename, self.function.__globals__))
+        node = _definitions(text).get((code.co_firstlineno, code.co_name))
+        if node is None:
+            reason = "a lambda does not compile" if code.co_name == "<lambda>" else "its source is in no file"
+            raise UnsupportedError(f"{self.function.__qualname__} cannot be compiled: {reason}")
+        return node
+
+    @cached_property
+    def body(self) -> list[ast.stmt]:
+        inert = ast.Pass, ast.Constant
+        return [s for s in self.node.body if not isinstance(s.value if isinstance(s, ast.Expr) else s, inert)]
+
+    @cached_property
+    def is_tiny(self) -> bool:
+        """Worth no function of its own."""
+        if not self.body:
+            return True
+        only = self.body[0]
+        return len(self.body) == 1 and isinstance(only, ast.Return | ast.Expr) and sum(1 for _ in ast.walk(only)) <= 28
+
+    @cached_property
+    def assigns_in_expressions(self) -> bool:
+        return any(isinstance(node, ast.NamedExpr) for node in ast.walk(self.node))
+
+    @cached_property
+    def file(self) -> str:
+        return self.function.__code__.co_filename
+
+    @cached_property
+    def in_engine(self) -> bool:
+        return Path(self.file).parent == _ENGINE
+
+    @cached_property
+    def in_package(self) -> bool:
+        return Path(self.file).is_relative_to(_ENGINE.parent)
+
+    def is_local(self, name: str) -> bool:
+        code = self.function.__code__
+        return name in code.co_varnames or name in code.co_cellvars
+
+    def free_value(self, name: str) -> Any:
+        function = self.function
+        if name in function.__code__.co_freevars and function.__closure__:
+            return function.__closure__[function.__code__.co_freevars.index(name)].cell_contents
+        for space in (function.__globals__, vars(builtins)):
+            if name in space:
+                return space[name]
+        raise UnsupportedError(f"the name {name} is not defined{suggestion(name, [*function.__globals__, *function.__code__.co_varnames])}")
+
+
+@cache
+def source_of(function: FunctionType) -> Source:
+    return Source(function)
+
+
+def suggestion(name: str, known: list[str]) -> str:
+    from difflib import get_close_matches
+
+    nearest = get_close_matches(name, known, n=1)
+    return f"; did you mean {nearest[0]}?" if nearest else ""
