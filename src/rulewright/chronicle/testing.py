@@ -25,7 +25,10 @@ from rulewright.chronicle.squares import Square
 from rulewright.chronicle.turns import Action
 from rulewright.chronicle.vocabulary import Weapon
 from rulewright.engine.dice import stream
+from rulewright.engine.files import load_file
 from rulewright.engine.recording import Event, Recorder
+
+__all__ = ["HITS", "MISSES", "OPEN_FIELD", "Scene", "load_file", "member"]
 
 Rolls = Iterable[int] | None
 """The faces that the dice will show, in order. All must be used. With None, the dice fall by the scene's seed."""
