@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from rulewright.engine.bots import Bot
+from rulewright.engine.bots import Bot, Shared, relay
 from rulewright.engine.constants import Constant, Param
 from rulewright.engine.dice import Dice
 from rulewright.engine.errors import InputError, PlayError, RulewrightError, SetupError, match_name
@@ -16,10 +16,16 @@ from rulewright.engine.state import Entity, Hidden, History, Kind, Plain, Ref, S
 from rulewright.engine.variant import Variant
 
 if TYPE_CHECKING:
+    from rulewright.lab.overview import games as games
+    from rulewright.lab.playing import play as play
     from rulewright.lab.simulation import simulate as simulate
+    from rulewright.runner.replays import replay as replay
 
 # The tools are imported on first use, so that a game's own file loads quickly.
 _TOOLS = {
+    "games": "lab.overview",
+    "play": "lab.playing",
+    "replay": "runner.replays",
     "simulate": "lab.simulation",
 }
 
@@ -48,12 +54,14 @@ __all__ = [
     "Scratch",
     "Setup",
     "SetupError",
+    "Shared",
     "Static",
     "Struct",
     "TurnEvent",
     "TurnQueue",
     "Variant",
     "match_name",
+    "relay",
     "size",
 ]
 

@@ -20,9 +20,29 @@ from rulewright.compiler.memory import Memory, locate, plus
 from rulewright.compiler.plain import bot_layout
 from rulewright.compiler.sources import suggestion
 from rulewright.compiler.types import (
-    BOOL, FLOAT, INT, NEVER, NONE, ClassOf, ConstantOf, Known, MemberOf, Optional, Table, Tuple, Type,
-    UnsupportedError, Value, View, boolean, integer, known, unpack,
+    BOOL,
+    FLOAT,
+    INT,
+    NEVER,
+    NONE,
+    Buffer,
+    ClassOf,
+    ConstantOf,
+    Known,
+    MemberOf,
+    Optional,
+    Table,
+    Tuple,
+    Type,
+    UnsupportedError,
+    Value,
+    View,
+    boolean,
+    integer,
+    known,
+    unpack,
 )  # fmt: skip
+from rulewright.engine.bots import Shared
 from rulewright.engine.constants import Param
 from rulewright.engine.layout import Field, layout
 from rulewright.engine.sequences import Array
@@ -66,7 +86,9 @@ def _is_data(found: Any, *, on_view: bool) -> bool:
 
 class Attributes(Memory):
     program: Program
-    reads: set[tuple[type, str]]
+
+    def note_read(self, cls: type, name: str) -> None:
+        raise NotImplementedError
 
     def call(self, callee: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value:
         raise NotImplementedError
@@ -116,7 +138,9 @@ class Attributes(Memory):
             return known(isinstance(value.known, classes))
         if isinstance(value.type, Optional):
             absent = boolean(f"{value.code} == {value.type.none}")
-            return self.choose(absent, lambda: known(isinstance(None, classes)), lambda: self.is_instance(as_inner(value), classes))
+            return self.choose(
+                absent, lambda: known(isinstance(None, classes)), lambda: self.is_instance(as_inner(value), classes)
+            )
         options = self.candidates(value)
         if options is None:
             cls = {INT: int, BOOL: bool, FLOAT: float}.get(value.type) or getattr(value.type, "record", None) or tuple  # type: ignore[call-overload]
@@ -164,7 +188,9 @@ class Attributes(Memory):
 
         def body(inner: Attributes, subject: Value, *rest: Value) -> None:
             given = list(rest[: len(positional)]), dict(zip(keywords, rest[len(positional) :], strict=True))
-            inner._dispatch(subject, cases, lambda *case: inner._use(subject, *case, name, call and given), call is None)
+            inner._dispatch(
+                subject, cases, lambda *case: inner._use(subject, *case, name, call and given), call is None
+            )
 
         key = name, call is None, tuple(keywords)
         return self.call_generated(f"{value.type}.{name}", key, [value, *positional, *keywords.values()], body)
@@ -206,7 +232,9 @@ class Attributes(Memory):
         defined = [case for case in cases if case[1] is not MISSING]
         if reading and all(_is_data(found, on_view=isinstance(subject.type, View)) for _, found in defined):
             if len(defined) < len(cases):
-                self.require(self.look_up(subject, {o: f is not MISSING for options, f in cases for o in options}, False).code)
+                self.require(
+                    self.look_up(subject, {o: f is not MISSING for options, f in cases for o in options}, False).code
+                )
             self.give(self.look_up(subject, {o: found for options, found in defined for o in options}, defined[0][1]))
         which = self.look_up(subject, {o: n for n, (options, _) in enumerate(defined) for o in options}, -1).code
         for number, case in enumerate(defined):
@@ -221,7 +249,9 @@ class Attributes(Memory):
         if isinstance(found, FunctionType | classmethod | staticmethod):
             if call is None:
                 raise UnsupportedError(f"{name} is a method; call it, as {name}(...)")
-            receiver = [] if isinstance(found, staticmethod) or (of_class and isinstance(found, FunctionType)) else [value]
+            receiver = (
+                [] if isinstance(found, staticmethod) or (of_class and isinstance(found, FunctionType)) else [value]
+            )
             if isinstance(found, classmethod):
                 receiver = [self.class_of(value)]
             return self.call(known(getattr(found, "__func__", found)), [*receiver, *call[0]], call[1])
@@ -229,6 +259,10 @@ class Attributes(Memory):
             result = self.call(known(found.fget), [value], {})
         elif isinstance(found, Field | Undeclared | Param) and isinstance(value.type, View):
             result = self._read_cell(value, options[0], found, name)
+        elif isinstance(found, Shared):
+            world, at = locate(value)
+            cells = (plus(at, bot_layout(options[0]).shared[name] + offset) for offset in (0, 1))
+            result = Value(Buffer(found.code), tuple(self.peek(world, cell, "Param") for cell in cells))
         else:
             result = known(found)
         return self._maybe_call(result, call)
@@ -243,12 +277,16 @@ class Attributes(Memory):
     def _read_cell(self, view: Value, cls: type, found: Field | Undeclared | Param, name: str) -> Value:
         world, at = locate(view)
         if isinstance(found, Field):
-            self.reads.add((found.declared_by, name))
+            self.note_read(found.declared_by, name)
             return self.load(found.shape, world, plus(at, found.offset), _tag(found))
         if isinstance(found, Param):
-            cell = plus(at, bot_layout(cls).params[name]) if issubclass(cls, Plain) else str(self.catalogue.param_cell(found))
+            cell = (
+                plus(at, bot_layout(cls).params[name])
+                if issubclass(cls, Plain)
+                else str(self.catalogue.param_cell(found))
+            )
             return integer(self.peek(world, cell, "Param"))
-        self.reads.add((cls, name))
+        self.note_read(cls, name)
         kind = self.program.undeclared.get((cls, name))
         if kind is None:
             raise UnsupportedError(f"{name} is read before it is given a value")
@@ -310,5 +348,3 @@ class Attributes(Memory):
 
 def _tag(field: Field) -> str:
     return f"{field.declared_by.__name__}.{field.name}"
-
-

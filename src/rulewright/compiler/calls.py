@@ -21,8 +21,21 @@ from rulewright.compiler.memory import HERE, locate, plus
 from rulewright.compiler.operators import Operators
 from rulewright.compiler.sources import Source, source_of
 from rulewright.compiler.types import (
-    NEVER, NONE, ClassOf, Known, MemberOf, Optional, Tuple, Type, UnsupportedError, Value, View,
-    integer, known, pack, unpack,
+    NEVER,
+    NONE,
+    ClassOf,
+    Known,
+    MemberOf,
+    Optional,
+    Tuple,
+    Type,
+    UnsupportedError,
+    Value,
+    View,
+    integer,
+    known,
+    pack,
+    unpack,
 )  # fmt: skip
 from rulewright.engine.errors import DefinitionError
 from rulewright.engine.layout import is_record, layout, resolve, shape_of, unmarked
@@ -78,7 +91,12 @@ _NOT_OURS = {"numpy", "scipy", *sys.stdlib_module_names}
 class Calls(Operators):
     frames: list[Frame]
     callees: list[Function]
+    reads: set[tuple[type, str]]
     frames_made = 0
+
+    def note_read(self, cls: type, name: str) -> None:
+        if not any(hasattr(frame.source.function, "is_relay") for frame in self.frames):
+            self.reads.add((cls, name))
 
     def run_body(self, source: Source) -> None:
         raise NotImplementedError
@@ -199,7 +217,9 @@ class Calls(Operators):
         """Arguments take their declared types where that loses nothing, so that few versions are compiled."""
         annotation, marks = unmarked(annotation)
         generic = typing.get_origin(annotation) is type and isinstance(typing.get_args(annotation)[0], typing.TypeVar)
-        if generic or (value.is_known and (STATIC in marks or isinstance(value.known, tuple) and not is_record(annotation))):
+        if generic or (
+            value.is_known and (STATIC in marks or (isinstance(value.known, tuple) and not is_record(annotation)))
+        ):
             return value
         kind, declared = running_type(value.type), self.declared_type(annotation)
         if isinstance(declared, View | ClassOf | Optional):
@@ -210,7 +230,9 @@ class Calls(Operators):
         return self.convert(value, kind)
 
     def call_generated(self, name: str, key: Any, arguments: list[Value], body: Callable[..., None]) -> Value:
-        values = [value if isinstance(running_type(value.type), Known | Tuple) else self.running(value) for value in arguments]
+        values = [
+            value if isinstance(running_type(value.type), Known | Tuple) else self.running(value) for value in arguments
+        ]
         return self._call_translated(name, key, values, body, None)
 
     def _call_translated(

@@ -84,7 +84,9 @@ class Writer:
     def hold(self, value: Value) -> Value:
         """The same value, safe from later assignments and cheap to repeat."""
         slots = value.type.slots
-        parts = (part if is_simple(part) else self.temporary(s, part) for s, part in zip(slots, value.parts, strict=True))
+        parts = (
+            part if is_simple(part) else self.temporary(s, part) for s, part in zip(slots, value.parts, strict=True)
+        )
         return Value(value.type, tuple(parts))
 
     def helper(self, *description: Any) -> str:
@@ -134,7 +136,9 @@ class Writer:
             else:
                 opening = len(lines)
                 lines.append(f"{indent}while True:")
-                left = self._render(node.body if node.loops else [*node.body, "break"], depth + 1, [*within, node], lines)
+                left = self._render(
+                    node.body if node.loops else [*node.body, "break"], depth + 1, [*within, node], lines
+                )
                 if node.flag:
                     lines.insert(opening, f"{indent}{node.flag} = False")
                 outer = [block for block in dict.fromkeys(left) if block is not node]

@@ -9,8 +9,26 @@ from typing import Any
 
 from rulewright.compiler.code import Writer
 from rulewright.compiler.types import (
-    BOOL, FLOAT, INT, NEVER, NONE, PARAM, ClassOf, ConstantOf, Known, MemberOf, Optional, Table, Tuple, Type,
-    UnsupportedError, Value, View, integer, known, unpack,
+    BOOL,
+    FLOAT,
+    INT,
+    NEVER,
+    NONE,
+    PARAM,
+    ClassOf,
+    ConstantOf,
+    Known,
+    MemberOf,
+    Optional,
+    Table,
+    Tuple,
+    Type,
+    UnsupportedError,
+    Value,
+    View,
+    integer,
+    known,
+    unpack,
 )  # fmt: skip
 from rulewright.engine.catalogue import Catalogue, family_of
 from rulewright.engine.constants import Constant, Param
@@ -55,15 +73,23 @@ def join(left: Type, right: Type) -> Type:
             case _, MemberOf(cls) if one in (INT, FLOAT) and issubclass(cls, int):
                 return one
             case Optional(inner), _:
-                return one if other == NONE else optional(join(inner, other.inner if isinstance(other, Optional) else other))
+                return (
+                    one
+                    if other == NONE
+                    else optional(join(inner, other.inner if isinstance(other, Optional) else other))
+                )
             case _ if one == NONE and not isinstance(other, Optional):
                 return optional(other)
-            case View(), View() if one.foreign == other.foreign and all(issubclass(c, Kind) for c in one.classes | other.classes):
+            case View(), View() if one.foreign == other.foreign and all(
+                issubclass(c, Kind) for c in one.classes | other.classes
+            ):
                 return View(one.classes | other.classes, one.foreign)
             case ClassOf(), ClassOf():
                 return ClassOf(one.classes | other.classes)
             case Tuple(), Tuple() if len(one.items) == len(other.items):
-                return Tuple(tuple(map(join, one.items, other.items)), one.record if one.record is other.record else None)
+                return Tuple(
+                    tuple(map(join, one.items, other.items)), one.record if one.record is other.record else None
+                )
             case Tuple() | Table(), Tuple() | Table():
                 return Table(join(item_type(one), item_type(other)))
     raise UnsupportedError(f"this is sometimes {left} and sometimes {right}; compiled code needs one type")
@@ -102,7 +128,11 @@ class Conversions(Writer):
             case Known():
                 return []
             case Optional():
-                return [0 if isinstance(kind.inner, View) else -(2**63)] * len(kind.slots) if value is None else self.numbers(value, kind.inner)
+                return (
+                    [0 if isinstance(kind.inner, View) else -(2**63)] * len(kind.slots)
+                    if value is None
+                    else self.numbers(value, kind.inner)
+                )
             case Tuple():
                 return [n for item, each in zip(value, kind.items, strict=True) for n in self.numbers(item, each)]
             case MemberOf(cls):
@@ -143,7 +173,9 @@ class Conversions(Writer):
             return Value(kind, ("0",) * len(kind.slots))
         items = unpack(value)
         if isinstance(kind, Table):
-            if isinstance(value.type, Table) and (value.type.item is NEVER or _same_numbers(value.type.item, kind.item)):
+            if isinstance(value.type, Table) and (
+                value.type.item is NEVER or _same_numbers(value.type.item, kind.item)
+            ):
                 return Value(kind, value.parts)
             if not value.is_known:
                 raise UnsupportedError("only constant tuples can differ in length in compiled code")
@@ -211,7 +243,11 @@ def as_inner(value: Value) -> Value:
 def _same_numbers(narrow: Type, wide: Type) -> bool:
     if isinstance(narrow, Tuple) and isinstance(wide, Tuple):
         return all(map(_same_numbers, narrow.items, wide.items))
-    return narrow == wide or (narrow, wide) == (BOOL, INT) or (type(narrow) is type(wide) and isinstance(wide, View | ClassOf))
+    return (
+        narrow == wide
+        or (narrow, wide) == (BOOL, INT)
+        or (type(narrow) is type(wide) and isinstance(wide, View | ClassOf))
+    )
 
 
 TRUE, FALSE = known(True), known(False)

@@ -32,7 +32,9 @@ REFUSALS: dict[type, str] = {
 
 class Expressions(Calls):
     def refuse(self, node: ast.AST) -> Value:
-        raise UnsupportedError(REFUSALS.get(type(node), f"`{ast.unparse(node).partition(chr(10))[0]}` does not compile"))
+        raise UnsupportedError(
+            REFUSALS.get(type(node), f"`{ast.unparse(node).partition(chr(10))[0]}` does not compile")
+        )
 
     def evaluate(self, node: ast.expr) -> Value:
         match node:
@@ -92,12 +94,19 @@ class Expressions(Calls):
         if isinstance(callee, ast.Attribute):
             callee, method = callee.value, callee.attr
         inherited = method is not None and isinstance(callee, ast.Call) and getattr(callee.func, "id", "") == "super"
-        target = self.read(self.frame.prefix + self.frame.source.node.args.args[0].arg) if inherited else self.evaluate(callee)
+        target = (
+            self.read(self.frame.prefix + self.frame.source.node.args.args[0].arg)
+            if inherited
+            else self.evaluate(callee)
+        )
         if target.is_known and target.known is print:
             raise UnsupportedError("print() does not compile")
         values = self.evaluate_all([*node.args, *(keyword.value for keyword in node.keywords)])
         count = len(values) - len(node.keywords)
-        arguments, keywords = values[:count], {str(k.arg): v for k, v in zip(node.keywords, values[count:], strict=True)}
+        arguments, keywords = (
+            values[:count],
+            {str(k.arg): v for k, v in zip(node.keywords, values[count:], strict=True)},
+        )
         if method is None:
             return self.call(target, arguments, keywords)
         if inherited:

@@ -116,7 +116,9 @@ class Flow(Conversions):
             return Value(NEVER)
         return result if result is not None and self.reachable else Value(NEVER)
 
-    def choose(self, condition: Value, then: Callable[[], Value | None], otherwise: Callable[[], Value | None]) -> Value:
+    def choose(
+        self, condition: Value, then: Callable[[], Value | None], otherwise: Callable[[], Value | None]
+    ) -> Value:
         """Branches on a bool, and joins what the two sides give."""
         if condition.is_known:
             return (then if condition.known else otherwise)() or Value(NEVER)

@@ -17,7 +17,20 @@ from rulewright.compiler.conversions import join, running_type
 from rulewright.compiler.memory import locate, plus
 from rulewright.compiler.plain import bot_layout
 from rulewright.compiler.types import (
-    FLOAT, INT, PARAM, ClassOf, ConstantOf, MemberOf, UnsupportedError, Value, View, integer, known, pack, unpack,
+    BOOL,
+    FLOAT,
+    INT,
+    PARAM,
+    ClassOf,
+    ConstantOf,
+    MemberOf,
+    UnsupportedError,
+    Value,
+    View,
+    integer,
+    known,
+    pack,
+    unpack,
 )  # fmt: skip
 from rulewright.engine import machine
 from rulewright.engine.game import BLANK_WIDTH, Game
@@ -115,7 +128,13 @@ def _rounded(how: str, to: Calls, value: Value) -> Value:
     return integer(to.temporary("i", to.primitive("from_float", f"{to.helper('math', how, 1)}({number.code})")))
 
 
-for _builtin, _how in ((int, "trunc"), (math.trunc, "trunc"), (round, "rint"), (math.floor, "floor"), (math.ceil, "ceil")):
+for _builtin, _how in (
+    (int, "trunc"),
+    (math.trunc, "trunc"),
+    (round, "rint"),
+    (math.floor, "floor"),
+    (math.ceil, "ceil"),
+):
     intrinsic(_builtin, pure=True)(partial(_rounded, _how))
 
 
@@ -177,6 +196,8 @@ def _type(to: Calls, value: Value) -> Value:
     value = to.present(value)
     if isinstance(value.type, MemberOf):
         return known(value.type.cls)
+    if value.type in (INT, FLOAT, BOOL):
+        return known(int if value.type is INT else float if value.type is FLOAT else bool)
     if not isinstance(value.type, View):
         raise UnsupportedError(f"type() of {value.type} does not compile")
     return to.class_of(value)
@@ -301,6 +322,7 @@ def _renew(to: Calls, bot: Value) -> Value:
     for name in bot_layout(cls).undeclared:
         if hasattr(cls, name):
             to.set_attribute(bot, name, known(getattr(cls, name)))
+    to.attribute(bot, "equip", ([], {}))
     if isinstance(definition(cls, "__init__"), FunctionType):
         to.attribute(bot, "__init__", ([], {}))
     return known(None)

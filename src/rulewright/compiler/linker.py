@@ -9,8 +9,6 @@ from __future__ import annotations
 import re
 import sys
 import threading
-from collections.abc import Callable
-from contextvars import ContextVar
 from functools import cache as remembered
 from importlib.util import find_spec
 from pathlib import Path
@@ -22,11 +20,9 @@ import llvmlite.binding as llvm
 from rulewright.compiler import cache
 from rulewright.compiler.code import Function
 from rulewright.compiler.program import reachable
+from rulewright.compiler.progress import on_compile
 
 SMALL_PROGRAM, SMALL_FUNCTION, SMALL_DISPATCH, TRIVIAL = 9_000, 120, 600, 6
-
-on_compile: ContextVar[Callable[[int, int], None] | None] = ContextVar("on_compile", default=None)
-"""Told how much is done, and of how much, whenever there is something to compile."""
 
 _lock = threading.Lock()
 _loaded: dict[str, tuple[Any, int]] = {}
@@ -81,7 +77,9 @@ def _members(root: Function, roots: set[Function]) -> list[Function]:
 
 
 def _function_key(function: Function) -> str:
-    return cache.digest(_toolchain(), function.text, function.helpers, function.takes, getattr(function.returns, "slots", ""))
+    return cache.digest(
+        _toolchain(), function.text, function.helpers, function.takes, getattr(function.returns, "slots", "")
+    )
 
 
 def _module(function: Function, text: str) -> Any:

@@ -5,8 +5,23 @@ from __future__ import annotations
 from rulewright.compiler.conversions import join, running_type
 from rulewright.compiler.flow import Flow
 from rulewright.compiler.types import (
-    BOOL, FLOAT, INT, NONE, ClassOf, ConstantOf, MemberOf, Optional, Tuple, Type, UnsupportedError, Value, View,
-    boolean, integer, pack, unpack,
+    BOOL,
+    FLOAT,
+    INT,
+    NONE,
+    ClassOf,
+    ConstantOf,
+    MemberOf,
+    Optional,
+    Tuple,
+    Type,
+    UnsupportedError,
+    Value,
+    View,
+    boolean,
+    integer,
+    pack,
+    unpack,
 )  # fmt: skip
 from rulewright.engine import shapes
 from rulewright.engine.catalogue import family_of
@@ -129,13 +144,19 @@ class Memory(Flow):
             return value.code
         return self.choose(boolean(f"{value.code} == {value.type.none}"), lambda: integer("0"), present).code
 
-    def store(self, shape: shapes.Shape, world: str, at: str, value: Value, tag: str = "", *, watch: bool = True) -> None:
+    def store(
+        self, shape: shapes.Shape, world: str, at: str, value: Value, tag: str = "", *, watch: bool = True
+    ) -> None:
         slot = "f" if shape == shapes.REAL else "i"
-        cells = [self.hold(Value(FLOAT if slot == "f" else INT, (cell,))).code for cell in self.encode(shape, world, value)]
+        cells = [
+            self.hold(Value(FLOAT if slot == "f" else INT, (cell,))).code for cell in self.encode(shape, world, value)
+        ]
         if self.mode.audited and watch:
             changed = " | ".join(f"({self.peek(world, plus(at, n), tag, slot)} != {c})" for n, c in enumerate(cells))
             watched = self.catalogue.watched
-            inside = " | ".join(f"(({at} >= {r.start}) & ({at} < {r.stop}))" for r in (watched.position, watched.events))
+            inside = " | ".join(
+                f"(({at} >= {r.start}) & ({at} < {r.stop}))" for r in (watched.position, watched.events)
+            )
             acts = str(self.catalogue.acts_cell)
             self.poke(world, acts, f"{self.peek(world, acts, 'Audit.acts')} + (({changed}) & ({inside}))", "Audit.acts")
         for offset, cell in enumerate(cells):

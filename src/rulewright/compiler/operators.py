@@ -11,8 +11,24 @@ from rulewright.compiler import prelude
 from rulewright.compiler.attributes import MISSING, Attributes, definition
 from rulewright.compiler.conversions import FALSE, TRUE, as_inner, item_type, join, running_type
 from rulewright.compiler.types import (
-    BOOL, FLOAT, INT, NONE, Buffer, Known, MemberOf, Optional, Table, Tuple, UnsupportedError, Value, View,
-    boolean, integer, known, pack, unpack,
+    BOOL,
+    FLOAT,
+    INT,
+    NONE,
+    Buffer,
+    Known,
+    MemberOf,
+    Optional,
+    Table,
+    Tuple,
+    UnsupportedError,
+    Value,
+    View,
+    boolean,
+    integer,
+    known,
+    pack,
+    unpack,
 )  # fmt: skip
 
 ARITHMETIC: dict[type, tuple[str, str]] = {
@@ -48,7 +64,9 @@ class Operators(Attributes):
             raise UnsupportedError(str(error)) from None
 
     def has_method(self, value: Value, name: str) -> bool:
-        classes = value.type.classes if isinstance(value.type, View) else [getattr(value.type, "record", None) or object]
+        classes = (
+            value.type.classes if isinstance(value.type, View) else [getattr(value.type, "record", None) or object]
+        )
         found = [definition(cls, name) for cls in classes]
         return any(each is not MISSING and hasattr(each, "__code__") for each in found)
 
@@ -137,7 +155,11 @@ class Operators(Attributes):
         try:
             kind = join(running_type(left.type), running_type(right.type))
         except UnsupportedError:
-            if isinstance(_inner(left), View) and isinstance(_inner(right), View) and _inner(left).foreign != _inner(right).foreign:
+            if (
+                isinstance(_inner(left), View)
+                and isinstance(_inner(right), View)
+                and _inner(left).foreign != _inner(right).foreign
+            ):
                 raise UnsupportedError("structs of two games cannot be compared") from None
             return FALSE
         pairs = zip(self.convert(left, kind).parts, self.convert(right, kind).parts, strict=True)
@@ -161,7 +183,11 @@ class Operators(Attributes):
             return self.fold(len, value.known)
         if isinstance(value.type, Tuple):
             return known(len(value.type.items))
-        return integer(value.code) if isinstance(value.type, Table | Buffer) else self.attribute(value, "__len__", ([], {}))
+        return (
+            integer(value.code)
+            if isinstance(value.type, Table | Buffer)
+            else self.attribute(value, "__len__", ([], {}))
+        )
 
     def item(self, holder: Value, index: Value) -> Value:
         holder = self.present(holder)
@@ -177,7 +203,9 @@ class Operators(Attributes):
             raise UnsupportedError("only a tuple can be sliced in compiled code; loop over a range instead")
         if isinstance(holder.type, Buffer):
             slot = "f" if holder.type.code == "d" else "i"
-            fetched = f"{self.helper('fetch', holder.type.code)}({holder.parts[0]}, {self._buffer_index(holder, index)})"
+            fetched = (
+                f"{self.helper('fetch', holder.type.code)}({holder.parts[0]}, {self._buffer_index(holder, index)})"
+            )
             return Value(FLOAT if slot == "f" else INT, (self.temporary(slot, fetched),))
         if items is None and not isinstance(holder.type, Table):
             return self.attribute(holder, "__getitem__", ([index], {}))
@@ -203,7 +231,9 @@ class Operators(Attributes):
             self.attribute(holder, "__setitem__", ([index, value], {}))
             return
         code = self.convert(self.number(value), FLOAT).code if holder.type.code == "d" else self.whole(value)
-        self.line(f"{self.helper('put', holder.type.code)}({holder.parts[0]}, {self._buffer_index(holder, index)}, {code})")
+        self.line(
+            f"{self.helper('put', holder.type.code)}({holder.parts[0]}, {self._buffer_index(holder, index)}, {code})"
+        )
 
     def _buffer_index(self, buffer: Value, index: Value) -> str:
         place = self.hold(integer(self.whole(index))).code

@@ -11,6 +11,7 @@ from typing import Any
 
 from rulewright.compiler.sources import source_of
 from rulewright.compiler.types import UnsupportedError
+from rulewright.engine.bots import Shared, bot_params
 from rulewright.engine.constants import Param
 from rulewright.engine.layout import layout
 
@@ -18,6 +19,8 @@ from rulewright.engine.layout import layout
 @dataclass(frozen=True)
 class BotLayout:
     params: dict[str, int]
+    shared: dict[str, int]
+    """Two cells each: an address and a length."""
     undeclared: dict[str, int]
     """Offsets of the attributes that surely have a value before the first decision."""
     size: int
@@ -47,11 +50,18 @@ def bot_layout(cls: type) -> BotLayout:
                 names += [name for name in _set_on_self(node.body, node) if hasattr(cls, name)]
                 if method in ("__init__", "prepare"):
                     names += _set_on_self([s for s in node.body if isinstance(s, ast.Assign | ast.AnnAssign)], node)
-    params = [name for name in dir(cls) if isinstance(inspect.getattr_static(cls, name), Param)]
+    params = list(bot_params(cls))
+    shared = [name for name in dir(cls) if isinstance(getattr(cls, name, None), Shared)]
     undeclared = [
         name
         for name in dict.fromkeys(names)
         if name not in fields and not isinstance(inspect.getattr_static(cls, name, None), Param | property)
     ]
     offsets = {name: size + number for number, name in enumerate(params + undeclared)}
-    return BotLayout({n: offsets[n] for n in params}, {n: offsets[n] for n in undeclared}, size + len(offsets))
+    size += len(offsets)
+    return BotLayout(
+        {name: offsets[name] for name in params},
+        {name: size + 2 * number for number, name in enumerate(shared)},
+        {name: offsets[name] for name in undeclared},
+        size + 2 * len(shared),
+    )

@@ -139,7 +139,9 @@ class Emitter:
 
     def multiply_high(self, value: Any, factor: Any) -> Any:
         wide, builder = ir.IntType(128), self.builder
-        return builder.trunc(builder.lshr(builder.mul(builder.zext(value, wide), builder.zext(factor, wide)), wide(64)), I64)
+        return builder.trunc(
+            builder.lshr(builder.mul(builder.zext(value, wide), builder.zext(factor, wide)), wide(64)), I64
+        )
 
     def lowest_bit(self, mask: Any) -> Any:
         return self.builder.cttz(mask, I1(0))

@@ -65,7 +65,9 @@ class Program:
                 pass
             function.done = self._settle(function, name, learnt)
         zeros = ", ".join("0" * len(learnt.returns.slots))
-        function.text = translator.render([part for value in values for part in value.parts]).replace("UNREACHABLE", zeros)
+        function.text = translator.render([part for value in values for part in value.parts]).replace(
+            "UNREACHABLE", zeros
+        )
         function.returns, function.callees, function.reads = learnt.returns, translator.callees, translator.reads
         function.helpers = {helper: description for description, helper in translator.helpers.items()}
         return function
@@ -99,7 +101,11 @@ class Program:
         if isinstance(error, CompileError):
             return error
         outside = [frame for frame in self.trail if not frame.source.in_package]
-        frame = (outside or [f for f in self.trail if not f.source.in_engine and "prelude" not in f.source.file] or self.trail)[-1]
+        frame = (
+            outside
+            or [f for f in self.trail if not f.source.in_engine and "prelude" not in f.source.file]
+            or self.trail
+        )[-1]
         reason = str(error).rstrip(".") + ("" if str(error).endswith("?") else ".")
         text = linecache.getline(frame.source.file, frame.line).strip()
         return CompileError(f"{frame.source.file}, line {frame.line}: {reason}\n    {text}")

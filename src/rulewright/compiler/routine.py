@@ -34,7 +34,9 @@ class Routine:
     Translating is done at once, and raises CompileError. Machine code is made or found by `load`, or the first call.
     """
 
-    def __init__(self, catalogue: Catalogue, function: Callable[..., Any], *parameters: Any, mode: Mode | None = None) -> None:
+    def __init__(
+        self, catalogue: Catalogue, function: Callable[..., Any], *parameters: Any, mode: Mode | None = None
+    ) -> None:
         types: list[Type] = [
             INT if each is int else FLOAT if each is float else each if isinstance(each, Buffer) else Known(each)
             for each in parameters
@@ -49,7 +51,7 @@ class Routine:
         self._native: Any = None
 
     def fields_read(self) -> set[tuple[type, str]]:
-        """Every field that the code may read, with the class that declares it."""
+        """Every field that the code may read, with the class that declares it. Relays are left out."""
         return {field for function in reachable(self._entry) for field in function.reads}
 
     def load(self) -> Routine:

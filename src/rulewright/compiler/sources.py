@@ -31,7 +31,9 @@ def _definitions(text: str) -> dict[tuple[int, str], ast.FunctionDef]:
 
 @cache
 def stored_names(node: ast.AST) -> frozenset[str]:
-    return frozenset(each.id for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store))
+    return frozenset(
+        each.id for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)
+    )
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,9 @@ class Source:
         for space in (function.__globals__, vars(builtins)):
             if name in space:
                 return space[name]
-        raise UnsupportedError(f"the name {name} is not defined{suggestion(name, [*function.__globals__, *function.__code__.co_varnames])}")
+        raise UnsupportedError(
+            f"the name {name} is not defined{suggestion(name, [*function.__globals__, *function.__code__.co_varnames])}"
+        )
 
 
 @cache

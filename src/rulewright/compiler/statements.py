@@ -15,7 +15,17 @@ from rulewright.compiler.expressions import Expressions
 from rulewright.compiler.flow import Learnt
 from rulewright.compiler.sources import Source, source_of, stored_names
 from rulewright.compiler.types import (
-    NONE, Buffer, ClassOf, Known, Optional, Table, Tuple, UnsupportedError, Value, known, unpack,
+    NONE,
+    Buffer,
+    ClassOf,
+    Known,
+    Optional,
+    Table,
+    Tuple,
+    UnsupportedError,
+    Value,
+    known,
+    unpack,
 )  # fmt: skip
 
 if TYPE_CHECKING:
@@ -194,11 +204,16 @@ class Translator(Expressions):
             source = source_of(items.type.function)
             if sum(frame.source is source for frame in self.frames) > 12:
                 raise UnsupportedError("a generator that uses itself does not compile")
-            with self.entered(source, dict(zip(items.type.names, arguments, strict=True))) as frame, self.block() as end:
+            with (
+                self.entered(source, dict(zip(items.type.names, arguments, strict=True))) as frame,
+                self.block() as end,
+            ):
                 frame.on_yield, frame.end = body, end
                 self.run(source.body)
         elif items.is_known:
-            raise UnsupportedError(f"a loop over a {items.type} does not compile; use a tuple, an Array or a List field")
+            raise UnsupportedError(
+                f"a loop over a {items.type} does not compile; use a tuple, an Array or a List field"
+            )
         else:
             self.iterate(self.attribute(items, "__iter__", ([], {})), body)
 
@@ -207,7 +222,9 @@ def _fits_a_table(items: Value) -> bool:
     """Classes are unrolled, so that calls on them are direct."""
 
     def carried(kind: object) -> bool:
-        return all(map(carried, kind.items)) if isinstance(kind, Tuple) else not isinstance(kind, Known | ClassOf | Table)
+        return (
+            all(map(carried, kind.items)) if isinstance(kind, Tuple) else not isinstance(kind, Known | ClassOf | Table)
+        )
 
     try:
         return carried(item_type(items.type))

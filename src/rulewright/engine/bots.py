@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
-from rulewright.engine.constants import snake_case
+from rulewright.engine.constants import Param, snake_case
 from rulewright.engine.dice import Dice
 from rulewright.engine.game import Game
-from rulewright.engine.state import Plain
+from rulewright.engine.state import Plain, Scratch
 
 if TYPE_CHECKING:
     from rulewright.engine.variant import Variant
 
 V = TypeVar("V")
 A = TypeVar("A")
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Bot(Plain, Generic[V, A]):
@@ -22,15 +24,18 @@ class Bot(Plain, Generic[V, A]):
     Any Python works. A bot that keeps to the Python that compiles runs at native speed.
     """
 
-    _has_regions: ClassVar[bool] = True
-
     observes: ClassVar[bool] = False
     """`choose` is given the record from the game's `observe(seat)`, in place of the seat's copy of the game."""
     trusted: ClassVar[bool] = False
     """Compiled, it skips the copy and reads the real game. Honoured only for bots that the game itself lists."""
+    always_compiled: ClassVar[bool] = False
+    """It thinks so hard that it is worth compiling even for a single game."""
 
-    dice: Dice
+    dice: Scratch[Dice]
     """A stream of this seat's own."""
+
+    def equip(self) -> None:
+        """Runs before anything else. It is for a game's own base class, and leaves `prepare` to those who subclass."""
 
     def prepare(self) -> None:
         """Runs once, before the first decision."""
@@ -39,9 +44,39 @@ class Bot(Plain, Generic[V, A]):
         raise NotImplementedError(f"{type(self).__name__} must say what it does, in `choose`.")
 
     @classmethod
-    def for_seat(cls, variant: Variant, seat: int) -> type[Bot[Any, Any]]:
-        """The class that will really play. A bot that must first study the game does so here."""
+    def for_seat(
+        cls, variant: Variant, seat: int, players: Sequence[type[Bot[Any, Any]] | None]
+    ) -> type[Bot[Any, Any]]:
+        """The class that will really play. A bot that must first study the game does so here. A human is None."""
         return cls
+
+
+class Shared:
+    """A large array that every instance of a bot reads, such as a solved policy: `policy = Shared(array)`.
+
+    It must be flat, of int64, int32, uint8 or float64. Its contents are data, and are not compiled in.
+    """
+
+    def __init__(self, array: Any) -> None:
+        self.items = memoryview(array)
+        self.code = {"l": "q" if self.items.itemsize == 8 else "i", "?": "B"}.get(self.items.format, self.items.format)
+
+    def __get__(self, bot: object, owner: type) -> Any:
+        return self if bot is None else self.items
+
+
+def relay(method: F) -> F:
+    """Marks a method that reads History fields only to pass them on into others.
+
+    The solver refuses code whose choices may depend on History, and takes this mark as a promise that they do not.
+    """
+    method.is_relay = True  # type: ignore[attr-defined]
+    return method
+
+
+def bot_params(cls: type) -> dict[str, Param]:
+    """By attribute. One that is the game's own Param takes the game's value."""
+    return {name: value for name in dir(cls) if isinstance(value := getattr(cls, name, None), Param)}
 
 
 def bot_name(cls: type) -> str:

@@ -20,7 +20,7 @@ from rulewright.engine import shapes
 from rulewright.engine.constants import Constant, Param, written_name
 from rulewright.engine.errors import DefinitionError
 from rulewright.engine.game import BLANK_WIDTH, Game
-from rulewright.engine.layout import Field, hidden_cells, layout, spans, where
+from rulewright.engine.layout import Field, hidden_cells, layout, resolve, shape_of, spans, where
 from rulewright.engine.queue import MOST_EVENT_TYPES, MOST_KINDS
 from rulewright.engine.rules import OVERRIDE, EventType, Rule
 from rulewright.engine.sequences import Array
@@ -119,7 +119,10 @@ class Catalogue:
         for name, value in list(vars(cls).items()):
             if name.startswith("__") and not isinstance(value, FunctionType):
                 continue
-            if isinstance(value, Param) and inspect.getattr_static(self.game if issubclass(cls, Game) else cls, name) is not value:
+            if (
+                isinstance(value, Param)
+                and inspect.getattr_static(self.game if issubclass(cls, Game) else cls, name) is not value
+            ):
                 continue
             if name != "_declared":
                 self._visit(value, whole_module=name == "content")
@@ -151,7 +154,9 @@ class Catalogue:
             if layout(rule).size > BLANK_WIDTH:
                 raise DefinitionError(f"{where(rule)}: {written_name(rule)} has fields, so it cannot be a fixed rule.")
         for kind in self.subclasses(Rule):
-            kind._links = tuple(link for field in layout(kind).fields.values() for link in _links(field.shape, field.offset))
+            kind._links = tuple(
+                link for field in layout(kind).fields.values() for link in _links(field.shape, field.offset)
+            )
         for field in layout(self.game).fields.values():
             if field.declared_by is not Game and field.region is not Region.SCRATCH and any(_links(field.shape, 1)):
                 raise DefinitionError(
@@ -182,6 +187,10 @@ class Catalogue:
             range(self.position_spans[0].start, min(field.offset for field in within(Region.SCRATCH))),
             range(events.offset, events.offset + events.shape.size),
         )
+        self.action = fields["_chosen"].shape.cls.item  # type: ignore[attr-defined]
+        observe = getattr(self.game, "observe", None)
+        self.sight = observe and shape_of(resolve(observe.__annotations__["return"], observe))
+        """The shape of what `observe` returns, if the game has that method."""
         self.acts_cell = fields["audit"].offset
         self.blanks_start = fields["_blanks"].offset
         self.params_start = game_size

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import operator
 import re
+from enum import IntEnum
 from typing import TYPE_CHECKING, Any, overload
 
-from rulewright.engine.errors import SetupError
+from rulewright.engine.errors import SetupError, match_name
 
 if TYPE_CHECKING:
     from typing import Self
@@ -37,18 +39,21 @@ class Param:
 
     It is named by the outermost class and the attribute, as `thunderbolt.cost`, and on a Game by the attribute alone.
     Unless told otherwise, one whose default is not negative cannot be negative.
+    One whose default is an IntEnum's member can also be set by a member's name.
     """
 
-    def __init__(self, default: int, *, least: int | None = None, most: int = LARGEST_PARAMETER, doc: str = "") -> None:
-        self.default, self.most, self.doc = default, most, doc
+    def __init__(
+        self, default: int, *, least: int | None = None, most: int = LARGEST_PARAMETER, doc: str = "", name: str = ""
+    ) -> None:
+        self.choices = {each.name: int(each) for each in type(default)} if isinstance(default, IntEnum) else {}
+        self.default, self.most, self.doc = operator.index(default) + 0, max(self.choices.values(), default=most), doc
         self.least = least if least is not None else 0 if default >= 0 else -LARGEST_PARAMETER
-        self.name = self.attribute = ""
+        self.name = name
 
     def __set_name__(self, owner: type, attribute: str) -> None:
         if not self.name:
             outermost = snake_case(written_name(owner).partition(".")[0])
             self.name = attribute if getattr(owner, "_names_params_plainly", False) else f"{outermost}.{attribute}"
-            self.attribute = attribute
 
     @overload
     def __get__(self, view: None, owner: type) -> Self: ...
@@ -62,6 +67,8 @@ class Param:
 
     def checked(self, value: object) -> int:
         text = str(value).strip()
+        if self.choices and text.isalpha():
+            return self.choices[match_name(text, self.choices, f"value of {self.name}")]
         if isinstance(value, bool) or not re.fullmatch(r"[+-]?[0-9]{1,30}", text):
             raise SetupError(f"{self.name} must be a whole number, not {value!r}.")
         if not self.least <= int(text) <= self.most:

@@ -35,6 +35,13 @@ class RuleLoopError(RulewrightError):
 class PlayError(RulewrightError):
     """A rule or a bot failed during one game, which the message says how to repeat."""
 
+    def __init__(self, message: str, seed: int, index: int) -> None:
+        super().__init__(message, seed, index)
+        self.seed, self.index = seed, index
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
 
 def match_name(name: str, known: Iterable[str], what: str) -> str:
     """The known name that `name` stands for, whatever its case and the spaces around it."""

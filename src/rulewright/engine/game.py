@@ -71,7 +71,12 @@ class Game(Struct, Generic[A]):
     """Rules that are always in play, for anyone, ahead of attached ones. They have no owner and no fields."""
     content: ClassVar[tuple[Any, ...]] = ()
     """Classes, constants and modules that only a setup file would name."""
-    bots: ClassVar[tuple[type, ...]] = ()
+    bots: ClassVar[tuple[Any, ...]] = ()
+    """Bot classes, or modules of them. By default, those in the game's own file."""
+    default_players: ClassVar[tuple[str, ...]] = ("random",)
+    """One for each seat, or one for all."""
+    screen: ClassVar[str] = "rulewright.screen:Screen"
+    """What `play` draws the game with, as `module:class`."""
     presets: ClassVar[Mapping[str, Mapping[str, int]]] = {}
     setups: ClassVar[Mapping[str, Path]] = {}
     """Ready setup files, which a user may give by name."""

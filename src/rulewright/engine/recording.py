@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +26,9 @@ class Change:
     after: str
     seen_by: list[int] | None = None
     """The seats that may know of it while the game goes on. None means all."""
+
+    def __str__(self) -> str:
+        return f"{self.what} {self.before} \N{RIGHTWARDS ARROW} {self.after}"
 
 
 @dataclass
@@ -84,6 +87,8 @@ class Recorder:
             pending.event = self._add("rule", pending.rule, text, parent)
             # That a rule answered a private event would give the event away.
             pending.event.seen_by = parent.seen_by if parent and parent.type != "decision" else None
+            if pending.rule.private:
+                pending.event.seen_by = _seat_of(self.game.owner_of(pending.rule))
             parent = pending.event
         return parent
 
@@ -108,10 +113,8 @@ class Recorder:
 
     def begin(self, view: TurnEvent[Any]) -> None:
         event = self._add(view.type.name, self.game.running, "", self._current())
-        target = self.game.target_of(view)
         if view.type.private:
-            seat = None if target is None else target.owning_seat()
-            event.seen_by = [] if seat is None else [seat]
+            event.seen_by = _seat_of(self.game.target_of(view))
         self._open.append(_Open(event, view=view))
 
     def close(self, view: TurnEvent[Any]) -> None:
@@ -160,6 +163,28 @@ class Recorder:
                 start += rule._width()
             return _name_within(rule, at, written_name(type(rule))) if at - start >= Rule._cells - 1 else None
         return _name_within(self.game, at, "")
+
+
+def _seat_of(entity: Any) -> list[int]:
+    seat = None if entity is None else entity.owning_seat()
+    return [] if seat is None else [seat]
+
+
+def seen_from(seat: int | None, events: list[Event]) -> list[Event]:
+    """What a seat, or with None an onlooker, may know. Events are numbered afresh, since gaps would tell tales."""
+    seen: list[Event] = []
+    nearest: dict[int | None, int | None] = {}
+    for event in events:
+        nearest[event.id] = parent = nearest.get(event.parent)
+        if event.visible_to(seat):
+            changes = [
+                replace(each, seen_by=None) for each in event.changes if each.seen_by is None or seat in each.seen_by
+            ]
+            caused_openly = parent is not None and seen[parent].rule == event.rule
+            rule = event.rule if event.type == "rule" or caused_openly else None
+            nearest[event.id] = len(seen)
+            seen.append(replace(event, id=len(seen), parent=parent, rule=rule, changes=changes, seen_by=None))
+    return seen
 
 
 def _name_within(view: Any, at: int, prefix: str) -> str | None:

@@ -38,6 +38,8 @@ class Rule(Kind, Generic[C]):
     """What `notify` hears of, after it has happened to the owner."""
     overrides: ClassVar[EventType | tuple[EventType, ...]] = ()
     """What `notify` hears of beforehand, and may change or cancel."""
+    private: ClassVar[bool] = False
+    """While the game goes on, only the owner's seat is told that this rule acted."""
     _on: ClassVar[tuple[EventType, ...]] = ()
     _overrides: ClassVar[tuple[EventType, ...]] = ()
     _links: ClassVar[tuple[int, ...]]

@@ -58,6 +58,10 @@ class Array(Struct, Generic[T]):
                 return index
         raise ValueError(f"{value!r} is not here")
 
+    def place_of(self, item: Struct) -> int:
+        """The index of a struct that lives in this array, found without a search."""
+        return (address(item) - address(self) - self._head) // self._stride
+
     def fill(self, value: T) -> None:
         for index in range(len(self)):
             store(self.item, self, address(self) + self._head + index * self._stride, value)
@@ -120,5 +124,3 @@ class List(Array[T]):
 
     def clear(self) -> None:
         self.truncate(0)
-
-

@@ -96,6 +96,8 @@ class Kind(Entity):
 class Plain:
     """What a bot remembers: an ordinary Python object when interpreted, and cells when compiled."""
 
+    _has_regions: ClassVar[bool] = True
+
     def __new__(cls, *args: Any, **options: Any) -> Any:
         self = super().__new__(cls)
         for name, make in cls.__dict__.get("_makers") or _find_makers(cls):

@@ -6,7 +6,7 @@ import copy
 import inspect
 import sys
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +28,7 @@ class Variant:
     """Parameters come from `set`, then the setup's `[set]`, then the preset.
 
     `setup` is a TOML file or its table. `include` adds Python files, modules, classes or constants to the game.
-    A name in `set` that is not the game's must belong to one of the bots in `bot_params`.
+    A name in `set` that is not the game's must be a bot's, among those that `bot_params` returns.
     """
 
     def __init__(
@@ -39,7 +39,7 @@ class Variant:
         preset: str | None = None,
         set: Mapping[str, object] | None = None,
         include: Iterable[Any] = (),
-        bot_params: Iterable[Param] = (),
+        bot_params: Callable[[Variant], Iterable[Param]] = lambda variant: (),
     ) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_PER_EVENT * DEEPEST))
         self.name, self.game_class = load_game(game)
@@ -52,7 +52,7 @@ class Variant:
         self.includes = (*self._in_setup(self._listed_files), *include)
         parts = tuple(load_file(each) if isinstance(each, str | Path) else each for each in self.includes)
         self.catalogue = catalogue_of(self.game_class, parts)
-        self.params = self.catalogue.params | {param.name: param for param in bot_params}
+        self.params = self.catalogue.params | {param.name: param for param in bot_params(self)}
         self.values = {name: param.default for name, param in self.params.items()}
         if preset is not None:
             self._assign(self.game_class.presets[match_name(preset, self.game_class.presets, "preset")])

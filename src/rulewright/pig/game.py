@@ -41,6 +41,3 @@ class Hold20(Bot[Pig, Choice]):
 
     def choose(self, view: Pig) -> Choice:
         return Choice.HOLD if view.pot >= self.enough else Choice.ROLL
-
-
-Pig.bots = (Hold20,)

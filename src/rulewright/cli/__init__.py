@@ -1,0 +1,37 @@
+"""The command line. A command's module imports its tool only when it runs, so that `--help` is quick."""
+
+import sys
+from importlib import import_module
+
+import typer
+
+from rulewright.cli.output import errors
+from rulewright.engine.errors import InputError, RulewrightError
+
+# Each is a module here with a function `command`.
+COMMANDS = (
+    "games",
+    "play",
+    "simulate",
+    "replay",
+)
+
+app = typer.Typer(
+    help="Play, explain, simulate and solve turn-based games, and hold contests on them.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for _name in COMMANDS:
+    app.command(_name)(import_module(f"rulewright.cli.{_name}").command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="rulewright")
+    except RulewrightError as error:
+        from rulewright.screen import plain
+
+        errors().print(plain(error, "red"), soft_wrap=True)
+        sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,0 +1,40 @@
+from typing import Annotated
+
+import typer
+
+from rulewright.cli import options as o
+from rulewright.cli.output import print_json, results, say, table
+
+
+def command(
+    game: Annotated[str | None, typer.Argument(metavar="[GAME]", help="A registered game, or a Python file.")] = None,
+    values: o.SetOption = None,
+    preset: o.PresetOption = None,
+    setup: o.SetupOption = None,
+    include: o.IncludeOption = None,
+    as_json: o.JsonOption = False,
+) -> None:
+    """List the games, or show one game's rules in words, its parameters, presets and bots."""
+    from rulewright.lab.overview import games
+    from rulewright.screen import plain
+
+    def section(headers: tuple[str, ...], rows: list[tuple[object, ...]]) -> None:
+        if rows:
+            made = table(*headers, right=len(headers))
+            for row in rows:
+                made.add_row(*map(plain, row))
+            results().print(made, "")
+
+    found = games(game, set=o.assignments(values), preset=preset, setup=setup, include=include or ())
+    if as_json:
+        print_json(found[0] if game else {"games": found})
+    elif game is None:
+        section(("game", "seats", "about"), [(each.name, each.seats, each.summary) for each in found])
+    else:
+        (one,) = found
+        say(f"{one.name}: {one.summary}\nOutcomes: {', '.join(one.outcomes)}.\n")
+        section(("rule", "says"), list(one.rules.items()))
+        section(("parameter", "value", ""), [(name, each.value, each.doc) for name, each in one.params.items()])
+        presets = [(name, ", ".join(f"{k}={v}" for k, v in preset.items())) for name, preset in one.presets.items()]
+        section(("preset", "sets"), list(presets))
+        section(("bot", "plays"), list(one.bots.items()))

@@ -1,0 +1,34 @@
+"""The options that commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from rulewright.engine.errors import InputError
+
+GameArgument = Annotated[str, Argument(metavar="GAME", help="A registered game, or the path of a Python file.")]
+PlayersOption = Annotated[str | None, Option("--players", metavar="A,B", help="For each seat, a bot's name or file.")]
+SetOption = Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a parameter. Repeatable.")]
+PresetOption = Annotated[str | None, Option("--preset", metavar="NAME", help="A named set of parameters.")]
+SetupOption = Annotated[Path | None, Option("--setup", metavar="FILE.toml", help="Levels, a map, teams, parameters.")]
+IncludeOption = Annotated[list[Path] | None, Option("--include", metavar="FILE.py", help="Your own rules. Repeatable.")]
+GameFileOption = Annotated[
+    str | None, Option("--game", metavar="FILE.py", help="The game's file, if it is not installed.")
+]
+SeedOption = Annotated[int | None, Option("--seed", metavar="N", help="If absent, one is drawn and printed.")]
+GamesOption = Annotated[int, Option("--games", metavar="N", help="How many games to play.")]
+JobsOption = Annotated[int | None, Option("--jobs", metavar="N", help="How many cores to use. Default: all.")]
+JsonOption = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else, on standard output.")]
+
+
+def assignments(given: list[str] | None, option: str = "--set") -> dict[str, str]:
+    """`NAME=VALUE` words as a mapping. The last for a name wins."""
+    values = {}
+    for word in given or ():
+        name, equals, value = word.partition("=")
+        if not equals:
+            raise InputError(f"{option} takes NAME=VALUE, not {word!r}.")
+        values.pop(name.strip(), None)
+        values[name.strip()] = value.strip()
+    return values

@@ -1,0 +1,43 @@
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rulewright.cli import options as o
+from rulewright.cli.output import print_json, results, say
+
+
+def command(
+    game: o.GameArgument,
+    players: o.PlayersOption = None,
+    values: o.SetOption = None,
+    preset: o.PresetOption = None,
+    setup: o.SetupOption = None,
+    include: o.IncludeOption = None,
+    seed: o.SeedOption = None,
+    index: Annotated[int | None, typer.Option(metavar="K", help="Play game K of this seed's simulation.")] = None,
+    save: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the game as a replay.")] = None,
+    as_json: o.JsonOption = False,
+) -> None:
+    """Play one game in the terminal. Name `human` for each seat that you want; with none, watch the bots."""
+    from rulewright.lab.playing import play
+
+    with redirect_stdout(sys.stderr if as_json else sys.stdout):
+        result = play(
+            game,
+            players=players,
+            set=o.assignments(values),
+            preset=preset,
+            setup=setup,
+            include=include or (),
+            seed=seed,
+            index=index,
+            save=save,
+            console=results(),
+        )
+        if save is not None:
+            say(f"Saved as {save}.", "dim")
+    if as_json:
+        print_json(result)

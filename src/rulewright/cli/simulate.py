@@ -1,0 +1,56 @@
+from typing import Annotated
+
+import typer
+
+from rulewright.cli import options as o
+from rulewright.cli.output import outcomes_table, print_json, results, say, working
+
+
+def command(
+    game: o.GameArgument,
+    games: o.GamesOption = 10_000,
+    players: o.PlayersOption = None,
+    values: o.SetOption = None,
+    preset: o.PresetOption = None,
+    setup: o.SetupOption = None,
+    include: o.IncludeOption = None,
+    seed: o.SeedOption = None,
+    jobs: o.JobsOption = None,
+    interpreted: Annotated[bool, typer.Option("--interpreted", help="Run the rules as plain Python.")] = False,
+    as_json: o.JsonOption = False,
+) -> None:
+    """Play many games, and show how often each outcome comes up."""
+    from rulewright.lab.simulation import simulate
+
+    with working("Playing", games) as progress:
+        result = simulate(
+            game,
+            games=games,
+            players=players,
+            set=o.assignments(values),
+            preset=preset,
+            setup=setup,
+            include=include or (),
+            seed=seed,
+            jobs=jobs,
+            interpreted=interpreted,
+            progress=progress,
+        )
+    if as_json:
+        print_json(result)
+        return
+    if result.interrupted:
+        say(f"Interrupted after {result.games:,} of {games:,} games.", "yellow")
+    say(f"{result.game}: {result.games:,} games, seed {result.seed}\n", "bold")
+    results().print(outcomes_table(result.outcomes, {player.seat: player.name for player in result.players}))
+    speed = f"{result.turns / result.seconds:,.0f} turns/s in {result.seconds:.2f} s"
+    say(f"\n{result.mean_turns:.2f} turns a game; {speed}; {result.engine}.")
+    for player in {player.name: player for player in result.players}.values():
+        say(
+            f"{player.name} ran compiled." if player.compiled else f"{player.name} ran as Python. {player.reason}",
+            "dim",
+        )
+    if result.redone:
+        say(
+            f"{result.redone:,} games passed a limit of compiled code, such as 64 bits, and were interpreted.", "yellow"
+        )

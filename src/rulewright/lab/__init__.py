@@ -1,0 +1,1 @@
+"""The tools that study a game by playing it."""

@@ -1,0 +1,98 @@
+"""`play`: one game in the terminal, for humans, bots or both."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from rich.console import Console
+
+from rulewright.engine.errors import IllegalActionError, InputError
+from rulewright.engine.recording import seen_from
+from rulewright.engine.variant import GameName
+from rulewright.runner.match import Match
+from rulewright.runner.players import HUMAN, LARGEST_SEED, Player, Players, Request, chosen_seed, seated
+from rulewright.screen import QuitError, Screen, plain
+
+
+@dataclass(frozen=True)
+class Played:
+    game: str
+    seed: int
+    index: int
+    outcome: str | None
+    """None if a player quit."""
+    turns: int
+
+
+def play(
+    game: GameName,
+    *,
+    players: Players = None,
+    set: Mapping[str, object] | None = None,
+    preset: str | None = None,
+    setup: str | Path | Mapping[str, Any] | None = None,
+    include: Iterable[Any] = (),
+    seed: int | None = None,
+    index: int | None = None,
+    save: str | Path | None = None,
+    console: Console | None = None,
+) -> Played:
+    """With no players named, a human takes the first seat, unless `index` asks for one game of a simulation."""
+    if not 0 <= (index or 0) < LARGEST_SEED:
+        raise InputError(f"--index is a game's number, from 0 up, not {index}.")
+    if save is not None and (Path(save).is_dir() or not Path(save).parent.is_dir()):
+        raise InputError(f"{save}: a replay cannot be saved there; name a file in a folder that exists.")
+    variant, found = Request(game, players, setup, preset, set, tuple(include)).resolve(humans=True)
+    if not players and index is None:
+        found[0] = Player(HUMAN, None)
+    console = console or Console()
+    match = Match(variant, seated(variant, found), chosen_seed(seed), index or 0)
+    console.print(plain(f"{variant.name}: {' against '.join(each.name for each in found)}, seed {match.seed}", "dim"))
+    screen: Screen = resolve_name(variant.game_class.screen)(console, variant, [each.name for each in found])
+    try:
+        screen.open()
+        _conduct(match, screen)
+    except (QuitError, KeyboardInterrupt):
+        pass
+    finally:
+        screen.close()
+        if save is not None:
+            from rulewright.runner.replays import Replay
+
+            Replay.of(match).save(save)
+    if match.outcome is not None:
+        screen.finish(match.game, match.outcome)
+    return Played(variant.name, match.seed, match.index, match.outcome, match.game.turns)
+
+
+def _conduct(match: Match, screen: Screen) -> None:
+    humans = [seat for seat, player in enumerate(match.players) if player.bot is None]
+    told = 0
+
+    def tell(seat: int | None) -> None:
+        nonlocal told
+        news, told = match.events[told:], len(match.events)
+        if humans:
+            # Humans who share a screen are told only what all of them may know.
+            news = seen_from(humans[0] if len(humans) == 1 else None, news)
+        screen.tell(match.game if seat is None else match.view(seat), seat, news)
+
+    watcher = humans[0] if humans else None
+    tell(watcher)
+    while not match.game.over:
+        for seat in match.waiting():
+            while seat in match.waiting():
+                try:
+                    match.submit(seat, screen.ask(match.view(seat), seat, lambda seat=seat: _hint(match, seat)))  # type: ignore[misc]
+                except IllegalActionError as error:
+                    screen.refuse(str(error))
+        match.step()
+        tell(watcher)
+
+
+def _hint(match: Match, seat: int) -> list[tuple[Any, str]]:
+    raise InputError("this game has none.")

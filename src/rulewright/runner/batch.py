@@ -1,0 +1,210 @@
+"""Many compiled games at once, each advanced to the next decision that must come from outside."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from rulewright.compiler import Buffer, FaultError
+from rulewright.engine import shapes
+from rulewright.engine.catalogue import Catalogue
+from rulewright.engine.dice import stream
+from rulewright.engine.game import Game, Outcome
+from rulewright.engine.machine import address, elsewhere, peek, poke, store
+from rulewright.runner.host import cell_parts
+from rulewright.runner.seats import Seat, Seats, ask_bots, begin_game
+from rulewright.runner.table import Table
+
+# What is kept for each slot. The seats' keys follow, and then the seats' rows among those asked.
+STATUS, SEED, INDEX, OUTCOME, TURNS, OFFENDER, KEYS = range(7)
+IDLE, STARTING, WAITING = range(3)
+# The counters that lead the lists. The number asked of each seat follows.
+CURSOR, ENDED, ASKED = range(3)
+
+
+class Plan(NamedTuple):
+    stride: int
+    sight_at: int
+    width: int
+    limits: tuple[tuple[int, int], ...]
+    """The least and most that each cell of an action can be."""
+
+
+class Ended(NamedTuple):
+    slot: int
+    seed: int
+    index: int
+    outcome: Outcome
+    """PLAYING if the game broke off: by an illegal action if there is an `offender`, and otherwise by a fault."""
+    turns: int
+    offender: int | None
+
+
+def action_limits(catalogue: Catalogue) -> tuple[tuple[int, int], ...]:
+    def limits(part: shapes.Shape) -> tuple[int, int]:
+        match part:
+            case shapes.Maybe(inner):
+                return limits(inner)[0], min(limits(inner)[1] + 1, 2**63 - 1)
+            case shapes.Member():
+                return 0, len(part.members) - 1
+            case shapes.Named(cls):
+                return 0, len(catalogue.family(cls)) - 1
+            case shapes.Whole():
+                return 1 - 2**63, 2**63 - 1
+        return 0, 1 if isinstance(part, shapes.Flag) else -1  # An address from outside is never taken.
+
+    return tuple(map(limits, cell_parts(catalogue.action)))
+
+
+def _take_action(game: Game[Any], seat: Seat, plan: Plan, actions: Any, row: int) -> bool:
+    at = address(game._chosen) + seat.number * len(plan.limits)
+    for offset, (least, most) in enumerate(plan.limits):
+        cell = actions[row * len(plan.limits) + offset]
+        if not least <= cell <= most:
+            return False
+        poke(game, at + offset, cell)
+    return game.accepts(seat.number, game._chosen[seat.number])
+
+
+def _needs_outside(game: Game[Any], seats: Seats) -> bool:
+    for seat in seats:
+        if seat.bot is None and game.decides(seat.number):
+            return True
+    return False
+
+
+def _play_on(game: Game[Any], seats: Seats, plan: Plan, record: int, records: Any, actions: Any) -> None:
+    answered = records[record + STATUS] == WAITING
+    if answered:
+        for seat in seats:
+            if seat.bot is None and game.decides(seat.number):
+                row = records[record + KEYS + len(seats) + seat.number]
+                if not _take_action(game, seat, plan, actions, row):
+                    records[record + OFFENDER] = seat.number
+                    return
+    else:
+        seed, index = records[record + SEED], records[record + INDEX]
+        begin_game(game, seats, seed, index)
+        for seat in seats:
+            records[record + KEYS + seat.number] = stream(seed, index, seat.number + 1)
+    while not game.over and (answered or not _needs_outside(game, seats)):
+        ask_bots(game, seats)
+        game.step()
+        answered = False
+
+
+def _show(game: Any, seat: Seat, plan: Plan, sights: Any, row: int, slots: int) -> None:
+    if seat.observes:
+        store(game.catalogue.sight, game, plan.sight_at, game.observe(seat.number))
+        for column in range(game.catalogue.sight.size):
+            sights[(seat.number * game.catalogue.sight.size + column) * slots + row] = peek(
+                game, plan.sight_at + column
+            )
+    else:
+        elsewhere(game, seat.world).show(game, seat.number)
+
+
+def _advance(
+    first: Game[Any], seats: Seats, plan: Plan, records: Any, counts: Any, lists: Any, sights: Any, actions: Any
+) -> None:
+    slots = len(records) // plan.width
+    for slot in range(counts[CURSOR], slots):
+        counts[CURSOR], record = slot, slot * plan.width
+        if records[record + STATUS] == IDLE:
+            continue
+        game = elsewhere(first, slot * plan.stride)
+        _play_on(game, seats, plan, record, records, actions)
+        records[record + OUTCOME], records[record + TURNS] = game.outcome, game.turns
+        if game.over or records[record + OFFENDER] >= 0:
+            records[record + STATUS] = IDLE
+            lists[counts[ENDED]] = slot
+            counts[ENDED] += 1
+            continue
+        records[record + STATUS] = WAITING
+        for seat in seats:
+            if seat.bot is None and game.decides(seat.number):
+                _show(game, seat, plan, sights, counts[ASKED + seat.number], slots)
+        for seat in seats:
+            if seat.bot is None and game.decides(seat.number):
+                row = seat.number * slots + counts[ASKED + seat.number]
+                records[record + KEYS + len(seats) + seat.number], lists[slots + row] = row, slot
+                counts[ASKED + seat.number] += 1
+
+
+class Batch:
+    """`start` games in slots, then repeat: `advance`, and for each seat without a bot `asked`, look, and `answer`."""
+
+    def __init__(self, table: Table, slots: int) -> None:
+        catalogue, seats = table.variant.catalogue, len(table.seats)
+        self.table, self.slots, self.cells = table, slots, table.memory(slots)
+        self._plan = plan = Plan(table.stride, table.sight_at, KEYS + 2 * seats, action_limits(catalogue))
+        self._columns = catalogue.sight.size if catalogue.sight else 0
+        sizes = (
+            slots * plan.width,
+            ASKED + seats,
+            slots * (1 + seats),
+            slots * seats * self._columns,
+            slots * seats * len(plan.limits),
+        )
+        buffers = [memoryview(array("q", bytes(8 * size))) for size in sizes]
+        self._records, self._counts, self._lists, self._sights, self._actions = buffers
+        self._advance = table.routine(_advance, plan, *[Buffer("q")] * len(buffers)).bind(self.cells, *buffers)
+        self._views: dict[tuple[int, int], Any] = {}
+
+    def start(self, slot: int, seed: int, index: int) -> None:
+        records, at = self._records, slot * self._plan.width
+        records[at + STATUS], records[at + SEED], records[at + INDEX], records[at + OFFENDER] = (
+            STARTING,
+            seed,
+            index,
+            -1,
+        )
+
+    def stop(self, slot: int) -> None:
+        self._records[slot * self._plan.width + STATUS] = IDLE
+
+    def advance(self) -> list[Ended]:
+        """Plays the answers, and starts what is to start. Returns the games that ended, whose slots are then free."""
+        self._counts[:] = array("q", bytes(8 * len(self._counts)))
+        faulted = []
+        while True:
+            try:
+                self._advance()
+                break
+            except FaultError:
+                faulted.append(self._counts[CURSOR])
+                self.stop(faulted[-1])
+                self._records[faulted[-1] * self._plan.width + OUTCOME] = Outcome.PLAYING
+        return list(self._ended([*self._lists[: self._counts[ENDED]], *faulted]))
+
+    def _ended(self, slots: list[int]) -> Iterator[Ended]:
+        for slot in slots:
+            at = slot * self._plan.width
+            seed, index, outcome, turns, offender = self._records[at + SEED : at + KEYS]
+            yield Ended(slot, seed, index, Outcome(outcome), turns, None if offender < 0 else offender)
+
+    def key(self, slot: int, seat: int) -> int:
+        """The seat's own stream in that game, once it has started. The seed can be worked out from it."""
+        return self._records[slot * self._plan.width + KEYS + seat]
+
+    def asked(self, seat: int) -> list[int]:
+        """The slots in which the seat must decide now."""
+        start = self.slots * (1 + seat)
+        return self._lists[start : start + self._counts[ASKED + seat]].tolist()
+
+    def sights(self, seat: int) -> list[memoryview]:
+        """For a seat that observes: a column for each field of `observe`, and a row for each slot asked."""
+        starts = ((seat * self._columns + column) * self.slots for column in range(self._columns))
+        return [self._sights[start : start + self._counts[ASKED + seat]] for start in starts]
+
+    def view(self, slot: int, seat: int) -> Any:
+        """For any other seat: its copy of the game, up to date whenever it is asked."""
+        if (slot, seat) not in self._views:
+            self._views[slot, seat] = self.table.view(self.cells, slot, seat)
+        return self._views[slot, seat]
+
+    def answer(self, seat: int, cells: Any) -> None:
+        """The cells of the seat's actions, one after another in the order asked, as a buffer of 64-bit integers."""
+        start, width = seat * self.slots * len(self._plan.limits), len(self._plan.limits)
+        self._actions[start : start + width * self._counts[ASKED + seat]] = memoryview(cells).cast("B").cast("q")

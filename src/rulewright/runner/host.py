@@ -1,0 +1,134 @@
+"""Runs one seat's bot as ordinary Python, for one game or for many at once."""
+
+from __future__ import annotations
+
+import inspect
+from array import array
+from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import chain
+from typing import Any
+
+from rulewright.engine import shapes
+from rulewright.engine.bots import bot_params
+from rulewright.engine.dice import derive
+from rulewright.engine.errors import PlayError, RulewrightError
+from rulewright.engine.files import describe_failure
+from rulewright.engine.layout import where
+from rulewright.engine.variant import Variant
+from rulewright.runner.luck import Luck, redirect_imports, running
+from rulewright.runner.players import BotClass
+
+
+class BotError(RulewrightError):
+    """A bot raised, or returned what is no action. `slot` tells in which of its games."""
+
+    def __init__(self, slot: int, reason: str) -> None:
+        super().__init__(reason)
+        self.slot = slot
+
+    def unrepeatable(self, name: str, seed: int, index: int) -> PlayError:
+        advice = "It did not fail when that game was played alone, so it keeps something from one game to the next."
+        return PlayError(f"The bot {name} failed in game {index} of seed {seed}:\n{self}\n{advice}", seed, index)
+
+
+def deciding_method(bot: type) -> str:
+    """The place of the author's own method that decides, for blame when there is no traceback."""
+    methods = [value for value in vars(bot).values() if inspect.isfunction(value)]
+    inherited = [each for each in methods if any(hasattr(base, each.__name__) for base in bot.__bases__)]
+    deciding = [each for each in inherited if each.__name__ not in ("__init__", "prepare", "equip")]
+    return where(deciding[0] if deciding else bot)
+
+
+def cell_parts(shape: shapes.Shape) -> tuple[shapes.Shape, ...]:
+    return shape.parts if isinstance(shape, shapes.Record) else (shape,)
+
+
+def _is_its_own_cell(part: shapes.Shape) -> bool:
+    members = part.members if isinstance(part, shapes.Member) else ()
+    return isinstance(part, shapes.Whole | shapes.Flag | shapes.Member) and members == tuple(range(len(members)))
+
+
+class Host:
+    """Each game under way has a slot, which is any number."""
+
+    def __init__(self, variant: Variant, bot: BotClass) -> None:
+        redirect_imports(bot)
+        self.bot = bot
+        self._world = variant.template._world
+        self._action, self._sight = variant.catalogue.action, variant.catalogue.sight
+        self._values = {name: variant.values.get(param.name, param.default) for name, param in bot_params(bot).items()}
+        self._playing: dict[int, tuple[Any, Luck]] = {}
+        self._flat = isinstance(self._action, shapes.Record) and all(map(_is_its_own_cell, self._action.parts))
+
+    def begin(self, slot: int, key: int) -> None:
+        """A fresh bot, whose chance comes from the stream `key`."""
+        running.luck = luck = Luck(key)
+        try:
+            bot = self.bot.__new__(self.bot)
+            bot.dice = luck
+            for name, value in self._values.items():
+                setattr(bot, name, value)
+            bot.equip()
+            bot.__init__()
+            bot.prepare()
+        except (Exception, SystemExit) as error:
+            raise BotError(slot, self._blame(error)) from error
+        finally:
+            running.luck = None
+        self._playing[slot] = bot.choose, luck
+
+    def _blame(self, error: BaseException) -> str:
+        """An error from the game's own base class is about what the author's method returned."""
+        told, place = describe_failure(error), deciding_method(self.bot)
+        return told if place.rpartition(", line")[0] in told else f"  {place}\n{told.splitlines()[-1]}"
+
+    def sights(self, columns: Sequence[Sequence[int]]) -> Iterable[Any]:
+        """The records that the game's `observe` made, from a column of cells for each field."""
+        decoded: list[Iterable[Any]] = []
+        for part, column in zip(self._sight.parts, columns, strict=True):
+            if isinstance(part, shapes.Member):
+                decoded.append(map(part.members.__getitem__, column))
+            else:
+                decoded.append(
+                    column if isinstance(part, shapes.Whole) else map(partial(part.decode, self._world), column)
+                )
+        return map(partial(tuple.__new__, self._sight.cls), zip(*decoded, strict=True))
+
+    def choose(self, slots: Sequence[int], views: Iterable[Any], failed: list[BotError] | None = None) -> array[int]:
+        """The cells of each slot's action, in a row. Given a list, failures go there and their cells are zeros."""
+        actions: list[Any] = []
+        playing, current, observes = self._playing, running, self.bot.observes
+        for slot, view in zip(slots, views, strict=True):
+            try:
+                choose, current.luck = playing[slot]
+                if not observes:
+                    view.dice.seed(derive(current.luck._state, view.turns))
+                actions.append(choose(view))
+            except (Exception, SystemExit) as error:
+                current.luck = None
+                _note(BotError(slot, self._blame(error)), failed)
+                actions.append(self._action.assemble(self._world, [0] * self._action.size))
+        current.luck = None
+        return self._cells(slots, actions, failed)
+
+    def _cells(self, slots: Sequence[int], actions: list[Any], failed: list[BotError] | None) -> array[int]:
+        try:
+            if self._flat and set(map(len, actions)) == {self._action.size}:
+                return array("q", list(chain.from_iterable(actions)))
+        except (TypeError, OverflowError):
+            pass  # The slow way says which one is wrong.
+        cells = array("q")
+        for slot, action in zip(slots, actions, strict=True):
+            try:
+                cells.extend(self._action.flatten(self._world, action))
+            except (TypeError, ValueError, OverflowError) as error:
+                _note(BotError(slot, f"  {deciding_method(self.bot)}\nIt returned no action: {error}"), failed)
+                cells.extend([0] * self._action.size)
+        return cells
+
+
+def _note(error: BotError, failed: list[BotError] | None) -> None:
+    if failed is None:
+        raise error
+    failed.append(error)

@@ -1,0 +1,77 @@
+"""Gives each interpreted bot dice and a `random` module that depend on its own seat and game alone.
+
+Swapping the module's state costs more than a whole turn, so its functions are wrapped once instead.
+While no bot is running they behave as they always did.
+"""
+
+from __future__ import annotations
+
+import random
+import sys
+import threading
+from collections.abc import Callable
+from functools import cache, wraps
+from types import SimpleNamespace
+from typing import Any
+
+from rulewright.engine.dice import Dice
+from rulewright.engine.world import Mode
+
+_NO_GAME = SimpleNamespace(mode=Mode(), scripted=False, recorder=None)
+
+
+class Luck(Dice):
+    """Dice that belong to no game's memory, and the generator behind `random` once it is first used."""
+
+    __slots__ = ("_generator", "_key", "_state")
+
+    def __init__(self, key: int) -> None:
+        self._state = self._key = key
+        self._generator: random.Random | None = None
+
+    @property
+    def game(self) -> Any:
+        return _NO_GAME
+
+
+class _Running(threading.local):
+    luck: Luck | None = None
+
+
+running = _Running()
+
+
+def _redirected(name: str, original: Callable[..., Any]) -> Callable[..., Any]:
+    method = getattr(random.Random, name)
+
+    @wraps(original)
+    def draw(*arguments: Any, **options: Any) -> Any:
+        luck = running.luck
+        if luck is None:
+            return original(*arguments, **options)
+        if luck._generator is None:
+            luck._generator = random.Random(luck._key % 2**64)
+        return method(luck._generator, *arguments, **options)
+
+    draw.__module__, draw.__qualname__ = "random", name
+    return draw
+
+
+@cache
+def redirect_random() -> dict[int, Callable[..., Any]]:
+    """Returns the wrappers by the identity of what they wrap."""
+    wrappers = {}
+    for name in random.__all__:
+        original = getattr(random, name)
+        if isinstance(getattr(original, "__self__", None), random.Random):
+            wrappers[id(original)] = _redirected(name, original)
+            setattr(random, name, wrappers[id(original)])
+    return wrappers
+
+
+def redirect_imports(bot: type) -> None:
+    """Catches `from random import choice` in a module that was loaded before the wrapping."""
+    wrappers = redirect_random()
+    for cls in bot.__mro__:
+        names = vars(sys.modules[cls.__module__]) if cls.__module__ in sys.modules else {}
+        names.update({name: wrappers[id(value)] for name, value in names.items() if id(value) in wrappers})

@@ -1,0 +1,156 @@
+"""From names and files to the bots that play."""
+
+from __future__ import annotations
+
+import secrets
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from pkgutil import resolve_name
+from types import ModuleType
+from typing import Any
+
+from rulewright.engine.bots import Bot, bot_name, bot_params
+from rulewright.engine.errors import InputError, match_name
+from rulewright.engine.files import defined_in, is_file_name, load_file
+from rulewright.engine.variant import GameName, Variant
+from rulewright.runner.luck import redirect_random
+
+BotClass = type[Bot[Any, Any]]
+PlayerName = str | Path | BotClass
+Players = str | Sequence[PlayerName] | None
+
+HUMAN = "human"
+LARGEST_SEED = 2**63 - 1
+FOR_EVERY_GAME = {
+    "random": "rulewright.engine.bots:Random",
+}
+"""Imported only when named."""
+
+
+@dataclass(frozen=True)
+class Player:
+    name: str
+    bot: BotClass | None
+    """None for a seat whose actions come from outside: a human, a learning agent or another process."""
+    ships: bool = False
+    """It came with the game or with rulewright."""
+    file: Path | None = None
+
+
+def _bots_in(part: object) -> list[BotClass]:
+    if isinstance(part, ModuleType):
+        return [
+            bot
+            for each in vars(part).values()
+            if isinstance(each, type) and each.__module__ == part.__name__
+            for bot in _bots_in(each)
+        ]
+    return [part] if isinstance(part, type) and issubclass(part, Bot) and part.choose is not Bot.choose else []
+
+
+def named_bots(variant: Variant) -> dict[str, BotClass | str]:
+    """The bots that can be asked for by name. Some are given as the path to import."""
+    game = variant.game_class
+    parts = game.bots or (sys.modules.get(game.__module__),)
+    own = [bot for part in (*parts, *variant.catalogue.includes) for bot in _bots_in(part)]
+    return FOR_EVERY_GAME | {bot_name(bot): bot for bot in own}
+
+
+def find_player(variant: Variant, given: PlayerName) -> Player:
+    known = named_bots(variant)
+    if isinstance(given, type):
+        if not issubclass(given, Bot):
+            raise InputError(f"{given.__name__} is not a Bot.")
+        ships = given in known.values() or f"{given.__module__}:{given.__name__}" in known.values()
+        return _suited(variant, Player(bot_name(given), given, ships))
+    if isinstance(given, Path) or is_file_name(given):
+        path = Path(str(given).strip())
+        redirect_random()
+        return _suited(variant, Player(path.stem, defined_in(load_file(path), Bot, "bot class"), file=path))
+    name = match_name(given, [*known, HUMAN], "player")
+    bot = known.get(name)
+    return Player(name, resolve_name(bot) if isinstance(bot, str) else bot, ships=True)
+
+
+def _suited(variant: Variant, player: Player) -> Player:
+    assert player.bot is not None
+    written_for = [
+        getattr(base, "__args__", ()) for cls in player.bot.__mro__ for base in vars(cls).get("__orig_bases__", ())
+    ]
+    action = next((each[1] for each in written_for if len(each) == 2 and isinstance(each[1], type)), Any)
+    wanted = variant.game_class.action_class
+    if (player.bot.observes and not variant.catalogue.sight) or action.__name__ not in ("Any", wanted.__name__):
+        raise InputError(f"{player.file or player.name}: this bot is written for another game than {variant.name}.")
+    return player
+
+
+def split_players(players: Players) -> tuple[PlayerName, ...]:
+    return tuple(players.split(",")) if isinstance(players, str) else tuple(players or ())
+
+
+def chosen_seed(seed: int | None) -> int:
+    """A drawn seed is short enough to type, and to survive JavaScript."""
+    if seed is not None and not 0 <= seed <= LARGEST_SEED:
+        raise InputError(f"The seed must be from 0 to {LARGEST_SEED:,}, not {seed:,}.")
+    return secrets.randbelow(10**9) if seed is None else seed
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a user asks to have played. Made of names and paths, it can be sent to another process."""
+
+    game: GameName
+    players: Players = None
+    setup: str | Path | Mapping[str, Any] | None = None
+    preset: str | None = None
+    set: Mapping[str, object] | None = None
+    include: Iterable[Any] = field(default=())
+
+    def variant(self) -> Variant:
+        return self._with_players(())[0]
+
+    def _with_players(self, names: Sequence[PlayerName] | None) -> tuple[Variant, list[Player]]:
+        found: list[Player] = []
+
+        def their_params(variant: Variant) -> list[Any]:
+            found.extend(
+                find_player(variant, name) for name in (variant.game_class.default_players if names is None else names)
+            )
+            return [param for player in found if player.bot for param in bot_params(player.bot).values()]
+
+        variant = Variant(
+            self.game, setup=self.setup, preset=self.preset, set=self.set, include=self.include, bot_params=their_params
+        )
+        return variant, found
+
+    def resolve(self, *, humans: bool = False) -> tuple[Variant, list[Player]]:
+        """One player for each seat. A single name stands for every seat."""
+        variant, players = self._with_players(split_players(self.players) or None)
+        if len(players) == 1 or not self.players:
+            players = (players + players[-1:] * variant.seats)[: variant.seats]
+        if len(players) != variant.seats:
+            seats = f"{variant.seats} seat{'s' * (variant.seats > 1)}"
+            raise InputError(f"{variant.name} has {seats}, but {len(players)} players were given.")
+        if not humans and any(player.bot is None for player in players):
+            raise InputError("A human can take a seat only in `play`.")
+        return variant, players
+
+    def options(self) -> list[str]:
+        """The words that say the same on the command line, as far as they can."""
+        game = self.game.__name__ if isinstance(self.game, type) else str(self.game)
+        names = [
+            bot_name(each) if isinstance(each, type) else str(each).strip() for each in split_players(self.players)
+        ]
+        words = [game, *(["--players", ",".join(names)] if names else [])]
+        words += ["--setup", str(self.setup)] if isinstance(self.setup, str | Path) else []
+        words += ["--preset", self.preset] if self.preset else []
+        words += [word for file in self.include if isinstance(file, str | Path) for word in ("--include", str(file))]
+        return words + [word for name, value in (self.set or {}).items() for word in ("--set", f"{name}={value}")]
+
+
+def seated(variant: Variant, players: Sequence[Player]) -> list[Player]:
+    """The players as they will really play this variant. Do this once, and again if the variant changes."""
+    bots = [player.bot for player in players]
+    return [replace(p, bot=p.bot and p.bot.for_seat(variant, seat, bots)) for seat, p in enumerate(players)]

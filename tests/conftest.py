@@ -1,0 +1,34 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+
+class Finished:
+    def __init__(self, done):
+        self.status, self.out, self.err = done.returncode, done.stdout, done.stderr
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Runs the real command in a new process, in the test's own folder."""
+
+    def run(*words, stdin="", **environment):
+        command = [sys.executable, "-m", "rulewright", *map(str, words)]
+        environment = os.environ | {"COLUMNS": "160"} | {name: str(value) for name, value in environment.items()}
+        return Finished(
+            subprocess.run(command, input=stdin, capture_output=True, text=True, cwd=tmp_path, env=environment)
+        )
+
+    return run
