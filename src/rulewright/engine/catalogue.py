@@ -167,6 +167,8 @@ class Catalogue:
     def _measure(self) -> None:
         fields, game_size = layout(self.game)
         needed = {base for rule in self.game.fixed_rules for base in rule.__mro__} | {Rule}
+        self.links_rules = any(len(kind._links) > 1 for kind in self.subclasses(Rule))
+        """Whether any rule has a field that points to another, besides its holder."""
         self.attaches = any(kind not in needed for kind in self.subclasses(Rule))
         """Whether there is any rule to attach. If not, the TurnQueue costs nothing."""
 

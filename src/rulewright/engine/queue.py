@@ -26,6 +26,7 @@ EVENT_BUDGET = 100_000
 """Between one decision, or end of a turn, and the next."""
 MOST_KINDS, MOST_EVENT_TYPES = 1_024, 128
 _ENDED = 4  # The cell of Rule.ended, where `tidy` notes a rule's new address.
+_NEXT = 4  # The cell of Waiting.next.
 
 
 class Waiting(Entity):
@@ -52,7 +53,8 @@ class Audit(Struct):
 
 
 class TurnQueue(Struct):
-    _untidy: bool
+    _untidy_from: int
+    """The address of the first row that `tidy` must look at, or 0 when nothing has ended."""
     _heads: List[Waiting | None] = size(2 * MOST_EVENT_TYPES)
     _waiting: List[Waiting] = size(1)
     _rows: List[int] = size(1)
@@ -61,7 +63,9 @@ class TurnQueue(Struct):
 
     def __iter__(self) -> Iterator[Rule[Any]]:
         """The rules in play, oldest first."""
-        at = address(self._rows) + 1
+        yield from self._since(address(self._rows) + 1)
+
+    def _since(self, at: int) -> Iterator[Rule[Any]]:
         while at <= address(self._rows) + len(self._rows):
             rule = view_at(Rule, self, at)
             if not rule.ended:
@@ -97,7 +101,7 @@ class TurnQueue(Struct):
 
     def activate(self, rule: Rule[Any]) -> None:
         if rule.holder is not None and rule.holder.ended:
-            rule.ended = self._untidy = True
+            self.discard(rule)
             return
         owner = self.game.owner_of(rule)
         for event_type in rule._overrides:
@@ -136,15 +140,16 @@ class TurnQueue(Struct):
     def discard(self, rule: Rule[Any]) -> None:
         """Ends a rule that holds no other, without telling it or the recording."""
         poke(self, address(rule) + _ENDED, 1)
-        self._untidy = True
+        self._mark_untidy(address(rule))
 
     def end(self, rule: Rule[Any]) -> None:
         if rule.ended:
             return
         if not address(self._rows) < address(rule) <= address(self._rows) + len(self._rows):
             raise ValueError("only an attached rule can end")
-        rule.ended = self._untidy = True
-        for other in self:
+        rule.ended = True
+        self._mark_untidy(address(rule))
+        for other in self._since(address(rule)):
             if other.holder is rule:
                 self.end(other)
         outer, acts = self.enter(rule, "deactivate")
@@ -211,7 +216,7 @@ class TurnQueue(Struct):
         """Takes away the running rule's TurnEvents for `event_type`."""
         for waiting in self._waiting:
             if waiting.rule is self.game.running and waiting.key // 2 == self.game.number(event_type):
-                waiting.rule, self._untidy = None, True
+                self._drop(waiting)
 
     # Events
 
@@ -295,7 +300,7 @@ class TurnQueue(Struct):
                 rule = first.rule
                 if rule is not None and not rule.ended and self.game.hears(rule):
                     if first.once:
-                        first.rule, self._untidy = None, True
+                        self._drop(first)
                     self._notify(rule, event)
             first = first.next
 
@@ -320,29 +325,30 @@ class TurnQueue(Struct):
 
     def clear(self) -> None:
         """Forgets every rule, without telling it. No attached rule may be running."""
-        self._untidy = False
+        self._untidy_from = 0
         self._heads.clear()
         self._waiting.clear()
         self._rows.clear()
 
     def tidy(self) -> None:
         """Packs what is still in play. Views of rules mean nothing afterwards, unless kept in another rule's field."""
-        if not self._untidy:
+        start = self._untidy_from
+        if not start:
             return
-        self._untidy = False
-        start = address(self._rows) + 1
-        end, at, to = start + len(self._rows), start, start
+        self._untidy_from = 0
+        first = address(self._rows) + 1
+        end, at, to = first + len(self._rows), start, start
         while at < end:
             width, ended = view_at(Rule, self, at)._width(), peek(self, at + _ENDED)
             poke(self, at + _ENDED, 0 if ended else to)
             to += 0 if ended else width
             at += width
-        self._tidy_waiting()
-        at = start
+        self._tidy_waiting(start, end)
+        at = first if self.game.catalogue.links_rules else start  # A holder is always older than what it holds.
         while at < end:
             rule = view_at(Rule, self, at)
             for link in rule._links:
-                self._forward(at + link)
+                self._forward(at + link, start, end)
             at += rule._width()
         at = start
         while at < end:
@@ -351,22 +357,38 @@ class TurnQueue(Struct):
             if moved and moved != at:
                 copy_cells(self, moved, self, at, width)
             at += width
-        self._rows.truncate(to - start)
+        self._rows.truncate(to - first)
 
-    def _forward(self, link: int) -> None:
+    def _mark_untidy(self, at: int) -> None:
+        self._untidy_from = min(self._untidy_from, at) if self._untidy_from else at
+
+    def _drop(self, waiting: Waiting) -> None:
+        waiting.rule = None
+        self._mark_untidy(address(self._rows) + 1)
+
+    def _forward(self, link: int, start: int, end: int) -> None:
         rule = peek(self, link)
-        if address(self._rows) < rule <= address(self._rows) + len(self._rows):
+        if start <= rule < end:
             poke(self, link, peek(self, rule + _ENDED))
 
-    def _tidy_waiting(self) -> None:
+    def _tidy_waiting(self, start: int, end: int) -> None:
+        stride, first = self._waiting._stride, address(self._waiting) + 1
+        at, to, keys = first, first, 0
+        for _ in range(len(self._waiting)):
+            self._forward(at, start, end)
+            if peek(self, at):  # Not `waiting.rule`: the rule has yet to move to its new address.
+                if to != at:
+                    copy_cells(self, to, self, at, stride)
+                keys = max(keys, view_at(Waiting, self, to).key + 1)
+                to += stride
+            at += stride
+        if to == at:
+            return
+        self._waiting.truncate((to - first) // stride)
         self._heads.clear()
-        kept = 0
-        for waiting in self._waiting:
-            self._forward(address(waiting))
-            if peek(self, address(waiting)):  # Not `waiting.rule`: the rule has yet to move to its new address.
-                into = self._waiting[kept]
-                copy_cells(self, address(into), self, address(waiting), self._waiting._stride)
-                into.next = None
-                self._chain(into)
-                kept += 1
-        self._waiting.truncate(kept)
+        heads = self._heads._extend(keys)
+        while to > first:
+            to -= stride
+            head = heads + view_at(Waiting, self, to).key
+            poke(self, to + _NEXT, peek(self, head))
+            poke(self, head, to)
