@@ -26,6 +26,7 @@ from rulewright.engine.queue import MOST_KINDS
 
 MOST_TEAMS = 4
 MOST_OPENINGS = 1_024
+MOST_IDLE_ROUNDS = 100
 
 
 class Opening(NamedTuple):
@@ -83,7 +84,7 @@ class Encounter(Game[Action]):
 
     rounds: History[int]
     """How many have ended."""
-    _last_seen: History[List[Square]] = size(MOST_CHARACTERS)
+    _last_seen: History[Array[Square]] = size(MOST_CHARACTERS)
 
     _round: Round
     _turn: Turn
@@ -99,6 +100,7 @@ class Encounter(Game[Action]):
 
     paths: Scratch[Paths]
     _asked: Scratch[Question]
+    _rounds_in_step: Scratch[int]
 
     @property
     def round(self) -> Round:
@@ -116,7 +118,7 @@ class Encounter(Game[Action]):
         prepare(self, table)
 
     def start(self) -> None:
-        self._asked.unseen = 0
+        self._asked.unseen = self._rounds_in_step = 0
         for word in range(self.terrain.words):
             self._vacant.append(self.terrain.floor[word])
         for member in self._roster:
@@ -128,7 +130,7 @@ class Encounter(Game[Action]):
         for opening in self._openings:
             self.characters[opening.character]._open(opening.ability, opening.siblings)
         self.queue.publish(START_ENCOUNTER)
-        self._next_turn(0)
+        self._next_turn()
         self._advance()
 
     def allows(self, action: Action) -> bool:
@@ -141,11 +143,10 @@ class Encounter(Game[Action]):
     def _advance(self) -> None:
         """Plays on until a player must decide."""
         turn, improvised = self._turn, False
-        # Enumerated, the count of rounds means nothing, but one step must still come to an end.
-        first_round = self.rounds if self.mode.enumerated else 0
+        self._rounds_in_step = 0
         while not self.over:
             if not turn.is_open() or self._is_decided():
-                self._pass_turn(first_round)
+                self._pass_turn()
             elif turn.actor.ai and not (improvised and self.mode.enumerated):
                 turn.play(ai.improvise(turn, self.dice))
                 improvised = True
@@ -154,13 +155,13 @@ class Encounter(Game[Action]):
                 self.seat = turn.actor.team
                 return
 
-    def _pass_turn(self, first_round: int) -> None:
+    def _pass_turn(self) -> None:
         self._turn.finish()
         self._sweep()
         self.end_turn()
-        self._next_turn(first_round)
+        self._next_turn()
 
-    def _next_turn(self, first_round: int) -> None:
+    def _next_turn(self) -> None:
         if self.over:
             return
         if self._is_decided():
@@ -170,12 +171,19 @@ class Encounter(Game[Action]):
             return
         actor = self._round.next_character()
         while actor is None:
-            self.rounds += 1
-            if self.rounds - first_round >= self.max_rounds + self.mode.enumerated:
+            if self._count_round():
                 self._conclude(Outcome.UNFINISHED)
                 return
             actor = self._round.next_character()
         self._turn.begin(actor)
+
+    def _count_round(self) -> bool:
+        """Whether it was the last. Enumerated there is no limit, but a step in which nobody decides must still end."""
+        if self.mode.enumerated:
+            self._rounds_in_step += 1
+            return self._rounds_in_step > MOST_IDLE_ROUNDS
+        self.rounds += 1
+        return self.rounds >= self.max_rounds
 
     def _is_decided(self) -> bool:
         living = self._living
@@ -293,7 +301,6 @@ class Encounter(Game[Action]):
         self._living |= character.bit
         self._sides[character.team] |= character.bit
         self._homes[character.team] |= character.bit
-        self._last_seen.append(character.square)
         self._flip(character.square)
 
     def _remove(self, dead: Character) -> None:
@@ -314,7 +321,7 @@ class Encounter(Game[Action]):
             self._sides[character.team] &= ~bit
             self._sides[team] |= bit
             self._round._waiting &= ~bit
-        if hidden and not character.stealthed:
+        if hidden and not character.stealthed and not self.mode.enumerated:
             self._last_seen[character.number] = character.square
         self._stealthed = self._stealthed | bit if hidden else self._stealthed & ~bit
 

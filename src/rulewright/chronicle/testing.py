@@ -131,7 +131,7 @@ class Scene:
         """Ends the present turn, and starts the next."""
         assert not self.game.over, f"The encounter is over: {self.outcome}."
         with self.rolling(rolls):
-            self.game._pass_turn(0)
+            self.game._pass_turn()
             self.game.seat = self.actor.team
 
     def next_turn_of(self, character: Character, rolls: Rolls = None) -> None:
