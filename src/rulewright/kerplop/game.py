@@ -1,0 +1,193 @@
+"""The levels, and the course of a turn. It names no piece."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from enum import Enum
+from typing import Any, NamedTuple, TypeVar
+
+from rulewright import Game, List, Param, PerSeat, Setup, size
+from rulewright.kerplop.events import INTERACT, MOVE, START_LEVEL, PieceEvent
+from rulewright.kerplop.levels import MOST_LEVELS, WIDEST, read_levels
+from rulewright.kerplop.pieces import PIECES
+from rulewright.kerplop.row import NOWHERE, Drawable, Player
+from rulewright.kerplop.rules import RULES
+
+D = TypeVar("D", bound=Drawable)
+
+
+class Move(Enum):
+    STEP_LEFT = -1
+    STEP_RIGHT = 1
+    JUMP_LEFT = -2
+    JUMP_RIGHT = 2
+
+
+class Level(NamedTuple):
+    width: int
+    start: int
+    first: int
+    """Its pieces are those of `_placings` from here up to `end`."""
+    end: int
+
+
+class Placing(NamedTuple):
+    kind: type[Drawable]
+    square: int
+
+
+class KerPlop(Game[Move]):
+    """Move one or two squares a turn. {points_to_advance} points clear a level, and {hits_to_die} hits end the game."""
+
+    seats = 1
+    fixed_rules = RULES
+    content = PIECES
+    character_class = Player
+    event_class = PieceEvent
+    max_rules = 512
+    screen = "rulewright.kerplop.screen:RowScreen"
+
+    points_to_advance = Param(2, least=1, doc="This many points clear a level.")
+    hits_to_die = Param(2, least=1, doc="This many hits in one level lose the game.")
+
+    levels: Setup[List[Level]] = size(MOST_LEVELS)
+    _placings: Setup[List[Placing]] = size(MOST_LEVELS * WIDEST)
+
+    level: int
+    """Counted from 1."""
+    cleared: bool
+    players: PerSeat[Player]
+    _width: int
+    _laying_out: bool
+
+    # What pieces ask
+
+    @property
+    def player(self) -> Player:
+        return self.players[0]
+
+    @property
+    def width(self) -> int:
+        return self._width
+
+    @property
+    def level_over(self) -> bool:
+        return self.cleared or self.over
+
+    def on_board(self, square: int) -> bool:
+        return 0 <= square < self.width
+
+    def is_empty(self, square: int) -> bool:
+        """Whether it is on the board with no GamePiece on it. Scenery and the player do not count."""
+        return self.on_board(square) and self.piece_at(square) is None
+
+    def piece_at(self, square: int) -> Drawable | None:
+        """The first piece that occupies a square."""
+        for piece in self.queue:
+            if isinstance(piece, Drawable) and piece.square == square and piece.blocks():
+                return piece
+        return None
+
+    def pieces(self) -> Iterator[Drawable]:
+        """Everything in the level, scenery and vanished pieces included."""
+        for piece in self.queue:
+            if isinstance(piece, Drawable):
+                yield piece
+
+    def random_empty_square(self) -> int:
+        """Any empty square, evenly; it may be the player's. If there is none, a square off the board."""
+        empty = 0
+        for square in range(self.width):
+            empty += self.is_empty(square)
+        if empty == 0:
+            return NOWHERE
+        passed = self.dice.below(empty)
+        for square in range(self.width):
+            passed -= self.is_empty(square)
+            if passed < 0:
+                return square
+        return NOWHERE
+
+    def spawn(self, kind: type[D], square: int) -> D:
+        """Adds a piece, even on an occupied square. Once the level has begun, it acts after all the others."""
+        if not self.on_board(square):
+            raise IndexError(f"square {square} is off the board, which has squares 0 to {self.width - 1}")
+        piece = self.queue.create(kind, self.player)
+        piece.square = square
+        if not self._laying_out:
+            self._prepare(piece)
+            self.queue.activate(piece)
+        return piece
+
+    def clear_level(self) -> None:
+        if not self.over:
+            self.cleared = True
+            if self.level == len(self.levels):
+                self.win(0)
+
+    # The flow of play
+
+    def configure(self, table: dict[str, Any]) -> None:
+        for level in read_levels(table, self.catalogue.subclasses(Drawable)):
+            first = len(self._placings)
+            for square, kind in level.pieces:
+                self._placings.append(Placing(kind, square))
+            self.levels.append(Level(level.width, level.start, first, len(self._placings)))
+
+    def start(self) -> None:
+        self._next_level()
+
+    def allows(self, action: Move) -> bool:
+        return self.on_board(self.player.square + action.value)
+
+    def apply(self, action: Move) -> None:
+        player = self.player
+        player.square += action.value
+        self.queue.publish(INTERACT, player)
+        if not self.level_over:
+            self.queue.publish(MOVE, player)
+        if self.cleared:
+            self._next_level()
+        self.end_turn()
+
+    def _next_level(self) -> None:
+        while not self.over and (self.cleared or self.level == 0):
+            self.queue.clear()
+            level, player = self.levels[self.level], self.player
+            event = self.queue.begin(START_LEVEL, player, None, self.level + 1)
+            self.level, self.cleared, self._width = self.level + 1, False, level.width
+            player.square, player.points, player.hits = level.start, 0, 0
+            self._lay_out(level)
+            self.queue.finish(event)
+
+    def _lay_out(self, level: Level) -> None:
+        self._laying_out = True
+        for index in range(level.first, level.end):
+            placing = self._placings[index]
+            self.spawn(placing.kind, placing.square)
+        for piece in self.pieces():
+            self._prepare(piece)
+        self._laying_out = False
+        self._queue_from_left()
+
+    def _prepare(self, piece: Drawable) -> None:
+        outer, acts = self.queue.enter(piece, "prepare")
+        piece.prepare()
+        self.queue.leave(piece, outer, acts)
+
+    def _queue_from_left(self) -> None:
+        """Places the pieces' TurnEvents in the order in which they now stand, which `prepare` may have changed."""
+        count, in_order, last = 0, True, NOWHERE
+        for piece in self.pieces():
+            count, in_order, last = count + 1, in_order and piece.square >= last, piece.square
+        if in_order:
+            self._activate(count, None)
+        else:
+            for square in range(NOWHERE, self.width):
+                self._activate(count, square)
+
+    def _activate(self, count: int, square: int | None) -> None:
+        for piece in self.pieces():
+            count -= 1
+            if count >= 0 and (square is None or piece.square == square):
+                self.queue.activate(piece)

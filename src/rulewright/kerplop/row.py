@@ -1,0 +1,190 @@
+"""The player, and the classes that every piece derives from."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from rulewright import Entity, Rule
+from rulewright.engine.errors import DefinitionError
+from rulewright.engine.layout import where
+from rulewright.kerplop.events import (
+    ADVANCE,
+    APPEAR,
+    BLOCKED,
+    GET_POINT,
+    HIT,
+    INTERACT,
+    KILL,
+    MOVE,
+    STEP,
+    VANISH,
+    InteractionResult,
+    PieceEvent,
+)
+
+if TYPE_CHECKING:
+    from rulewright import EventType
+    from rulewright.kerplop.game import KerPlop
+
+EMPTY = "_"
+NOWHERE = -1
+"""The square of a piece that is off the board."""
+FAR = 10**12
+"""How far away such a piece is: beyond any parameter."""
+
+
+def _is_symbol(symbol: str) -> bool:
+    return len(symbol) <= 1 and symbol.isprintable() and symbol not in (EMPTY, " ")
+
+
+class Player(Entity):
+    square: int
+    points: int
+    hits: int
+
+    def owning_seat(self) -> int:
+        return 0
+
+    def __str__(self) -> str:
+        return "player"
+
+
+class Drawable(Rule[Player]):
+    """Anything that stands on the row. By itself it is scenery."""
+
+    symbol: ClassVar[str] = ""
+    """The one character that stands for it in a layout. Without one, only `spawn` brings it into a level."""
+    _phases: ClassVar[tuple[EventType, ...]] = ()
+
+    square: int
+
+    if TYPE_CHECKING:
+
+        @property
+        def game(self) -> KerPlop: ...
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        phases = [phase for base in cls.__mro__ for phase in vars(base).get("_phases", ())]
+        cls._on = tuple(dict.fromkeys([*phases, *cls._on]))
+        if "notify" in vars(cls):
+            # A piece may listen as any Rule does, and must still get its `interact` and `move`.
+            cls._hear = cls.notify  # type: ignore[method-assign]
+            del cls.notify
+        if not isinstance(cls.symbol, str) or not _is_symbol(cls.symbol):
+            raise DefinitionError(
+                f"{where(cls)}: {cls.__name__}.symbol must be one visible character other than {EMPTY}, "
+                f"not {cls.symbol!r}."
+            )
+
+    # What an author writes
+
+    def prepare(self) -> None:
+        """Runs once, when all the level's pieces are on their squares and before their order is settled."""
+
+    def blocks(self) -> bool:
+        """Whether its square counts as occupied."""
+        return False
+
+    def look(self) -> str:
+        """The character that is drawn for it now. Never compiled."""
+        return self.symbol or "?"
+
+    # Verbs
+
+    def distance(self, other: Player | Drawable) -> int:
+        if self.square == NOWHERE or other.square == NOWHERE:
+            return FAR
+        return abs(other.square - self.square)
+
+    def toward(self, other: Player | Drawable) -> int:
+        """1 if the other is to the right, -1 if to the left, and 0 on the same square."""
+        return (other.square > self.square) - (other.square < self.square)
+
+    def step(self, squares: int, share: bool = False) -> bool:
+        """Moves right, or left for a negative number, as `move_to` does."""
+        return self.square != NOWHERE and self.move_to(self.square + squares, share)
+
+    def move_to(self, square: int, share: bool = False) -> bool:
+        """True if it moved. Off the board is no move, and unless it may `share`, nor is onto a GamePiece."""
+        if square == self.square:
+            return False
+        free = self.game.on_board(square) if share else self.game.is_empty(square)
+        event = self._begin(BLOCKED if not free else APPEAR if self.square == NOWHERE else STEP, square)
+        moves = self.queue.permits(event) and free
+        if moves:
+            self.square = square
+        self.queue.finish(event)
+        return moves
+
+    def vanish(self) -> None:
+        """Leaves the board until a `move_to`. Meanwhile it still gets its `interact` and `move`, from afar."""
+        if self.square != NOWHERE:
+            event = self._begin(VANISH, NOWHERE)
+            if self.queue.permits(event):
+                self.square = NOWHERE
+            self.queue.finish(event)
+
+    def give(self, result: InteractionResult) -> None:
+        """Gives the player a result now, as returning it from `interact` does."""
+        if result is InteractionResult.NONE or self.game.level_over:
+            return
+        if result is InteractionResult.HIT:
+            event = self._begin(HIT, self.square)
+        elif result is InteractionResult.GET_POINT:
+            event = self._begin(GET_POINT, self.square)
+        elif result is InteractionResult.KILL:
+            event = self._begin(KILL, self.square)
+        elif result is InteractionResult.ADVANCE:
+            event = self._begin(ADVANCE, self.square)
+        else:
+            raise TypeError(f"{self}.interact must return an InteractionResult, not {result!r}")
+        event.amount = 1
+        self.queue.permits(event)
+        self.queue.finish(event)
+
+    # The turn
+
+    def notify(self, event: PieceEvent) -> None:
+        if isinstance(self, GamePiece) and event.type is INTERACT:
+            self.give(self.interact(self.game.player))
+        elif isinstance(self, Moveable) and event.type is MOVE:
+            self.move(self.game.player)
+        else:
+            self._hear(event)
+            return
+        if self.game.level_over:
+            event.cancel()
+
+    def _hear(self, event: PieceEvent) -> None:
+        """A subclass's own `notify`."""
+
+    def _begin(self, event_type: EventType, destination: int) -> PieceEvent:
+        event: PieceEvent = self.queue.begin(event_type, self.game.player)
+        event.piece, event.square, event.destination = self, self.square, destination
+        return event
+
+    def __str__(self) -> str:
+        return type(self).__name__
+
+
+class GamePiece(Drawable):
+    """A Drawable that interacts."""
+
+    _phases = (INTERACT,)
+
+    def interact(self, player: Player) -> InteractionResult:
+        """Asked once a turn, wherever the player has just moved to."""
+        return InteractionResult.NONE
+
+    def blocks(self) -> bool:
+        return True
+
+
+class Moveable(Drawable):
+    """A Drawable that moves."""
+
+    _phases = (MOVE,)
+
+    def move(self, player: Player) -> None:
+        """Called once a turn, after every piece has interacted."""
