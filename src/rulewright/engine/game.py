@@ -77,6 +77,8 @@ class Game(Struct, Generic[A]):
     """One for each seat, or one for all."""
     screen: ClassVar[str] = "rulewright.screen:Screen"
     """What `play` draws the game with, as `module:class`."""
+    web_page: ClassVar[str] = ""
+    """The module that describes a view for `serve`. The JavaScript that draws it lies beside, under the same name."""
     presets: ClassVar[Mapping[str, Mapping[str, int]]] = {}
     setups: ClassVar[Mapping[str, Path]] = {}
     """Ready setup files, which a user may give by name."""
