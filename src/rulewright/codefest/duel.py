@@ -6,7 +6,7 @@ from rulewright import Entity, Game, Hidden, History, Param, PerSeat, Scratch, S
 from rulewright.codefest.orders import PERCENTS, Element, Move, Orders, Sight
 from rulewright.codefest.rules import CLASH, RULES, START_TURN
 
-MOST_POINTS = 1_000_000
+MOST_POINTS = 2**20
 
 
 class ThisTurn(Struct):
@@ -97,8 +97,9 @@ class Codefest(Game[Orders]):
     first_weapon = Param(Element.NEUTRAL, doc="The elements that go with the menu, which solving and searching use.")
     first_armour, second_weapon, second_armour = Param(Element.NEUTRAL), Param(Element.NEUTRAL), Param(Element.NEUTRAL)
     percents = tuple(
-        tuple(Param(PERCENTS[w][a], most=MOST_POINTS, name=f"{w.name}_on_{a.name}".lower()) for a in Element)
-        for w in Element
+        Param(PERCENTS[weapon][armour], most=MOST_POINTS, name=f"{weapon}_on_{armour}".lower())
+        for weapon in Element
+        for armour in Element
     )
 
     fighters: PerSeat[Fighter]
@@ -106,7 +107,7 @@ class Codefest(Game[Orders]):
     this_turn: Scratch[PerSeat[ThisTurn]]
 
     def percent(self, weapon: Element, armour: Element) -> int:
-        return self.value(self.percents[weapon][armour])
+        return self.value(self.percents[weapon * len(Element) + armour])
 
     def start(self) -> None:
         for fighter in self.fighters:
@@ -115,8 +116,10 @@ class Codefest(Game[Orders]):
             self._take_orders(fighter, Orders(Move.ATTACK))
 
     def allows(self, action: Orders) -> bool:
-        points = action.strength, action.vitality, action.intellect, action.luck
-        return min(points) >= 0 and max(points) <= self.attribute_points and sum(points) <= self.attribute_points
+        every_bit = action.strength | action.vitality | action.intellect | action.luck
+        if not 0 <= every_bit < 2 * MOST_POINTS:  # One test for all four: none is negative, and none is huge.
+            return False
+        return action.strength + action.vitality + action.intellect + action.luck <= self.attribute_points
 
     def apply(self, action: Orders) -> None:
         self._take_orders(self.fighters[self.seat], action)

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import rulewright
 from rulewright import EventType, TurnEvent
-from rulewright.codefest.orders import Move
 
 if TYPE_CHECKING:
     from rulewright.codefest.duel import Codefest, Fighter
@@ -72,10 +71,7 @@ class Clash(Rule):
         if first.orders.move == second.orders.move:
             return
         winner, loser = (first, second) if first.orders.move.beats(second.orders.move) else (second, first)
-        move = winner.orders.move
-        attribute = (
-            winner.strength if move == Move.ATTACK else winner.intellect if move == Move.SKILL else winner.vitality
-        )
+        attribute = (winner.strength, winner.intellect, winner.vitality)[winner.orders.move]
         self.queue.publish(TAKE_DAMAGE, loser, winner, attribute + self.dice.below_divided(winner.luck, 2))
 
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from enum import Enum
 from functools import reduce
@@ -86,6 +87,9 @@ def _is_data(found: Any, *, on_view: bool) -> bool:
 
 class Attributes(Memory):
     program: Program
+
+    def only_if_read(self, field: Field) -> AbstractContextManager[object]:
+        raise NotImplementedError
 
     def note_read(self, cls: type, name: str) -> None:
         raise NotImplementedError
@@ -321,8 +325,10 @@ class Attributes(Memory):
             if found.region is Region.SETUP:
                 raise UnsupportedError(f"{name} is a Setup field, which only `configure` can write")
             watch = found.region is Region.POSITION and not issubclass(options[0], Plain)
+            self.refuse_setup(view)
             try:
-                self.store(found.shape, world, plus(at, found.offset), new, _tag(found), watch=watch)
+                with self.only_if_read(found):
+                    self.store(found.shape, world, plus(at, found.offset), new, _tag(found), watch=watch)
             except UnsupportedError as error:
                 raise UnsupportedError(f"for {name}, {error}") from None
         elif isinstance(found, Undeclared):

@@ -7,14 +7,14 @@ import inspect
 import sys
 import typing
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cache
 from types import FunctionType, MethodType
 from typing import Any
 
-from rulewright.compiler.code import Block, Function
+from rulewright.compiler.code import Block, Function, IfRead
 from rulewright.compiler.conversions import join, running_type
 from rulewright.compiler.flow import RetryError, UnreachableError
 from rulewright.compiler.memory import HERE, locate, plus
@@ -38,8 +38,9 @@ from rulewright.compiler.types import (
     unpack,
 )  # fmt: skip
 from rulewright.engine.errors import DefinitionError
-from rulewright.engine.layout import is_record, layout, resolve, shape_of, unmarked
+from rulewright.engine.layout import Field, is_record, layout, resolve, shape_of, unmarked
 from rulewright.engine.machine import STATIC
+from rulewright.engine.state import Plain, Region
 
 MOST_CALLS = 10_000
 """Recursive calls under way at once. Past this is a fault, and not a crash."""
@@ -95,8 +96,20 @@ class Calls(Operators):
     frames_made = 0
 
     def note_read(self, cls: type, name: str) -> None:
-        if not any(hasattr(frame.source.function, "is_relay") for frame in self.frames):
+        self.program.loaded.add((cls, name))
+        if not self.in_relay:
             self.reads.add((cls, name))
+
+    @property
+    def in_relay(self) -> bool:
+        return any(hasattr(frame.source.function, "is_relay") for frame in self.frames)
+
+    def only_if_read(self, field: Field) -> AbstractContextManager[object]:
+        """What a relay passes on to a bot need not be written if the bot never looks."""
+        if not (self.in_relay and issubclass(field.declared_by, Plain) and field.region is not Region.POSITION):
+            return nullcontext()
+        self.nodes.append(write := IfRead((field.declared_by, field.name), []))
+        return self.into(write.body)
 
     def run_body(self, source: Source) -> None:
         raise NotImplementedError

@@ -35,7 +35,15 @@ class Leave:
     block: Block
 
 
-Node = str | Branch | Block | Leave
+@dataclass
+class IfRead:
+    """Code that is left out unless something in the program reads a field."""
+
+    field: tuple[type, str]
+    body: list[Node]
+
+
+Node = str | Branch | Block | Leave | IfRead
 
 
 @dataclass(eq=False)
@@ -108,7 +116,8 @@ class Writer:
         finally:
             self.nodes = outer
 
-    def render(self, parameters: list[str]) -> str:
+    def render(self, parameters: list[str], loaded: set[tuple[type, str]]) -> str:
+        self._loaded = loaded
         lines = [f"def function({', '.join(['memory', *parameters])}):"]
         self._render(self.nodes, 1, [], lines)
         return "\n".join(lines) + "\n"
@@ -125,6 +134,8 @@ class Writer:
                 if node.otherwise:
                     lines.append(f"{indent}else:")
                     flagged += self._render(node.otherwise, depth + 1, within, lines)
+            elif isinstance(node, IfRead):
+                flagged += self._render(node.body if node.field in self._loaded else [], depth, within, lines)
             elif isinstance(node, Leave):
                 if node.block is not within[-1]:
                     node.block.flag = node.block.flag or self.name("b", "_left")

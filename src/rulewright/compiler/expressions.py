@@ -7,11 +7,14 @@ from collections.abc import Callable
 from functools import partial
 from types import FunctionType
 
+from rulewright.compiler.attributes import definition
 from rulewright.compiler.calls import Calls
 from rulewright.compiler.conversions import FALSE, TRUE, as_inner
 from rulewright.compiler.intrinsics import class_tuple
+from rulewright.compiler.memory import locate, plus
 from rulewright.compiler.operators import negated
 from rulewright.compiler.types import NONE, Optional, UnsupportedError, Value, View, integer, known, pack, unpack
+from rulewright.engine.layout import Field
 
 _COLLECTION = "does not compile; use a tuple, or an Array or List field"
 REFUSALS: dict[type, str] = {
@@ -93,6 +96,8 @@ class Expressions(Calls):
         callee, method = node.func, None
         if isinstance(callee, ast.Attribute):
             callee, method = callee.value, callee.attr
+        if method == "append" and self.in_relay and isinstance(callee, ast.Attribute):
+            return self._append_in_relay(self.evaluate(callee.value), callee.attr, self.evaluate_all(node.args))
         inherited = method is not None and isinstance(callee, ast.Call) and getattr(callee.func, "id", "") == "super"
         target = (
             self.read(self.frame.prefix + self.frame.source.node.args.args[0].arg)
@@ -112,6 +117,15 @@ class Expressions(Calls):
         if inherited:
             return self.call(known(self._inherited(target, method)), [target, *arguments], keywords)
         return self.attribute(target, method, (arguments, keywords))
+
+    def _append_in_relay(self, holder: Value, name: str, arguments: list[Value]) -> Value:
+        """Adding to a list is no reading of it."""
+        field = definition((self.candidates(holder) or [object])[0], name)
+        if not (isinstance(field, Field) and len(self.candidates(holder) or ()) == 1):
+            return self.attribute(self.attribute(holder, name), "append", (arguments, {}))
+        world, at = locate(holder)
+        with self.only_if_read(field):
+            return self.attribute(self.load(field.shape, world, plus(at, field.offset)), "append", (arguments, {}))
 
     def _inherited(self, instance: Value, method: str) -> FunctionType:
         here = self.frame.source.free_value("__class__")

@@ -114,7 +114,8 @@ def _extreme(beats: ast.cmpop, over_all: Any, to: Calls, *values: Value) -> Valu
         pairs = zip(kind.slots, to.convert(other, kind).parts, to.convert(best, kind).parts, strict=True)
         return Value(kind, tuple(to.select(slot, wins.code, new, old) for slot, new, old in pairs))
 
-    return to.call(known(over_all), list(values), {}) if len(values) == 1 else reduce(better, values)
+    items = unpack(values[0]) if len(values) == 1 else values
+    return reduce(better, items) if items else to.call(known(over_all), list(values), {})
 
 
 intrinsic(min, pure=True)(partial(_extreme, ast.Lt(), prelude.least))
@@ -279,7 +280,7 @@ def _load(to: Calls, shape: Value, anchor: Value, at: Value) -> Value:
 @intrinsic(machine.store, private=True)
 def _store(to: Calls, shape: Value, anchor: Value, at: Value, value: Value) -> Value:
     place = to.hold(integer(to.whole(at))).code
-    to.require(f"{place} >= {to.catalogue.setup_end}")
+    to.refuse_setup(anchor)
     to.store(shape.known, locate(anchor)[0], place, value, _sequence_tag(anchor))
     return known(None)
 

@@ -162,5 +162,11 @@ class Memory(Flow):
         for offset, cell in enumerate(cells):
             self.poke(world, plus(at, offset), cell, tag, slot)
 
+    def refuse_setup(self, view: Value) -> None:
+        """Before a write: a fault if this struct turns out to lie in the setup."""
+        assert isinstance(view.type, View)
+        if not self.catalogue.setup_classes.isdisjoint(view.type.classes):
+            self.require(f"{locate(view)[1]} >= {self.catalogue.setup_end}")
+
     def is_instance(self, value: Value, classes: tuple[type, ...]) -> Value:
         raise NotImplementedError

@@ -29,6 +29,7 @@ class Program:
         """The types of the attributes that bots set without declaring."""
         self.assumed: dict[str, Type] = {}
         """What recursive functions are taken to return, where no annotation says."""
+        self.loaded: set[tuple[type, str]] = set()
         self.trail: list[Frame] = []
         source = source_of(entry)
 
@@ -39,11 +40,16 @@ class Program:
         while True:
             self._functions: dict[Any, Function] = {}
             self._symbols: set[str] = set()
+            self._written: dict[Function, tuple[Translator, list[str]]] = {}
             try:
                 self.entry = self.translate(entry.__qualname__, "entry", arguments, body, entry)
-                return
+                break
             except RestartError:
                 continue
+        for function in reachable(self.entry):
+            translator, parameters = self._written[function]
+            zeros = ", ".join("0" * len(translator.learnt.returns.slots))
+            function.text = translator.render(parameters, self.loaded).replace("UNREACHABLE", zeros)
 
     def translate(
         self, name: str, key: Any, arguments: tuple[Type, ...], body: Callable[..., None], written: FunctionType | None
@@ -64,10 +70,7 @@ class Program:
             except UnreachableError:
                 pass
             function.done = self._settle(function, name, learnt)
-        zeros = ", ".join("0" * len(learnt.returns.slots))
-        function.text = translator.render([part for value in values for part in value.parts]).replace(
-            "UNREACHABLE", zeros
-        )
+        self._written[function] = translator, [part for value in values for part in value.parts]
         function.returns, function.callees, function.reads = learnt.returns, translator.callees, translator.reads
         function.helpers = {helper: description for description, helper in translator.helpers.items()}
         return function

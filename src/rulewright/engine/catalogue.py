@@ -178,6 +178,7 @@ class Catalogue:
         self.position_spans = spans(within(Region.POSITION))
         self.state_spans = spans(within(Region.RUN, Region.POSITION))
         self.setup_spans = spans([field for field in within(Region.SETUP) if field.name != "_blanks"])
+        self.setup_classes = {cls for field in within(Region.SETUP) for cls in _classes_within(field.shape)}
         self.setup_end = self.state_spans[0].start
         self.hidden = tuple(
             part for f in within(Region.RUN, Region.POSITION) for part in hidden_cells(f.shape, f.offset, f.hidden)
@@ -229,6 +230,16 @@ def _links(shape: shapes.Shape | None, at: int) -> Iterator[int]:
     elif isinstance(shape, shapes.Inline) and not issubclass(shape.cls, Plain):
         for field in layout(shape.cls).fields.values():
             yield from _links(field.shape, at + field.offset)
+
+
+def _classes_within(shape: shapes.Shape) -> Iterator[type]:
+    if isinstance(shape, shapes.Inline):
+        yield shape.cls
+        parts = (
+            [shape.cls.item] if issubclass(shape.cls, Array) else [f.shape for f in layout(shape.cls).fields.values()]
+        )
+        for part in parts:
+            yield from _classes_within(part)
 
 
 def _may_hold_rules(module: str, game: type) -> bool:
