@@ -28,6 +28,9 @@ class Price(Rule):
     def charges(self, resource: Resource) -> bool:
         return resource is self.resource
 
+    def price_tag(self) -> str:
+        return f"{self.cost} {self.resource.singular if self.cost == 1 else self.resource}"
+
 
 class Cooldown(Rule):
     """Used on turn 1, it is back on turn `cooldown` + 1."""
@@ -36,6 +39,9 @@ class Cooldown(Rule):
 
     def activate(self, character: Character) -> None:
         character.cool(type(self.held_by(ActiveAbility)), self.cooldown)
+
+    def price_tag(self) -> str:
+        return f"cooldown {self.cooldown}"
 
 
 class SpellAttack(Rule):

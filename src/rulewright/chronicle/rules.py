@@ -71,6 +71,10 @@ class Rule(rulewright.Rule[Character]):
         """Whether this rule is its ability's price in `resource`."""
         return False
 
+    def price_tag(self) -> str:
+        """What the ability's card says that this rule costs. Never compiled."""
+        return f"cost {cost}" if (cost := getattr(self, "cost", None)) else ""
+
     @property
     def ability(self) -> type[Ability] | None:
         holder = self.holder
@@ -145,6 +149,10 @@ class Gate(Rule):
     def allows_walk(self, square: Square) -> bool:
         return True
 
+    def price_tag_for(self, ability: type[ActiveAbility]) -> str:
+        """What an ability's card says that this rule charges for it. Never compiled."""
+        return ""
+
     def pay_for_ability(self, ability: type[ActiveAbility]) -> None:
         """Called once nothing has cancelled the ability, before its first rule."""
 
@@ -182,13 +190,13 @@ def nested_rules(cls: type) -> Iterator[type[Rule]]:
             yield value
 
 
-def _reads(rule: type, method: str, names: set[str], seen: frozenset[str] = frozenset()) -> bool:
+def mentions(rule: type, method: str, names: set[str], seen: frozenset[str] = frozenset()) -> bool:
     """Whether a method, or another of the class that it calls, mentions any of `names`."""
     member = getattr(rule, method, None)
     code = getattr(getattr(member, "fget", member), "__code__", None)
     if code is None or method in seen or member is getattr(Rule, method, None):
         return False
-    return any(name in names or _reads(rule, name, names, seen | {method}) for name in code.co_names)
+    return any(name in names or mentions(rule, name, names, seen | {method}) for name in code.co_names)
 
 
 class Ability(Rule):
@@ -247,7 +255,7 @@ class ActiveAbility(Ability):
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         gates = [rule for rule in cls.rules if rule.allows is not Rule.allows]
-        cls._target_gates = tuple(rule for rule in gates if _reads(rule, "allows", {"target", "square"}))
+        cls._target_gates = tuple(rule for rule in gates if mentions(rule, "allows", {"target", "square"}))
         cls._gates = tuple(rule for rule in gates if rule not in cls._target_gates)
         cls._second_gates = tuple(rule for rule in cls.rules if rule.allows_second is not Rule.allows_second)
         cls._advises = any(rule.worth is not Rule.worth for rule in cls.rules)

@@ -11,7 +11,7 @@ LARGEST_NUMBER = 1_000_000
 def named_param(owner: str, attribute: str, default: int, *, least: int = 0, doc: str = "") -> Param:
     """A parameter of a constant, which has no class to take its name from."""
     param = Param(default, least=least, most=LARGEST_NUMBER, doc=doc)
-    param.name, param.attribute = f"{'_'.join(owner.lower().split())}.{attribute}", attribute
+    param.name = f"{'_'.join(owner.lower().split())}.{attribute}"
     return param
 
 
@@ -75,17 +75,17 @@ GREATAXE = Weapon("greataxe", 13, SLASH)
 class Resource(Constant):
     """A pool that runs from 0 to the parameter `NAME.limit`. A role that names it starts `full`, or else empty."""
 
-    def __init__(self, name: str, limit: int, *, full: bool = False) -> None:
+    def __init__(self, name: str, limit: int, *, full: bool = False, singular: str = "") -> None:
         super().__init__(name)
-        self.full = full
+        self.full, self.singular = full, singular or name
         self.limit = named_param(
             name, "limit", limit, least=1, doc=f"The most {name}, unless a role has its own limit."
         )
-        self.gained = EventType(f"gain {name}", f"{{target}} gained {{amount}} {name}")
-        self.lost = EventType(f"lose {name}", f"{{target}} lost {{amount}} {name}")
+        self.gained = EventType(f"gain {name}", f"{{target}} gained {{amount:{self.singular}|{name}}}")
+        self.lost = EventType(f"lose {name}", f"{{target}} lost {{amount:{self.singular}|{name}}}")
 
 
 MANA = Resource("mana", 10, full=True)
 RAGE = Resource("rage", 10)
-SECONDS = Resource("seconds", 6)
+SECONDS = Resource("seconds", 6, singular="second")
 GAIN_RAGE, LOSE_RAGE = RAGE.gained, RAGE.lost

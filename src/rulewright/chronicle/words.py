@@ -41,12 +41,22 @@ def describe_event(game: Encounter, event: TurnEvent) -> str:
     return (event.type.text or plain + (" ({amount})" if event.amount else "")).format_map(_Fields(event))
 
 
+class Amount(int):
+    """`{amount:second|seconds}` reads `1 second` or `2 seconds`."""
+
+    def __format__(self, spec: str) -> str:
+        one, bar, many = spec.partition("|")
+        return f"{int(self)} {one if self == 1 else many}" if bar else format(int(self), spec)
+
+
 class _Fields(dict[str, Any]):
     def __init__(self, event: TurnEvent) -> None:
         self.event = event
 
     def __missing__(self, name: str) -> Any:
         event = self.event
+        if name == "amount":
+            return Amount(event.amount)
         if name == "aim":
             if (
                 event.ability is not None

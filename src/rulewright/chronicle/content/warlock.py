@@ -69,6 +69,9 @@ class Dreadbolt(ActiveAbility):
         def activate(self, character: Character) -> None:
             character.take_damage(self.cost, NEURO)
 
+        def price_tag(self) -> str:
+            return f"{self.cost} health"
+
         def worth(self, character: Character, target: Character) -> int:
             return -100 * self.cost * (10 if character.health <= self.cost else 1) // 2
 

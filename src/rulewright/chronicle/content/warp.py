@@ -52,6 +52,9 @@ class Seconds(PassiveAbility):
         def allows_walk(self, square: Square) -> bool:
             return self.owner.amount(SECONDS) >= self.fare_to(square)
 
+        def price_tag_for(self, ability: type[ActiveAbility]) -> str:
+            return f"{self.price_of(ability)} seconds" if self.price_of(ability) else ""
+
         def pay_for_ability(self, ability: type[ActiveAbility]) -> None:
             self.owner.lose(SECONDS, self.price_of(ability))
 

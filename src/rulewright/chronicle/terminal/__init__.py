@@ -1,0 +1,1 @@
+"""Chronicle in the terminal: full screen with a keyboard, or line by line through a pipe."""

@@ -1,0 +1,79 @@
+"""What a player is told about each ability, worked out from its rules."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from rulewright import Variant
+from rulewright.chronicle import using
+from rulewright.chronicle.character import Character
+from rulewright.chronicle.encounter import Encounter
+from rulewright.chronicle.rules import SELF, ActiveAbility, mentions, nested_rules, title
+from rulewright.chronicle.turns import Action
+
+_ROLLS = {"roll_to_hit", "attack", "spell_attack", "weapon_attack"}
+
+
+@dataclass(frozen=True)
+class Card:
+    ability: type[ActiveAbility]
+    name: str
+    cost: str
+    reach: str
+    rolls: bool
+    text: str
+    refusal: str
+    """Why it cannot be used now, whatever the target; or nothing."""
+    actions: list[Action]
+    """Each way that it can be used from where the character stands."""
+
+    def chance(self, user: Character, target: Character | None) -> str:
+        if not self.rolls:
+            return "no roll"
+        return "rolls to hit" if target is None else f"{user.chance_to_hit(target)}% to hit"
+
+
+def legal_actions(view: Encounter) -> list[Action]:
+    view.list_options()
+    return [view.action_at(index) for index in view.options]
+
+
+def cards(variant: Variant, view: Encounter) -> list[Card]:
+    actor, actions = view.turn.actor, legal_actions(view)
+    return [
+        Card(
+            ability,
+            title(ability),
+            _cost(view, ability),
+            "self" if ability.targets is SELF else f"range {actor.reach(ability)}",
+            any(mentions(rule, "activate", _ROLLS) for rule in ability.rules),
+            " ".join(variant.sentence(rule) for rule in nested_rules(ability)),
+            _refusal(view, ability),
+            [action for action in actions if action.ability == view.slot_of(ability)],
+        )
+        for ability in actor.abilities()
+    ]
+
+
+def _cost(view: Encounter, ability: type[ActiveAbility]) -> str:
+    tags = [view.blank(rule).price_tag() for rule in ability.rules]
+    tags += [gate.price_tag_for(ability) for gate in using.gates(view.turn.actor)]
+    return ", ".join(filter(None, tags)) or "no cost"
+
+
+def _refusal(view: Encounter, ability: type[ActiveAbility]) -> str:
+    actor = view.turn.actor
+    if view.turn.offers(ability):
+        return ""
+    if turns := actor.cooldown(ability):
+        return f"back in {turns}"
+    if not actor.is_ready(ability):
+        return "not ready"
+    for rule in ability._gates:
+        view._asked.ask(ability, actor, actor.square)
+        if not view.blank(rule).allows(actor):
+            return "cannot pay" if view.blank(rule).price_tag() else "not possible"
+    for gate in using.gates(actor):
+        if not gate.allows_ability(ability):
+            return "cannot pay" if gate.price_tag_for(ability) else title(type(gate)).lower()
+    return "action spent"

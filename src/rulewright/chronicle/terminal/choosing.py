@@ -1,0 +1,100 @@
+"""One decision made with the keyboard: the cursor, the chosen card, and what each key does to them."""
+
+from __future__ import annotations
+
+from rulewright import InputError
+from rulewright.chronicle.character import Character
+from rulewright.chronicle.encounter import Encounter
+from rulewright.chronicle.rules import SELF, SQUARE
+from rulewright.chronicle.squares import DIRECTIONS, NOWHERE, Square, distance, shifted
+from rulewright.chronicle.terminal.cards import Card, legal_actions
+from rulewright.chronicle.terminal.commands import aimed, walk_to
+from rulewright.chronicle.turns import END, NONE, Action
+
+_ARROWS = dict(zip(("right", "down", "left", "up"), DIRECTIONS, strict=True))
+_ARROWS |= dict(zip("ljhk", DIRECTIONS, strict=True))
+
+
+class Choice:
+    def __init__(self, view: Encounter, cards: list[Card]) -> None:
+        self.view, self.cards = view, cards
+        self.walks = {Square(each.walk_x, each.walk_y) for each in legal_actions(view) if each.walk_x != NONE}
+        self.cursor = view.turn.actor.square
+        self.chosen: int | None = None
+        self.first: Character | None = None
+        """The target, while a second is being chosen."""
+
+    @property
+    def card(self) -> Card | None:
+        return None if self.chosen is None else self.cards[self.chosen]
+
+    def aims(self) -> list[Square]:
+        """Where the chosen card can be aimed now."""
+        if self.card is None:
+            return []
+        characters, actions = self.view.characters, self.card.actions
+        if self.first is not None:
+            return [characters[a.second].square for a in actions if a.target == self.first.number and a.second != NONE]
+        squares = (characters[a.target].square if a.aim_x == NONE else Square(a.aim_x, a.aim_y) for a in actions)
+        return list(dict.fromkeys(squares))
+
+    def quarry(self) -> Character | None:
+        """Whom the cards' chances are for: the enemy under the cursor, or else the nearest."""
+        pointed, actor = self.view.occupant(self.cursor), self.view.turn.actor
+        return pointed if pointed is not None and actor.is_enemy(pointed) else actor.nearest_enemy()
+
+    def advice(self) -> str:
+        if self.first is not None:
+            return "Second target: tab to choose, enter to confirm, n for none, esc to go back"
+        if self.card is not None:
+            return "tab next target · enter use · esc back · 1-9 or [ ] other cards"
+        return f"arrows move · {'enter walk · ' * bool(self.walks)}1-9 card · e end turn · : type · ? hint · q quit"
+
+    def press(self, key: str) -> Action | None:
+        """The action, once it is settled. InputError says why a key did nothing."""
+        if key in _ARROWS and self.view.terrain.contains(moved := shifted(self.cursor, _ARROWS[key])):
+            self.cursor = moved
+        elif key in tuple("123456789")[: len(self.cards)]:
+            self._choose(int(key) - 1)
+        elif key in ("[", "]") and self.cards:
+            self._choose(0 if self.chosen is None else (self.chosen + (1 if key == "]" else -1)) % len(self.cards))
+        elif key in ("tab", "s-tab"):
+            stops = self.aims() or [each.square for each in self.view.living() if each.square != NOWHERE]
+            place = stops.index(self.cursor) + (1 if key == "tab" else -1) if self.cursor in stops else 0
+            self.cursor = stops[place % len(stops)]
+        elif key in ("escape", "backspace"):
+            self.chosen, self.first, self.cursor = None, None, self.view.turn.actor.square
+        elif key == "n" and self.card is not None and self.first is not None:
+            return aimed(self.view, self.card, self.first, None, NOWHERE)
+        elif key in ("enter", " "):
+            return self._confirm()
+        return END if key == "e" else None
+
+    def _choose(self, index: int) -> None:
+        self.chosen, self.first = index, None
+        self._point_at_nearest()
+
+    def _point_at_nearest(self) -> None:
+        self.cursor = min(self.aims(), key=lambda square: distance(square, self.cursor), default=self.cursor)
+
+    def _confirm(self) -> Action | None:
+        card, view = self.card, self.view
+        if card is None:
+            return walk_to(view, self.cursor)
+        if card.refusal:
+            raise InputError(f"{card.name} cannot be used now: {card.refusal}.")
+        if card.ability.targets is SQUARE:
+            return aimed(view, card, None, None, self.cursor)
+        if not card.actions:
+            raise InputError(f"{card.name} has no target in range. Esc goes back.")
+        pointed = view.turn.actor if card.ability.targets is SELF else view.occupant(self.cursor)
+        if pointed is None:
+            raise InputError("Nobody stands there. Tab finds the next target.")
+        if self.first is not None:
+            return aimed(view, card, self.first, pointed, NOWHERE)
+        action = aimed(view, card, pointed, None, NOWHERE)
+        self.first = pointed
+        if not self.aims():
+            return action
+        self._point_at_nearest()
+        return None

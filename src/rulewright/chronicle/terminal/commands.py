@@ -1,0 +1,120 @@
+"""Reads a typed command, and says what is wrong with one that cannot be played."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import TypeVar
+
+from rulewright import InputError, match_name
+from rulewright.chronicle import using
+from rulewright.chronicle.bots import Greedy
+from rulewright.chronicle.character import Character
+from rulewright.chronicle.encounter import Encounter
+from rulewright.chronicle.rules import SELF, SQUARE
+from rulewright.chronicle.squares import NOWHERE, Square
+from rulewright.chronicle.terminal.cards import Card
+from rulewright.chronicle.terminal.drawing import tokens
+from rulewright.chronicle.turns import END, NONE, Action
+from rulewright.chronicle.vocabulary import SPEED
+
+T = TypeVar("T")
+
+HELP = """\
+walk X Y                    walk to a square, before using an ability
+ABILITY [TARGET [SECOND]]   as in: firebolt moth, thunderbolt moth iris, raise dead
+end                         end the turn        auto   do what `greedy` would
+look, cards, hint, help, quit"""
+_FILLERS = {"use", "cast", "on", "and", "at", "to"}
+
+
+def read_command(line: str, view: Encounter, cards: list[Card]) -> Action:
+    words = _words(line)
+    while words[:1] and words[0] in ("use", "cast"):
+        words.pop(0)
+    if words in (["end"], ["e"], ["pass"], ["wait"], ["end", "turn"]):
+        return END
+    if words == ["auto"]:
+        bot: Greedy = Greedy()
+        return bot.choose(view)
+    if not words:
+        raise InputError("Type a command, or `help`.")
+    if words[0] in ("walk", "move", "w"):
+        return walk_to(view, _square(words[1:]))
+    numbered = {str(number): card for number, card in enumerate(cards, start=1)}
+    card = numbered[words.pop(0)] if words[0] in numbered else _take(words, {c.name: c for c in cards}, "ability")
+    if card.refusal:
+        raise InputError(f"{card.name} cannot be used now: {card.refusal}.")
+    if card.ability.targets is SQUARE:
+        return aimed(view, card, None, None, _square(words))
+    named: list[Character] = []
+    while set(words) - _FILLERS:
+        names = {str(each): each for each in view.living()}
+        named.append(_take(words, {tokens(view)[each.number]: each for each in view.living()} | names, "character"))
+    if not named:
+        targets = sorted({action.target for action in card.actions})
+        if len(targets) != 1:
+            choices = ", ".join(str(view.characters[each]) for each in targets)
+            raise InputError(f"Name a target: {choices}." if targets else f"{card.name} has no target in range.")
+        named.append(view.characters[targets[0]])
+    if len(named) > 1 + bool(card.ability._second_gates):
+        raise InputError(f"That is too many targets for {card.name}.")
+    return aimed(view, card, named[0], named[1] if named[1:] else None, NOWHERE)
+
+
+def walk_to(view: Encounter, square: Square) -> Action:
+    action, actor = view.walk(*square), view.turn.actor
+    if view.allows(action):
+        return action
+    if not view.turn.may_walk:
+        raise InputError(f"{actor} has walked already.")
+    if not view.terrain.is_floor(square):
+        raise InputError(f"{square} is {'a wall' if view.terrain.contains(square) else 'off the map'}.")
+    if occupant := view.occupant(square):
+        raise InputError(f"{occupant} stands on {square}.")
+    if view.paths.reaches(square):
+        raise InputError(f"{actor} cannot pay for that walk, or is not allowed it.")
+    raise InputError(f"{actor} cannot reach {square} in {actor.stat(SPEED)} steps.")
+
+
+def aimed(view: Encounter, card: Card, target: Character | None, second: Character | None, at: Square) -> Action:
+    action, actor = view.use(card.ability, target, second, at), view.turn.actor
+    if action in card.actions:
+        return action
+    if target is None:
+        raise InputError(f"{card.name} cannot be aimed at {at}.")
+    if action._replace(second=NONE) in card.actions:
+        raise InputError(f"{second} cannot be the second target.")
+    if not using.candidates(actor, card.ability) & target.bit:
+        wanted = "its user" if card.ability.targets is SELF else f"a visible {card.ability.targets.name.lower()}"
+        raise InputError(f"{card.name} is for {wanted.replace('anyone', 'other')}, and not for {target}.")
+    if actor.distance(target) > actor.reach(card.ability):
+        raise InputError(f"{target} is {actor.distance(target)} away, and {card.name} has {card.reach}.")
+    raise InputError(f"{card.name} cannot be used on {target}.")
+
+
+def _words(text: str) -> list[str]:
+    return re.sub(r"[,()\[\]_]", " ", text.casefold()).split()
+
+
+def _square(words: list[str]) -> Square:
+    numbers = [word for word in words if word not in _FILLERS]
+    if len(numbers) != 2 or not all(re.fullmatch(r"[0-9]{1,6}", each) for each in numbers):
+        raise InputError("Give the square as two numbers, x and then y, as in: walk 3 1")
+    return Square(int(numbers[0]), int(numbers[1]))
+
+
+def _take(words: list[str], things: Mapping[str, T], what: str) -> T:
+    """Removes from the front of `words` the longest name, or else a word that begins only one name."""
+    by_words = {"".join(_words(name)): thing for name, thing in things.items()}
+    for length in range(min(len(words), 20), 0, -1):
+        if (name := "".join(words[:length])) in by_words:
+            del words[:length]
+            return by_words[name]
+    word = words.pop(0)
+    if word in _FILLERS and words:
+        return _take(words, things, what)
+    starting = [thing for name, thing in by_words.items() if name.startswith(word)]
+    if starting and all(thing is starting[0] for thing in starting):
+        return starting[0]
+    return things[match_name(word[:60], things, what)]

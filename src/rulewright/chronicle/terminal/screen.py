@@ -1,0 +1,225 @@
+"""The screen that `play` uses. At a terminal it fills the window; otherwise it prints and reads lines."""
+
+from __future__ import annotations
+
+import sys
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any
+
+from rich.console import Group
+from rich.layout import Layout
+from rich.rule import Rule
+from rich.text import Text
+
+from rulewright import InputError, RulewrightError
+from rulewright.chronicle.encounter import Encounter
+from rulewright.chronicle.terminal import drawing
+from rulewright.chronicle.terminal.cards import Card, cards
+from rulewright.chronicle.terminal.choosing import Choice
+from rulewright.chronicle.terminal.commands import HELP, read_command
+from rulewright.chronicle.terminal.story import story
+from rulewright.chronicle.turns import Action
+from rulewright.engine.recording import Event
+from rulewright.screen import Hint, QuitError, Screen, plain
+
+if TYPE_CHECKING:
+    from rulewright.chronicle.terminal.keys import Keyboard
+
+PAUSE = 0.5
+"""Seconds for which each of the bots' moves is shown, unless a key is pressed."""
+LONGEST_COMMAND = 200
+_CARD_LINES, _TEXT_LINES, _LEAST_LOG, _TEAM_WIDTH = 5, 3, 4, 40
+
+
+class EncounterScreen(Screen):
+    def open(self) -> None:
+        self._stack = ExitStack()
+        self._keyboard: Keyboard | None = None
+        self._log: list[Text] = []
+        self._scrolled = 0
+        self._message = Text()
+        if (
+            sys.stdin.isatty()
+            and self.console.is_terminal
+            and not (self.console.is_dumb_terminal or self.console.legacy_windows)
+        ):
+            from rulewright.chronicle.terminal.keys import Keyboard
+
+            self._keyboard = Keyboard(self._stack)
+            self._window = self._stack.enter_context(self.console.screen())
+        elif "human" in self.names:
+            self.console.print(plain(HELP, "dim"))
+
+    def close(self) -> None:
+        self._stack.close()
+
+    def tell(self, view: Encounter, seat: int | None, events: list[Event]) -> None:
+        lines = list(story(events))
+        if self._keyboard is None:
+            for line in lines:
+                self.console.print(line)
+            return
+        self._log += lines
+        if seat is not None:
+            for other, name in enumerate(self.names):
+                if name == "human":
+                    view.conceal(other)  # They share the screen.
+        if view.over:
+            self._draw(
+                view, None, plain(f"Outcome: {self.variant.outcomes[view.outcome]}. Press enter.", "bold reverse")
+            )
+            while self._key(lambda: None) not in ("enter", "q", "escape", " "):
+                pass
+        elif self.names[view.seat] != "human":
+            self._draw(view, None, plain("space skips the pause · q quits", "dim"))
+            if self._keyboard.wait(PAUSE) and self._keyboard.take() == "q":
+                raise QuitError
+
+    def refuse(self, reason: str) -> None:
+        if self._keyboard is None:
+            super().refuse(reason)
+        self._message = plain(reason, "bold red")
+
+    def finish(self, game: Encounter, outcome: str) -> None:
+        if self._keyboard is not None:
+            for line in self._log[-12:]:
+                self.console.print(line)
+        self.console.print(drawing.draw_map(game), drawing.draw_teams(game), sep="\n")
+        super().finish(game, outcome)
+
+    def ask(self, view: Encounter, seat: int, hint: Hint) -> Action:
+        choice = Choice(view, cards(self.variant, view))
+        return self._ask_by_line(choice, hint) if self._keyboard is None else self._ask_by_key(choice, hint)
+
+    # Line by line
+
+    def _ask_by_line(self, choice: Choice, hint: Hint) -> Action:
+        view, actor = choice.view, choice.view.turn.actor
+        self._look(choice)
+        while True:
+            line = self.read_line(f"{actor}> ")
+            if line in ("help", "h"):
+                self.console.print(plain(HELP, "dim"))
+            elif line in ("look", "map"):
+                self._look(choice)
+            elif line == "cards":
+                for card in choice.cards:
+                    self.console.print(plain(f"{card.name}:", "bold"), plain(card.text))
+            elif line in ("?", "hint"):
+                self.show_hint(view, view.seat, hint)
+            elif line and not line.startswith("#"):
+                try:
+                    return read_command(line, view, choice.cards)
+                except InputError as error:
+                    self.refuse(str(error))
+
+    def _look(self, choice: Choice) -> None:
+        view = choice.view
+        self.console.print(drawing.draw_map(view, choice.walks), drawing.draw_teams(view), sep="\n")
+        for number, card in enumerate(choice.cards, start=1):
+            self.console.print(plain(f"[{number}] {card.name}: {card.cost}, {card.reach}; {_targets(view, card)}"))
+
+    # Full screen
+
+    def _key(self, redraw: Any) -> str:
+        assert self._keyboard is not None
+        size = self.console.size
+        while not self._keyboard.wait(0.25):
+            if self.console.size != size:
+                size = self.console.size
+                redraw()
+        return self._keyboard.take()
+
+    def _ask_by_key(self, choice: Choice, hint: Hint) -> Action:
+        typed: str | None = None
+
+        def redraw() -> None:
+            prompt = plain(choice.advice(), "dim") if typed is None else plain(f":{typed}_")
+            self._draw(choice.view, choice, prompt)
+
+        while True:
+            assert self._keyboard is not None
+            if not self._keyboard.wait(0):
+                redraw()
+            key, action = self._key(redraw), None
+            self._message = Text()
+            try:
+                if typed is None and key == "q":
+                    self._confirm_quitting(choice)
+                elif typed is None and key == "?":
+                    best = hint()[:3]
+                    self._message = plain(
+                        "; ".join(f"{choice.view.describe_action(0, a)}: {w}" for a, w in best), "green"
+                    )
+                elif key in ("pageup", "pagedown"):
+                    self._scrolled = max(0, min(len(self._log) - 1, self._scrolled + (4 if key == "pageup" else -4)))
+                elif typed is None:
+                    typed, action = "" if key == ":" else None, choice.press(key)
+                elif key == "enter":
+                    line, typed = typed, None
+                    if line.strip().lower() in ("q", "quit"):
+                        raise QuitError
+                    action = read_command(line, choice.view, choice.cards)
+                else:
+                    typed = _edited(typed, key)
+            except RulewrightError as error:
+                self.refuse(f"No hint: {error}" if key == "?" else str(error))
+            if action is not None:
+                self._scrolled = 0
+                return action
+
+    def _confirm_quitting(self, choice: Choice) -> None:
+        self._draw(choice.view, choice, plain("Leave the encounter? y or n", "bold reverse"))
+        if self._key(lambda: None) in ("y", "q"):
+            raise QuitError
+
+    def _draw(self, view: Encounter, choice: Choice | None, prompt: Text) -> None:
+        width, height = self.console.size
+        actor, terrain = view.turn.actor, view.terrain
+        room = max(3, height - _CARD_LINES - _TEXT_LINES - _LEAST_LOG - 3)
+        board_lines = min(room, max(terrain.height + 1, len(list(view.living()))))
+        map_width = max(6, min(3 * terrain.width + 3, width - _TEAM_WIDTH - 2))
+        heading = f"Round {min(view.rounds + 1, view.max_rounds)} · {view.seat_name(actor.team)} · {actor}"
+        hand: Any = ""
+        if choice is None:
+            board, focus, about = drawing.draw_map(view, room=(map_width, board_lines)), actor, ""
+        else:
+            card, quarry = choice.card, choice.quarry()
+            walks = choice.walks if card is None else ()
+            board = drawing.draw_map(view, walks, choice.aims(), choice.cursor, (map_width, board_lines))
+            focus = view.occupant(choice.cursor) or actor
+            hand = drawing.draw_cards(choice.cards, actor, quarry, choice.chosen, width)
+            about = self._about(focus) if card is None else f"{card.name}: {card.text}"
+            heading += "" if quarry is None else f" · chances against {quarry}"
+        top, page = Layout(size=board_lines), Layout()
+        top.split_row(Layout(board, size=map_width + 2), Layout(drawing.draw_teams(view, focus, board_lines)))
+        about_lines = max(_TEXT_LINES, min(6, len(plain(about).wrap(self.console, width))))
+        log_lines = max(1, height - board_lines - _CARD_LINES - about_lines - 3)
+        shown = self._log[: len(self._log) - self._scrolled][-log_lines:]
+        page.split_column(
+            Layout(Rule(plain(heading, f"bold {drawing.colour(view, actor.team)}"), style="grey50"), size=1),
+            top,
+            Layout(hand, size=_CARD_LINES),
+            Layout(self._message or plain(about), size=about_lines),
+            Layout(Group(Rule(style="grey50"), Text("\n", no_wrap=True, overflow="ellipsis").join(shown))),
+            Layout(prompt, size=1),
+        )
+        self._window.update(page)
+
+    def _about(self, character: Any) -> str:
+        statuses = dict.fromkeys(self.variant.sentence(type(status)) for status in character.statuses())
+        return " ".join([drawing.describe(character), *statuses])
+
+
+def _edited(typed: str, key: str) -> str | None:
+    if key == "escape" or (key == "backspace" and not typed):
+        return None
+    return typed[:-1] if key == "backspace" else (typed + key * (len(key) == 1))[:LONGEST_COMMAND]
+
+
+def _targets(view: Encounter, card: Card) -> str:
+    actor = view.turn.actor
+    targets = [view.characters[number] for number in dict.fromkeys(action.target for action in card.actions)]
+    if card.refusal or not targets or targets == [actor]:
+        return card.refusal or ("usable" if targets else "no target in range")
+    return ", ".join(f"{each} ({card.chance(actor, each)})" for each in targets)

@@ -1,0 +1,54 @@
+"""Picks from a recording the lines that are worth a player's reading."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from rulewright.chronicle import events as types
+from rulewright.engine.constants import snake_case
+from rulewright.engine.recording import Event
+from rulewright.screen import plain
+
+_QUIET = {"decision", "rule"} | {
+    each.name for each in (types.START_ENCOUNTER, types.END_ENCOUNTER, types.END_TURN, types.ATTACK, types.HIT)
+}
+_STYLES = {
+    types.TAKE_DAMAGE.name: "red",
+    types.HEAL.name: "green",
+    types.DEATH.name: "bold red",
+    types.GAIN_STATUS.name: "magenta",
+    types.LOSE_STATUS.name: "magenta",
+    types.ACTIVATE_ABILITY.name: "bold",
+    types.DODGE.name: "yellow",
+    types.MOVE.name: "",
+    types.SUMMON.name: "magenta",
+}
+
+
+def story(events: list[Event]) -> Iterator[Text]:
+    cancellers = {
+        event.parent: event.rule for event in events if any(c.what.endswith(" cancelled") for c in event.changes)
+    }
+    for event in events:
+        if event.type == types.START_TURN.name:
+            yield plain(event.text.removesuffix(" began"), "underline")
+        elif event.type not in _QUIET:
+            line = plain(f"  {event.text}", "strike" if event.cancelled else _STYLES.get(event.type, "dim"))
+            if event.cancelled:
+                rule = cancellers.get(event.id)
+                line = Text.assemble(line, plain(f" (cancelled by {_ability(rule)})" if rule else " (cancelled)"))
+            elif event.rule and "." in event.rule and event.type != types.DEATH.name:
+                line = Text.assemble(line, plain(f" ({_ability(event.rule)})", "dim"))
+            yield line
+        for change in event.changes:
+            if change.what.endswith(" ai"):
+                name = change.what.removesuffix(" ai")
+                yield plain(
+                    f"  The AI took over {name}" if change.after == "yes" else f"  The AI handed {name} back", "cyan"
+                )
+
+
+def _ability(rule: str) -> str:
+    return snake_case(rule.partition(".")[0]).replace("_", " ").title()
