@@ -13,6 +13,7 @@ from rulewright.engine.queue import TurnQueue
 from rulewright.engine.rules import OVERRIDE, EventType, Rule, TurnEvent
 from rulewright.engine.sequences import Array, List, PerSeat
 from rulewright.engine.state import Entity, Hidden, History, Kind, Plain, Ref, Scratch, Setup, Struct, size
+from rulewright.engine.study import Feature, measure
 from rulewright.engine.variant import Variant
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ __all__ = [
     "Dice",
     "Entity",
     "EventType",
+    "Feature",
     "Game",
     "Hidden",
     "History",
@@ -61,6 +63,7 @@ __all__ = [
     "TurnQueue",
     "Variant",
     "match_name",
+    "measure",
     "relay",
     "size",
 ]

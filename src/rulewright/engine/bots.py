@@ -30,6 +30,8 @@ class Bot(Plain, Generic[V, A]):
     """Compiled, it skips the copy and reads the real game. Honoured only for bots that the game itself lists."""
     always_compiled: ClassVar[bool] = False
     """It thinks so hard that it is worth compiling even for a single game."""
+    guides_search: ClassVar[bool] = False
+    """`mcts` imagines that every seat plays this way. The bot must be the game's own, quick, and remember nothing."""
 
     dice: Scratch[Dice]
     """A stream of this seat's own."""

@@ -12,7 +12,7 @@ from rulewright.engine.dice import Dice, Odometer
 from rulewright.engine.errors import DefinitionError, IllegalActionError, SetupError
 from rulewright.engine.layout import Declaration, is_record, where
 from rulewright.engine.machine import address, clear_cells, copy_cells, load, peek, view_at
-from rulewright.engine.queue import DEEPEST, EVENT_BUDGET, MOST_KINDS, Audit, TurnQueue
+from rulewright.engine.queue import CHOSEN, DEEPEST, EVENT_BUDGET, FAILED, MOST_KINDS, Audit, TurnQueue
 from rulewright.engine.rules import Rule, TurnEvent
 from rulewright.engine.sequences import Array, List, PerSeat
 from rulewright.engine.shapes import Maybe, Reference
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
     from rulewright.engine.catalogue import Catalogue
     from rulewright.engine.recording import Recorder
+    from rulewright.engine.study import Feature
     from rulewright.engine.world import Mode
 
 A = TypeVar("A")
@@ -164,6 +165,30 @@ class Game(Struct, Generic[A]):
 
     def imagine(self, seat: int) -> None:
         """Called on a seat's copy before it is searched, to draw from the dice what the seat cannot see."""
+
+    # What an author may add for the lab
+
+    def estimate_payoff(self, seat: int) -> float:
+        """A guess at `payoff` while the game goes on. With one, a search need not play every game out."""
+        return 0.0
+
+    def list_features(self) -> list[Feature] | None:
+        """What this setup uses, where that is not every rule of the game. Never compiled."""
+        return None
+
+    def list_stages(self) -> dict[str, dict[str, Any]]:
+        """By name, a setup table for each level that could be played by itself. Never compiled."""
+        return {}
+
+    def count_choice(self, kind: type[Kind], seat: int) -> None:
+        """Tells an audit that a seat has chosen to use a feature."""
+        if self.mode.audited:
+            self.audit.post(self.number(kind), CHOSEN, seat, 0)
+
+    def count_failure(self, kind: type[Kind], seat: int) -> None:
+        """Tells an audit that such a choice has failed."""
+        if self.mode.audited:
+            self.audit.post(self.number(kind), FAILED, seat, 0)
 
     # The menu: a finite numbering of actions, for solving, searching and learning
 

@@ -25,6 +25,7 @@ DEEPEST = 2_000
 EVENT_BUDGET = 100_000
 """Between one decision, or end of a turn, and the next."""
 MOST_KINDS, MOST_EVENT_TYPES = 1_024, 128
+CHOSEN, FAILED = -1, -2
 _ENDED = 4  # The cell of Rule.ended, where `tidy` notes a rule's new address.
 _NEXT = 4  # The cell of Waiting.next.
 
@@ -39,6 +40,19 @@ class Waiting(Entity):
     next: Waiting | None
 
 
+class Posting(Entity):
+    """How often one rule, acting for one seat, has raised one type of event, and the total of their amounts."""
+
+    kind: int
+    what: int
+    """An event type's number, or CHOSEN or FAILED."""
+    seat: int
+    """-1 for none."""
+    count: int
+    amount: float
+    next: Posting | None
+
+
 class Audit(Struct):
     """Counts kept in the audited mode, by catalogue number, until whoever reads them clears them."""
 
@@ -50,6 +64,23 @@ class Audit(Struct):
     cancelled: Array[int] = size(MOST_EVENT_TYPES)
     called: Array[int] = size(MOST_KINDS)
     acted: Array[int] = size(MOST_KINDS)
+    latest: Array[Posting | None] = size(MOST_KINDS)
+    postings: List[Posting] = size(2 * MOST_KINDS)
+    """Once it is full, only those that it has are kept up."""
+
+    def post(self, kind: int, what: int, seat: int | None, amount: int) -> None:
+        place = -1 if seat is None else seat
+        posting = self.latest[kind]
+        while posting is not None and (posting.what != what or posting.seat != place):
+            posting = posting.next
+        if posting is None:
+            if len(self.postings) == self.postings.capacity:
+                return
+            posting = self.postings.add()
+            posting.kind, posting.what, posting.seat, posting.next = kind, what, place, self.latest[kind]
+            self.latest[kind] = posting
+        posting.count += 1
+        posting.amount += amount
 
 
 class TurnQueue(Struct):
@@ -265,8 +296,13 @@ class TurnQueue(Struct):
             audit, number = game.audit, game.number(event.type)
             audit.events[number] += 1
             audit.cancelled[number] += event.cancelled
-            for at in range(address(event), address(event) + game._events._stride):
-                audit.trace = derive(audit.trace ^ peek(self, at), 0)
+            rule = game.running
+            if rule is not None and not event.cancelled:
+                owner = game.owner_of(rule)
+                audit.post(rule._number, number, None if owner is None else owner.owning_seat(), event.amount)
+            if game.mode.traced:
+                for at in range(address(event), address(event) + game._events._stride):
+                    audit.trace = derive(audit.trace ^ peek(self, at), 0)
         if game.recorder is not None:
             game.recorder.close(event)
         return not event.cancelled

@@ -27,6 +27,8 @@ class Mode(NamedTuple):
     """Dice follow an odometer, and there is no turn limit."""
     audited: bool = False
     """Events and the work of each rule are counted, in `Game.audit`."""
+    traced: bool = True
+    """When audited, `audit.trace` is kept too. It costs more than all the counting."""
 
 
 def allocate(cells: int) -> memoryview:
