@@ -29,8 +29,9 @@ class Random(Bot["Encounter", Action]):
 class Greedy(Bot["Encounter", Action]):
     """Uses the ability and target that are worth most now, prefers the hurt, and acts from as far off as it can."""
 
-    trusted = True
+    trusted = guides_search = True
     focus = Param(100, most=10_000, doc="How much more, in percent, a blow is worth against someone nearly dead.")
+    daring = Param(30, most=100, doc="How often, in percent, it walks into reach of an enemy that it cannot yet hit.")
 
     def choose(self, view: Encounter) -> Action:
         turn, actor = view.turn, view.turn.actor
@@ -84,14 +85,27 @@ class Greedy(Bot["Encounter", Action]):
         return best
 
     def approach(self, turn: Turn) -> Action:
-        """With nothing to do, it walks toward the nearest enemy."""
+        """With nothing to do, it walks toward the nearest enemy, but would rather strike first than be struck."""
         actor = turn.actor
-        nearest = ai.nearest_by_walk(turn, actor._enemies()) if turn.may_walk and not actor.attacked else 0
+        nearest = ai.nearest_by_walk(turn, actor._enemies()) if turn.may_walk else 0
         if nearest == 0:
             return END
         target = turn.game.characters[lowest_bit(nearest)]
         if actor.distance(target) == 1:
             return END
-        square = turn.game.paths.toward(target.square, actor.stat(SPEED))
+        furthest = square = turn.game.paths.toward(target.square, actor.stat(SPEED))
+        steps = actor.stat(SPEED)
+        while steps > 0 and self.is_exposed(actor, square):
+            steps -= 1
+            square = turn.game.paths.toward(target.square, steps)
+        if square == actor.square and self.dice.chance(self.daring):
+            square = furthest
         turn.find_walks()
-        return Action(square.x, square.y) if turn.can_walk_to(square) else END
+        return Action(square.x, square.y, ends=not actor.stealthed) if turn.can_walk_to(square) else END
+
+    def is_exposed(self, actor: Character, square: Square) -> bool:
+        """Whether an enemy could walk up and strike with its weapon."""
+        for enemy in actor.enemies():
+            if distance(square, enemy.square) <= enemy.stat(SPEED) + actor.game.value(enemy.weapon.reach):
+                return not actor.stealthed
+        return False

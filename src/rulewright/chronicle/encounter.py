@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 import rulewright
-from rulewright import Array, EventType, Game, History, List, Outcome, Param, Scratch, Setup, size
+from rulewright import Array, EventType, Feature, Game, History, List, Outcome, Param, Scratch, Setup, size
 from rulewright.chronicle import ai, events, vocabulary, words
 from rulewright.chronicle.board import MOST_WORDS, Paths, Terrain
 from rulewright.chronicle.bots import Greedy, Random
@@ -382,6 +382,25 @@ class Encounter(Game[Action]):
             if skip < 0:
                 return square
         return NOWHERE
+
+    # For the lab
+
+    def estimate_payoff(self, seat: int) -> float:
+        """From each team's share of the fighting strength, in which merely being alive counts for half."""
+        own = total = 0
+        for character in self.living():
+            strength = character.health + character.max_health
+            own, total = own + strength * (character.home == seat), total + strength
+        return 2 * own / max(1, total) - 1
+
+    def list_features(self) -> list[Feature]:
+        features = [
+            Feature(ability, member.home, str(member), chosen=True)
+            for member in self._roster
+            for ability in self.abilities_in(member._learned)
+        ]
+        owners = [(each.ability, self._roster[each.character]) for each in self._openings]
+        return features + [Feature(ability, member.home, str(member)) for ability, member in owners]
 
     # For Python players
 

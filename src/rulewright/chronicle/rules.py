@@ -112,12 +112,15 @@ class Rule(rulewright.Rule[Character]):
     def fail(self) -> None:
         """The ability's later rules do nothing."""
         holder = self.holder
-        if isinstance(holder, Ability):
-            holder._stopped = True
+        if self.game.mode.audited and isinstance(holder, ActiveAbility) and not holder._stopped:
+            self.game.count_failure(type(holder), holder.owner.team)
+        self.finish()
 
     def finish(self) -> None:
         """The ability has done its work: as after `fail`, its later rules do nothing."""
-        self.fail()
+        holder = self.holder
+        if isinstance(holder, Ability):
+            holder._stopped = True
 
     def held_by(self, kind: type[R]) -> R:
         """The status that this rule is `during`, or the ability that it is part of, with its fields."""

@@ -190,6 +190,9 @@ class Turn(Part):
     def use(self, ability: type[ActiveAbility], target: Character, second: Character | None, square: Square) -> None:
         """An ability that comes to nothing spends the action even if it is free, so that no turn goes on for ever."""
         aimed = using.can_aim(self.actor, ability, target, square)
+        self.game.count_choice(ability, self.actor.team)
+        if not aimed:
+            self.game.count_failure(ability, self.actor.team)
         if not (aimed and self.game.blank(ability).free):
             self.may_walk = self.may_act = False
         if aimed and not using.use(self.actor, ability, target, second, square, True):

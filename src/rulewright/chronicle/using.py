@@ -145,10 +145,13 @@ def use(
 ) -> bool:
     """The target has been found legal and in range. One who cannot pay fails, and publishes no ATTACK."""
     game, queue = user.game, user.game.queue
+    if not chosen:
+        game.count_choice(ability, user.team)
     if not (may_choose(user, ability) if chosen else is_usable(user, ability)):
         blank = game.blank(ability)
         outer, acts = queue.enter(blank, "allows")  # So that an audit counts it as tried.
         queue.leave(blank, outer, acts)
+        game.count_failure(ability, user.team)
         game.announce(FAIL_ABILITY, user, ability)
         return False
     if second is not None and seconds(user, ability, target) & second.bit == 0:
@@ -171,6 +174,8 @@ def use(
         else:
             _activate(user, ability, activation, second)
     queue.finish(activation)
+    if not used:
+        game.count_failure(ability, user.team)
     return used
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import Any, NamedTuple, TypeVar
 
-from rulewright import Game, List, Param, PerSeat, Setup, size
+from rulewright import Feature, Game, List, Param, PerSeat, Setup, size
 from rulewright.kerplop.events import INTERACT, MOVE, START_LEVEL, PieceEvent
-from rulewright.kerplop.levels import MOST_LEVELS, WIDEST, read_levels
+from rulewright.kerplop.levels import MOST_LEVELS, ORIGINAL, WIDEST, read_levels
 from rulewright.kerplop.pieces import PIECES
 from rulewright.kerplop.row import NOWHERE, Drawable, Player
 from rulewright.kerplop.rules import RULES
@@ -125,6 +125,14 @@ class KerPlop(Game[Move]):
             if self.level == len(self.levels):
                 self.win(0)
 
+    # For the lab
+
+    def list_features(self) -> list[Feature]:
+        return [Feature(kind) for kind in dict.fromkeys(placing.kind for placing in self._placings)]
+
+    def list_stages(self) -> dict[str, dict[str, Any]]:
+        return {f"level {number}": {"levels": [level]} for number, level in enumerate(self.notes["levels"], 1)}
+
     # The flow of play
 
     def configure(self, table: dict[str, Any]) -> None:
@@ -133,6 +141,7 @@ class KerPlop(Game[Move]):
             for square, kind in level.pieces:
                 self._placings.append(Placing(kind, square))
             self.levels.append(Level(level.width, level.start, first, len(self._placings)))
+        self.notes["levels"] = table.get("levels", ORIGINAL)
 
     def start(self) -> None:
         self._next_level()
