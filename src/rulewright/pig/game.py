@@ -37,6 +37,7 @@ class Pig(Game[Choice]):
 class Hold20(Bot[Pig, Choice]):
     """Holds once the pot reaches {enough}."""
 
+    guides_search = True
     enough = Param(20, least=1)
 
     def choose(self, view: Pig) -> Choice:

@@ -25,6 +25,7 @@ HUMAN = "human"
 LARGEST_SEED = 2**63 - 1
 FOR_EVERY_GAME = {
     "random": "rulewright.engine.bots:Random",
+    "mcts": "rulewright.lab.mcts:Mcts",
 }
 """Imported only when named."""
 
@@ -50,12 +51,16 @@ def _bots_in(part: object) -> list[BotClass]:
     return [part] if isinstance(part, type) and issubclass(part, Bot) and part.choose is not Bot.choose else []
 
 
-def named_bots(variant: Variant) -> dict[str, BotClass | str]:
-    """The bots that can be asked for by name. Some are given as the path to import."""
+def own_bots(variant: Variant) -> list[BotClass]:
+    """The game's bots, and then those of its included files."""
     game = variant.game_class
     parts = game.bots or (sys.modules.get(game.__module__),)
-    own = [bot for part in (*parts, *variant.catalogue.includes) for bot in _bots_in(part)]
-    return FOR_EVERY_GAME | {bot_name(bot): bot for bot in own}
+    return [bot for part in (*parts, *variant.catalogue.includes) for bot in _bots_in(part)]
+
+
+def named_bots(variant: Variant) -> dict[str, BotClass | str]:
+    """The bots that can be asked for by name. Some are given as the path to import."""
+    return FOR_EVERY_GAME | {bot_name(bot): bot for bot in own_bots(variant)}
 
 
 def find_player(variant: Variant, given: PlayerName) -> Player:
