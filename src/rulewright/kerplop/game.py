@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, TypeVar
 
 from rulewright import Feature, Game, List, Param, PerSeat, Setup, size
 from rulewright.kerplop.events import INTERACT, MOVE, START_LEVEL, PieceEvent
-from rulewright.kerplop.levels import MOST_LEVELS, ORIGINAL, WIDEST, read_levels
+from rulewright.kerplop.levels import MOST_LEVELS, ORIGINAL, read_levels
 from rulewright.kerplop.pieces import PIECES
-from rulewright.kerplop.row import NOWHERE, Drawable, Player
+from rulewright.kerplop.row import NOWHERE, WIDEST, Crowds, Drawable, Player
 from rulewright.kerplop.rules import RULES
 
 D = TypeVar("D", bound=Drawable)
@@ -29,6 +29,8 @@ class Level(NamedTuple):
     first: int
     """Its pieces are those of `_placings` from here up to `end`."""
     end: int
+    prepares: bool
+    """Some piece has a `prepare` of its own."""
 
 
 class Placing(NamedTuple):
@@ -40,8 +42,8 @@ class KerPlop(Game[Move]):
     """Move one or two squares a turn. {points_to_advance} points clear a level, and {hits_to_die} hits end the game."""
 
     seats = 1
+    content = (INTERACT, MOVE, *PIECES)  # The queue keeps a cell for each event type up to the last that is waited for.
     fixed_rules = RULES
-    content = PIECES
     character_class = Player
     event_class = PieceEvent
     max_rules = 512
@@ -58,7 +60,8 @@ class KerPlop(Game[Move]):
     cleared: bool
     players: PerSeat[Player]
     _width: int
-    _laying_out: bool
+    _crowds: Crowds
+    _preparing: bool
 
     # What pieces ask
 
@@ -83,8 +86,10 @@ class KerPlop(Game[Move]):
 
     def piece_at(self, square: int) -> Drawable | None:
         """The first piece that occupies a square."""
-        for piece in self.queue:
-            if isinstance(piece, Drawable) and piece.square == square and piece.blocks():
+        if not self.on_board(square) or self._crowds.is_bare(square):
+            return None
+        for piece in self.pieces():
+            if piece.square == square and piece.blocks():
                 return piece
         return None
 
@@ -112,11 +117,16 @@ class KerPlop(Game[Move]):
         """Adds a piece, even on an occupied square. Once the level has begun, it acts after all the others."""
         if not self.on_board(square):
             raise IndexError(f"square {square} is off the board, which has squares 0 to {self.width - 1}")
-        piece = self.queue.create(kind, self.player)
-        piece.square = square
-        if not self._laying_out:
+        piece = self._create(kind, square)
+        if not self._preparing:
             self._prepare(piece)
             self.queue.activate(piece)
+        return piece
+
+    def _create(self, kind: type[D], square: int) -> D:
+        piece = self.queue.create(kind, self.player)
+        piece._square = square
+        self._crowds.change(square, 1)
         return piece
 
     def clear_level(self) -> None:
@@ -140,7 +150,8 @@ class KerPlop(Game[Move]):
             first = len(self._placings)
             for square, kind in level.pieces:
                 self._placings.append(Placing(kind, square))
-            self.levels.append(Level(level.width, level.start, first, len(self._placings)))
+            prepares = any(kind.prepare is not Drawable.prepare for _, kind in level.pieces)
+            self.levels.append(Level(level.width, level.start, first, len(self._placings), prepares))
         self.notes["levels"] = table.get("levels", ORIGINAL)
 
     def start(self) -> None:
@@ -170,14 +181,18 @@ class KerPlop(Game[Move]):
             self.queue.finish(event)
 
     def _lay_out(self, level: Level) -> None:
-        self._laying_out = True
+        self._crowds.empty(level.width)
         for index in range(level.first, level.end):
             placing = self._placings[index]
-            self.spawn(placing.kind, placing.square)
-        for piece in self.pieces():
-            self._prepare(piece)
-        self._laying_out = False
-        self._queue_from_left()
+            piece = self._create(placing.kind, placing.square)
+            if not level.prepares:
+                self.queue.activate(piece)
+        if level.prepares:
+            self._preparing = True
+            for piece in self.pieces():
+                self._prepare(piece)
+            self._preparing = False
+            self._queue_from_left()
 
     def _prepare(self, piece: Drawable) -> None:
         outer, acts = self.queue.enter(piece, "prepare")
@@ -186,17 +201,11 @@ class KerPlop(Game[Move]):
 
     def _queue_from_left(self) -> None:
         """Places the pieces' TurnEvents in the order in which they now stand, which `prepare` may have changed."""
-        count, in_order, last = 0, True, NOWHERE
-        for piece in self.pieces():
-            count, in_order, last = count + 1, in_order and piece.square >= last, piece.square
-        if in_order:
-            self._activate(count, None)
-        else:
-            for square in range(NOWHERE, self.width):
-                self._activate(count, square)
-
-    def _activate(self, count: int, square: int | None) -> None:
-        for piece in self.pieces():
-            count -= 1
-            if count >= 0 and (square is None or piece.square == square):
-                self.queue.activate(piece)
+        count = 0
+        for _ in self.pieces():
+            count += 1
+        for square in range(NOWHERE, self.width):
+            if square == NOWHERE or not self._crowds.is_bare(square):
+                for number, piece in enumerate(self.pieces()):
+                    if number < count and piece.square == square:
+                        self.queue.activate(piece)

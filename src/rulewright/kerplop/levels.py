@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from rulewright import InputError, SetupError, match_name
 from rulewright.engine.layout import where
 from rulewright.kerplop.pieces import PIECES
-from rulewright.kerplop.row import EMPTY, Drawable
+from rulewright.kerplop.row import EMPTY, NARROWEST, WIDEST, Drawable
 
-MOST_LEVELS, NARROWEST, WIDEST = 100, 4, 200
+MOST_LEVELS = 100
 ORIGINAL = (
     {"layout": "_A_____DRWD__G___K___", "start": 4},
     {"layout": "KG_RD__D__R__G_______", "start": 19},

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from rulewright import Entity, Rule
+from rulewright import Entity, List, Rule, Struct, size
 from rulewright.engine.errors import DefinitionError
 from rulewright.engine.layout import where
 from rulewright.kerplop.events import (
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from rulewright.kerplop.game import KerPlop
 
 EMPTY = "_"
+NARROWEST, WIDEST = 4, 200
 NOWHERE = -1
 """The square of a piece that is off the board."""
 FAR = 10**12
@@ -49,6 +50,25 @@ class Player(Entity):
         return "player"
 
 
+class Crowds(Struct):
+    """How many things stand on each square, so that a move onto a bare one needs no search."""
+
+    _counts: List[int] = size(WIDEST // 4)
+    """Four to a cell, to keep positions small."""
+
+    def empty(self, width: int) -> None:
+        self._counts.clear()
+        while 4 * len(self._counts) < width:
+            self._counts.append(0)
+
+    def change(self, square: int, by: int) -> None:
+        if square != NOWHERE:
+            self._counts[square >> 2] += by * (1 << 16 * (square & 3))
+
+    def is_bare(self, square: int) -> bool:
+        return self._counts[square >> 2] >> 16 * (square & 3) & 0xFFFF == 0
+
+
 class Drawable(Rule[Player]):
     """Anything that stands on the row. By itself it is scenery."""
 
@@ -56,7 +76,7 @@ class Drawable(Rule[Player]):
     """The one character that stands for it in a layout. Without one, only `spawn` brings it into a level."""
     _phases: ClassVar[tuple[EventType, ...]] = ()
 
-    square: int
+    _square: int
 
     if TYPE_CHECKING:
 
@@ -92,6 +112,15 @@ class Drawable(Rule[Player]):
 
     # Verbs
 
+    @property
+    def square(self) -> int:
+        """Counted from 0. Assigning to it is `move_to`, with sharing allowed."""
+        return self._square
+
+    @square.setter
+    def square(self, square: int) -> None:
+        self.move_to(square, True)
+
     def distance(self, other: Player | Drawable) -> int:
         if self.square == NOWHERE or other.square == NOWHERE:
             return FAR
@@ -113,7 +142,7 @@ class Drawable(Rule[Player]):
         event = self._begin(BLOCKED if not free else APPEAR if self.square == NOWHERE else STEP, square)
         moves = self.queue.permits(event) and free
         if moves:
-            self.square = square
+            self._stand_on(square)
         self.queue.finish(event)
         return moves
 
@@ -122,8 +151,14 @@ class Drawable(Rule[Player]):
         if self.square != NOWHERE:
             event = self._begin(VANISH, NOWHERE)
             if self.queue.permits(event):
-                self.square = NOWHERE
+                self._stand_on(NOWHERE)
             self.queue.finish(event)
+
+    def end(self) -> None:
+        """Leaves the level for good."""
+        self.vanish()
+        self._stand_on(NOWHERE)
+        self.queue.end(self)
 
     def give(self, result: InteractionResult) -> None:
         """Gives the player a result now, as returning it from `interact` does."""
@@ -158,6 +193,11 @@ class Drawable(Rule[Player]):
 
     def _hear(self, event: PieceEvent) -> None:
         """A subclass's own `notify`."""
+
+    def _stand_on(self, square: int) -> None:
+        self.game._crowds.change(self._square, -1)
+        self.game._crowds.change(square, 1)
+        self._square = square
 
     def _begin(self, event_type: EventType, destination: int) -> PieceEvent:
         event: PieceEvent = self.queue.begin(event_type, self.game.player)
