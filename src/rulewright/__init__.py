@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from rulewright.engine.bots import Bot, Shared, relay
+from rulewright.engine.bots import Bot, Fact, Shared, relay
 from rulewright.engine.constants import Constant, Param
 from rulewright.engine.dice import Dice
 from rulewright.engine.errors import InputError, PlayError, RulewrightError, SetupError, match_name
@@ -21,12 +21,14 @@ if TYPE_CHECKING:
     from rulewright.lab.playing import play as play
     from rulewright.lab.simulation import simulate as simulate
     from rulewright.runner.replays import replay as replay
+    from rulewright.web.serving import serve as serve
 
 # The tools are imported on first use, so that a game's own file loads quickly.
 _TOOLS = {
     "games": "lab.overview",
     "play": "lab.playing",
     "replay": "runner.replays",
+    "serve": "web.serving",
     "simulate": "lab.simulation",
 }
 
@@ -38,6 +40,7 @@ __all__ = [
     "Dice",
     "Entity",
     "EventType",
+    "Fact",
     "Feature",
     "Game",
     "Hidden",

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from rulewright import Bot, History, List, Plain, Scratch, relay, size
+from typing import final
+
+from rulewright import Bot, Fact, History, List, Plain, Scratch, relay, size
 from rulewright.codefest.duel import Codefest
 from rulewright.codefest.orders import Element, Move, Orders, Sight
 
@@ -26,14 +28,20 @@ class Character(Bot[Sight, Orders]):
 
     observes = True
 
-    _hp, _points = Codefest.hp, Codefest.attribute_points
-    _criticals, _invulnerabilities = Codefest.criticals, Codefest.invulnerabilities
-    _strength, _vitality, _intellect, _luck = Codefest.strength, Codefest.vitality, Codefest.intellect, Codefest.luck
+    # The double underscores keep these out of the way of whatever a contestant names its own attributes.
+    __hp, __points = Codefest.hp, Codefest.attribute_points
+    __criticals, __invulnerabilities = Codefest.criticals, Codefest.invulnerabilities
+    __strength, __vitality, __intellect, __luck = (
+        Codefest.strength,
+        Codefest.vitality,
+        Codefest.intellect,
+        Codefest.luck,
+    )
 
     hp: Scratch[int]
-    criticals: Scratch[int]
-    invulnerabilities: Scratch[int]
-    turn: History[int]
+    __criticals_left: Scratch[int]
+    __invulnerabilities_left: Scratch[int]
+    __turn: History[int]
     strength: int
     vitality: int
     intellect: int
@@ -42,30 +50,60 @@ class Character(Bot[Sight, Orders]):
     """How many are left to add."""
     weapon_element: Element
     armour_element: Element
-    moves: History[List[Move]] = size(COMPILED_HISTORY)
-    damage_dealt: History[List[int]] = size(COMPILED_HISTORY)
-    damage_taken: History[List[int]] = size(COMPILED_HISTORY)
-    _critical: bool
-    _invulnerable: bool
-    _opponent: Opponent
+    __moves: History[List[Move]] = size(COMPILED_HISTORY)
+    __damage_dealt: History[List[int]] = size(COMPILED_HISTORY)
+    __damage_taken: History[List[int]] = size(COMPILED_HISTORY)
+    __critical: bool
+    __invulnerable: bool
+    __opponent: Opponent
 
     def make_move(self, opponent: Opponent) -> Move:
         raise NotImplementedError(f"{type(self).__name__} needs a method make_move(self, opponent)")
 
-    def reset_attribute_points(self) -> None:
-        self.strength = self._strength
-        self.vitality = self._vitality
-        self.intellect = self._intellect
-        self.luck = self._luck
-        self.attribute_points = self._points
+    @Fact
+    def turn(self) -> int:
+        """Counted from 1."""
+        return self.__turn
 
-    def _spend(self, points: int) -> int:
+    @Fact
+    def criticals(self) -> int:
+        """Points left."""
+        return self.__criticals_left
+
+    @Fact
+    def invulnerabilities(self) -> int:
+        """Points left."""
+        return self.__invulnerabilities_left
+
+    @Fact
+    def moves(self) -> List[Move]:
+        """Your earlier moves, oldest first."""
+        return self.__moves
+
+    @Fact
+    def damage_dealt(self) -> List[int]:
+        """On each earlier turn."""
+        return self.__damage_dealt
+
+    @Fact
+    def damage_taken(self) -> List[int]:
+        """On each earlier turn."""
+        return self.__damage_taken
+
+    def reset_attribute_points(self) -> None:
+        self.strength = self.__strength
+        self.vitality = self.__vitality
+        self.intellect = self.__intellect
+        self.luck = self.__luck
+        self.attribute_points = self.__points
+
+    def __spend(self, points: int) -> int:
         if not (isinstance(points, int) and 0 <= points <= self.attribute_points):
-            return self._spend_oddly(points)
+            return self.__spend_oddly(points)
         self.attribute_points -= points
         return points
 
-    def _spend_oddly(self, points: int) -> int:
+    def __spend_oddly(self, points: int) -> int:
         """NumPy's integers are whole numbers too."""
         if isinstance(points, float) or not 0 <= points <= self.attribute_points:
             raise ValueError(
@@ -75,16 +113,16 @@ class Character(Bot[Sight, Orders]):
         return int(points)
 
     def add_strength(self, points: int) -> None:
-        self.strength += self._spend(points)
+        self.strength += self.__spend(points)
 
     def add_vitality(self, points: int) -> None:
-        self.vitality += self._spend(points)
+        self.vitality += self.__spend(points)
 
     def add_intellect(self, points: int) -> None:
-        self.intellect += self._spend(points)
+        self.intellect += self.__spend(points)
 
     def add_luck(self, points: int) -> None:
-        self.luck += self._spend(points)
+        self.luck += self.__spend(points)
 
     def set_weapon_element(self, element: Element) -> None:
         if type(element) is not Element:
@@ -97,36 +135,42 @@ class Character(Bot[Sight, Orders]):
         self.armour_element = element
 
     def set_next_move_as_critical(self) -> None:
-        self._critical = True
+        self.__critical = True
 
     def set_next_move_invulnerable(self) -> None:
-        self._invulnerable = True
+        self.__invulnerable = True
 
+    @final
     def equip(self) -> None:
-        self.hp, self.criticals, self.invulnerabilities = self._hp, self._criticals, self._invulnerabilities
+        self.hp, self.__criticals_left, self.__invulnerabilities_left = (
+            self.__hp,
+            self.__criticals,
+            self.__invulnerabilities,
+        )
         self.reset_attribute_points()
 
+    @final
     @relay
     def choose(self, view: Sight) -> Orders:
-        other = self._opponent
+        other = self.__opponent
         (
-            self.turn, self.hp, self.criticals, self.invulnerabilities,
+            self.__turn, self.hp, self.__criticals_left, self.__invulnerabilities_left,
             other.hp, other.strength, other.vitality, other.intellect, other.luck, their_move, dealt, taken,
         ) = view  # fmt: skip
-        if self.turn > 1:
+        if self.__turn > 1:
             other.moves.append(their_move)
-            self.damage_dealt.append(dealt)
-            self.damage_taken.append(taken)
+            self.__damage_dealt.append(dealt)
+            self.__damage_taken.append(taken)
         move = self.make_move(other)
         if type(move) is not Move:
             raise TypeError(f"make_move must return a Move, such as Move.ATTACK, not {move!r}")
-        self.moves.append(move)
-        critical, invulnerable = self._critical, self._invulnerable
-        self._critical = self._invulnerable = False
+        self.__moves.append(move)
+        critical, invulnerable = self.__critical, self.__invulnerable
+        self.__critical = self.__invulnerable = False
         # A bare tuple will do, and is much quicker for an interpreted bot to make.
         return (  # type: ignore[return-value]
             move,
-            self.strength - self._strength, self.vitality - self._vitality,
-            self.intellect - self._intellect, self.luck - self._luck,
+            self.strength - self.__strength, self.vitality - self.__vitality,
+            self.intellect - self.__intellect, self.luck - self.__luck,
             self.weapon_element, self.armour_element, critical, invulnerable,
         )  # fmt: skip

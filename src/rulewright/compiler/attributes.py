@@ -43,7 +43,7 @@ from rulewright.compiler.types import (
     known,
     unpack,
 )  # fmt: skip
-from rulewright.engine.bots import Shared
+from rulewright.engine.bots import Fact, Shared
 from rulewright.engine.constants import Param
 from rulewright.engine.layout import Field, layout
 from rulewright.engine.sequences import Array
@@ -89,6 +89,9 @@ class Attributes(Memory):
     program: Program
 
     def only_if_read(self, field: Field) -> AbstractContextManager[object]:
+        raise NotImplementedError
+
+    def likely_result(self, function: FunctionType | None) -> Type:
         raise NotImplementedError
 
     def note_read(self, cls: type, name: str) -> None:
@@ -197,6 +200,10 @@ class Attributes(Memory):
             )
 
         key = name, call is None, tuple(keywords)
+        for _, found in cases:
+            if isinstance(method := getattr(found, "fget", found), FunctionType):
+                self.program.assumed.setdefault(f"{value.type}.{name}", self.likely_result(method))
+                break
         return self.call_generated(f"{value.type}.{name}", key, [value, *positional, *keywords.values()], body)
 
     def _maybe_call(self, value: Value, call: Arguments | None) -> Value:
@@ -259,7 +266,7 @@ class Attributes(Memory):
             if isinstance(found, classmethod):
                 receiver = [self.class_of(value)]
             return self.call(known(getattr(found, "__func__", found)), [*receiver, *call[0]], call[1])
-        if isinstance(found, property) and not of_class:
+        if isinstance(found, property | Fact) and not of_class:
             result = self.call(known(found.fget), [value], {})
         elif isinstance(found, Field | Undeclared | Param) and isinstance(value.type, View):
             result = self._read_cell(value, options[0], found, name)
@@ -338,6 +345,8 @@ class Attributes(Memory):
         elif isinstance(found, property) and found.fset is not None:
             self.call(known(found.fset), [view, new], {})
         else:
+            if isinstance(found, Fact):
+                raise UnsupportedError(f"to keep a {name} of your own, give it a value in `prepare`")
             what = "a parameter" if isinstance(found, Param) else "a constant"
             raise UnsupportedError(f"{name} is {what}; to change it, declare a field with no value, as `{name}: int`")
         return known(None)

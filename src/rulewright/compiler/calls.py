@@ -21,6 +21,7 @@ from rulewright.compiler.memory import HERE, locate, plus
 from rulewright.compiler.operators import Operators
 from rulewright.compiler.sources import Source, source_of
 from rulewright.compiler.types import (
+    INT,
     NEVER,
     NONE,
     ClassOf,
@@ -278,7 +279,14 @@ class Calls(Operators):
     def _promised(self, function: FunctionType | None, name: str) -> Type:
         """What a function returns, asked from within itself."""
         promised = None if function is None else self.declared_type(annotation_of(function, "return"))
-        return promised or self.program.assumed.setdefault(name, NONE)
+        return promised or self.program.assumed.setdefault(name, self.likely_result(function))
+
+    def likely_result(self, function: FunctionType | None) -> Type:
+        """A first guess, which is put right if the function turns out to return something else."""
+        if function is None:
+            return NONE
+        gives = any(isinstance(node, ast.Return) and node.value for node in ast.walk(source_of(function).node))
+        return self.declared_type(annotation_of(function, "return")) or (INT if gives else NONE)
 
     def _count_calls(self, change: int) -> None:
         cell = str(layout(self.catalogue.game).fields["_calls"].offset)

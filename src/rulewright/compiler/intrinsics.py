@@ -15,7 +15,7 @@ from rulewright.compiler.attributes import definition
 from rulewright.compiler.calls import INTRINSICS, Calls, Intrinsic
 from rulewright.compiler.conversions import join, running_type
 from rulewright.compiler.memory import locate, plus
-from rulewright.compiler.plain import bot_layout
+from rulewright.compiler.plain import bot_layout, has_default
 from rulewright.compiler.types import (
     BOOL,
     FLOAT,
@@ -321,9 +321,9 @@ def _renew(to: Calls, bot: Value) -> Value:
     for span in spans([field for field in layout(cls).fields.values() if field.region is not Region.SCRATCH]):
         _clear_cells(to, bot, integer(plus(locate(bot)[1], span.start)), known(span.fixed))
     for name in bot_layout(cls).undeclared:
-        if hasattr(cls, name):
+        if has_default(cls, name):
             to.set_attribute(bot, name, known(getattr(cls, name)))
-    to.attribute(bot, "equip", ([], {}))
+    to.attribute(bot, "_equip_for_engine", ([], {}))
     if isinstance(definition(cls, "__init__"), FunctionType):
         to.attribute(bot, "__init__", ([], {}))
     return known(None)

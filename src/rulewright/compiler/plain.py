@@ -11,7 +11,7 @@ from typing import Any
 
 from rulewright.compiler.sources import source_of
 from rulewright.compiler.types import UnsupportedError
-from rulewright.engine.bots import Shared, bot_params
+from rulewright.engine.bots import Fact, Shared, bot_params
 from rulewright.engine.constants import Param
 from rulewright.engine.layout import layout
 
@@ -36,6 +36,10 @@ def _set_on_self(statements: Any, function: ast.FunctionDef) -> list[str]:
     ]
 
 
+def has_default(cls: type, name: str) -> bool:
+    return hasattr(cls, name) and not isinstance(getattr(cls, name), Fact)
+
+
 @cache
 def bot_layout(cls: type) -> BotLayout:
     fields, size = layout(cls)
@@ -47,7 +51,7 @@ def bot_layout(cls: type) -> BotLayout:
                     node = source_of(function).node
                 except UnsupportedError:
                     continue
-                names += [name for name in _set_on_self(node.body, node) if hasattr(cls, name)]
+                names += [name for name in _set_on_self(node.body, node) if has_default(cls, name)]
                 if method in ("__init__", "prepare"):
                     names += _set_on_self([s for s in node.body if isinstance(s, ast.Assign | ast.AnnAssign)], node)
     params = list(bot_params(cls))

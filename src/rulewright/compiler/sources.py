@@ -17,12 +17,22 @@ from rulewright.engine import game
 _ENGINE = Path(game.__file__).parent
 
 
+def _mangle(cls: ast.ClassDef) -> None:
+    """Python reads `self.__name` in a class as `self._Class__name`."""
+    for method in cls.body:
+        for node in ast.walk(method) if isinstance(method, ast.FunctionDef) else ():
+            if isinstance(node, ast.Attribute) and node.attr.startswith("__") and not node.attr.endswith("__"):
+                node.attr = f"_{cls.name.lstrip('_')}{node.attr}"
+
+
 @lru_cache(maxsize=256)
 def _definitions(text: str) -> dict[tuple[int, str], ast.FunctionDef]:
     found = {}
     statements: list[Any] = [ast.parse(text)]
     while statements:
         node = statements.pop()
+        if isinstance(node, ast.ClassDef) and ".__" in text:
+            _mangle(node)
         if isinstance(node, ast.FunctionDef):
             found[min([node.lineno, *(each.lineno for each in node.decorator_list)]), node.name] = node
         statements += [each for part in ("body", "orelse", "finalbody", "handlers") for each in getattr(node, part, ())]
@@ -58,9 +68,11 @@ class Source:
     @cached_property
     def is_tiny(self) -> bool:
         """Worth no function of its own."""
-        if not self.body:
+        only = self.body[0] if self.body else None
+        if not isinstance(only, ast.Return) and self.node.returns and ast.unparse(self.node.returns) != "None":
+            return False  # It may lack a `return`, which is looked for in whole functions.
+        if only is None:
             return True
-        only = self.body[0]
         return len(self.body) == 1 and isinstance(only, ast.Return | ast.Expr) and sum(1 for _ in ast.walk(only)) <= 28
 
     @cached_property

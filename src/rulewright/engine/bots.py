@@ -33,8 +33,18 @@ class Bot(Plain, Generic[V, A]):
     guides_search: ClassVar[bool] = False
     """`mcts` imagines that every seat plays this way. The bot must be the game's own, quick, and remember nothing."""
 
+    _choose_for_engine: ClassVar[Any]
+    _equip_for_engine: ClassVar[Any]
+
     dice: Scratch[Dice]
     """A stream of this seat's own."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        # Once a game's base class has marked these final, a contestant may use the same names for other things.
+        for name in ("choose", "equip"):
+            if not hasattr(getattr(cls, f"_{name}_for_engine", None), "__final__"):
+                setattr(cls, f"_{name}_for_engine", getattr(cls, name))
 
     def equip(self) -> None:
         """Runs before anything else. It is for a game's own base class, and leaves `prepare` to those who subclass."""
@@ -67,10 +77,21 @@ class Shared:
         return self if bot is None else self.items
 
 
+class Fact(Generic[V]):
+    """A read-only property of a bot's base class that gives way if the bot sets an attribute of the same name."""
+
+    def __init__(self, fget: Callable[[Any], V]) -> None:
+        self.fget, self.__doc__ = fget, fget.__doc__
+
+    def __get__(self, bot: object, owner: type) -> V:
+        return self if bot is None else self.fget(bot)  # type: ignore[return-value]
+
+
 def relay(method: F) -> F:
     """Marks a method that reads History fields only to pass them on into others.
 
     The solver refuses code whose choices may depend on History, and takes this mark as a promise that they do not.
+    A `choose` with this mark must only unpack an observed record, which may come as a bare tuple.
     """
     method.is_relay = True  # type: ignore[attr-defined]
     return method

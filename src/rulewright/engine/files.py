@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-import hashlib
-import linecache
-import sys
+import re
 import tomllib
 import traceback
-from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import ModuleType
 from typing import Any
 
 from rulewright.engine.errors import DefinitionError, InputError, RulewrightError, match_name
+from rulewright.engine.folders import folder_of
+from rulewright.engine.folders import importable as importable
 from rulewright.engine.game import Game
 
 LARGEST_TEXT = 1 << 20
 _PACKAGE = str(Path(__file__).parent.parent)
-_loaded: dict[Path, tuple[dict[Path, bytes], ModuleType]] = {}
 
 
 def read_text(path: Path, most: int = LARGEST_TEXT) -> str:
@@ -61,107 +59,31 @@ def describe_failure(error: BaseException) -> str:
 def _nearest_attribute(error: AttributeError) -> str:
     from difflib import get_close_matches
 
-    nearest = get_close_matches(error.name, dir(error.obj), n=1) if error.name else []
+    # A failed write, unlike a failed read, names neither its object nor its attribute.
+    failed = re.match(r"'(\w+)' object has no attribute '(\w+)'", str(error))
+    if failed is None:
+        return ""
+    frame = [frame for frame, _ in traceback.walk_tb(error.__traceback__)][-1]
+    suspects = [each for each in (error.obj, *frame.f_locals.values()) if type(each).__name__ == failed[1]]
+    nearest = get_close_matches(failed[2], dir(suspects[0]), n=1) if suspects else []
     return f". Did you mean {nearest[0]}?" if nearest else ""
 
 
-class _FreshLoader(SourceFileLoader):
-    """Python's own bytecode cache misses an edit that keeps a file's size within one second."""
-
-    def get_code(self, fullname: str) -> CodeType:
-        linecache.cache.pop(self.path, None)
-        linecache.getlines(self.path)
-        return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
-
-
-class _Neighbours:
-    """Finds the modules beside a user's file, where no installed module has the name."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder, self.found = folder, dict[str, Path]()
-
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
-        from importlib.machinery import PathFinder
-
-        if path is not None and name.partition(".")[0] not in self.found:
-            return None
-        spec = PathFinder.find_spec(name, path or [str(self.folder)])
-        if spec is not None and isinstance(spec.loader, SourceFileLoader):
-            spec.loader = _FreshLoader(name, spec.loader.path)
-            self.found[name] = Path(spec.loader.path)
-        return spec
-
-
-_neighbours: dict[Path, dict[str, tuple[Path, bytes, ModuleType]]] = {}
-
-
-def _contents(path: Path) -> bytes:
-    return path.read_bytes() if path.is_file() else b""
-
-
 def load_file(path: Path | str) -> ModuleType:
-    """Runs a Python file, unless neither it nor the modules that it took from its folder have changed since.
-
-    Those modules are known only to files of that folder, so two users' `helpers.py` never meet.
-    """
+    """Runs a Python file, unless it and the modules that came from its folder are as they were last time."""
     path = Path(path).resolve()
     if not path.is_file():
         raise InputError(f"{path}: there is no such file.")
-    if path in _loaded and all(_contents(file) == text for file, text in _loaded[path][0].items()):
-        return _loaded[path][1]
-    known = _neighbours.setdefault(path.parent, {})
-    if any(_contents(file) != text for file, text, _ in known.values()):
-        known.clear()
-    module = next((each for file, _, each in known.values() if file == path), None) or _run_file(path, known)
-    _loaded[path] = ({file: text for file, text, _ in known.values()}, module)
-    return module
-
-
-def _run_file(path: Path, known: dict[str, tuple[Path, bytes, ModuleType]]) -> ModuleType:
-    finder = _Neighbours(path.parent)
-    module = ModuleType(f"_rulewright_{hashlib.sha256(bytes(path)).hexdigest()[:12]}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module
-    lent = {name: each for name, (_, _, each) in known.items() if name not in sys.modules and not _installed(name)}
-    sys.modules.update(lent)
-    sys.meta_path.append(finder)
     try:
-        exec(_FreshLoader(module.__name__, str(path)).get_code(module.__name__), vars(module))
+        return folder_of(path).load(path)
     except (Exception, SystemExit) as error:
         raise DefinitionError(f"{path.name} could not be loaded:\n{describe_failure(error)}") from None
-    finally:
-        sys.meta_path.remove(finder)
-        for name in lent:
-            sys.modules.pop(name, None)
-        for name, file in finder.found.items():
-            if name in sys.modules:
-                known[name] = (file, _contents(file), _keep_privately(sys.modules.pop(name), module.__name__))
-    known[path.stem] = (path, _contents(path), module)
-    return module
-
-
-def _installed(name: str) -> bool:
-    from importlib.machinery import PathFinder
-
-    return name in sys.stdlib_module_names or PathFinder.find_spec(name) is not None
-
-
-def _keep_privately(module: ModuleType, prefix: str) -> ModuleType:
-    """Annotations are looked up through a class's module, so it must stay known under some name."""
-    public, private = module.__name__, f"{prefix}_{module.__name__}"
-    sys.modules[private] = module
-    classes = [value for value in vars(module).values() if isinstance(value, type)]
-    while classes:
-        cls = classes.pop()
-        if cls.__module__ == public:
-            cls.__module__ = private
-            classes += [value for value in vars(cls).values() if isinstance(value, type)]
-    return module
 
 
 def source_files(path: Path | str) -> list[Path]:
     """A loaded file and the modules that came from its folder."""
-    return sorted(_loaded[Path(path).resolve()][0])
+    path = Path(path).resolve()
+    return folder_of(path).files_behind(path)
 
 
 def defined_in(module: ModuleType, base: type, what: str) -> Any:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import inspect
+import struct
 from array import array
 from collections.abc import Iterable, Sequence
-from functools import partial
-from itertools import chain
+from functools import cache, partial
+from itertools import starmap
+from types import FunctionType
 from typing import Any
 
 from rulewright.engine import shapes
@@ -14,7 +16,7 @@ from rulewright.engine.bots import bot_params
 from rulewright.engine.dice import derive
 from rulewright.engine.errors import PlayError, RulewrightError
 from rulewright.engine.files import describe_failure
-from rulewright.engine.layout import where
+from rulewright.engine.layout import plain_makers, where
 from rulewright.engine.variant import Variant
 from rulewright.runner.luck import Luck, redirect_imports, running
 from rulewright.runner.players import BotClass
@@ -32,6 +34,7 @@ class BotError(RulewrightError):
         return PlayError(f"The bot {name} failed in game {index} of seed {seed}:\n{self}\n{advice}", seed, index)
 
 
+@cache
 def deciding_method(bot: type) -> str:
     """The place of the author's own method that decides, for blame when there is no traceback."""
     methods = [value for value in vars(bot).values() if inspect.isfunction(value)]
@@ -49,12 +52,28 @@ def _is_its_own_cell(part: shapes.Shape) -> bool:
     return isinstance(part, shapes.Whole | shapes.Flag | shapes.Member) and members == tuple(range(len(members)))
 
 
+@cache
+def _quickened(bot: BotClass) -> BotClass:
+    """The same bot, arranged to suit CPython, which tunes each function for one class and prefers slots."""
+    names = {name: value for base in reversed(bot.__mro__[:-1]) for name, value in vars(base).items()}
+    own: dict[str, Any] = {"__module__": bot.__module__, "__qualname__": bot.__qualname__}
+    for name, value in names.items():
+        if isinstance(value, FunctionType) and value.__module__.startswith("rulewright.") and not value.__kwdefaults__:
+            own[name] = FunctionType(
+                value.__code__.replace(), value.__globals__, name, value.__defaults__, value.__closure__
+            )
+            vars(own[name]).update(vars(value))
+    own["_makers"] = makers = plain_makers(bot)
+    own["__slots__"] = (*(name for name, _ in makers), *bot_params(bot), "dice")
+    return type(bot)(bot.__name__, (bot,), own)  # type: ignore[misc,no-any-return]
+
+
 class Host:
     """Each game under way has a slot, which is any number."""
 
     def __init__(self, variant: Variant, bot: BotClass) -> None:
         redirect_imports(bot)
-        self.bot = bot
+        self.bot, self._class = bot, _quickened(bot)
         self._world = variant.template._world
         self._action, self._sight = variant.catalogue.action, variant.catalogue.sight
         self._values = {name: variant.values.get(param.name, param.default) for name, param in bot_params(bot).items()}
@@ -65,18 +84,23 @@ class Host:
         """A fresh bot, whose chance comes from the stream `key`."""
         running.luck = luck = Luck(key)
         try:
-            bot = self.bot.__new__(self.bot)
+            bot = self._class.__new__(self._class)
             bot.dice = luck
             for name, value in self._values.items():
                 setattr(bot, name, value)
-            bot.equip()
+            bot._equip_for_engine()
             bot.__init__()
             bot.prepare()
         except (Exception, SystemExit) as error:
             raise BotError(slot, self._blame(error)) from error
         finally:
             running.luck = None
-        self._playing[slot] = bot.choose, luck
+        self._playing[slot] = bot._choose_for_engine, luck
+
+    def end(self, slots: Iterable[int]) -> None:
+        """Frees the bots of games that are over."""
+        for slot in slots:
+            self._playing.pop(slot, None)
 
     def _blame(self, error: BaseException) -> str:
         """An error from the game's own base class is about what the author's method returned."""
@@ -93,7 +117,9 @@ class Host:
                 decoded.append(
                     column if isinstance(part, shapes.Whole) else map(partial(part.decode, self._world), column)
                 )
-        return map(partial(tuple.__new__, self._sight.cls), zip(*decoded, strict=True))
+        rows = zip(*decoded, strict=True)
+        unpacks = hasattr(self.bot._choose_for_engine, "is_relay")
+        return rows if unpacks else map(partial(tuple.__new__, self._sight.cls), rows)
 
     def choose(self, slots: Sequence[int], views: Iterable[Any], failed: list[BotError] | None = None) -> array[int]:
         """The cells of each slot's action, in a row. Given a list, failures go there and their cells are zeros."""
@@ -114,9 +140,9 @@ class Host:
 
     def _cells(self, slots: Sequence[int], actions: list[Any], failed: list[BotError] | None) -> array[int]:
         try:
-            if self._flat and set(map(len, actions)) == {self._action.size}:
-                return array("q", list(chain.from_iterable(actions)))
-        except (TypeError, OverflowError):
+            if self._flat:
+                return array("q", b"".join(starmap(struct.Struct(f"{self._action.size}q").pack, actions)))
+        except (TypeError, struct.error):
             pass  # The slow way says which one is wrong.
         cells = array("q")
         for slot, action in zip(slots, actions, strict=True):

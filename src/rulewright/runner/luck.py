@@ -49,9 +49,12 @@ def _redirected(name: str, original: Callable[..., Any]) -> Callable[..., Any]:
         luck = running.luck
         if luck is None:
             return original(*arguments, **options)
-        if luck._generator is None:
-            luck._generator = random.Random(luck._key % 2**64)
-        return method(luck._generator, *arguments, **options)
+        generator = luck._generator
+        if generator is None:
+            generator = luck._generator = random.Random(luck._key % 2**64)
+        if len(arguments) == 1 and not options:  # The commonest call, and much quicker spelt out.
+            return method(generator, arguments[0])
+        return method(generator, *arguments, **options)
 
     draw.__module__, draw.__qualname__ = "random", name
     return draw

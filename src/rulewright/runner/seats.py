@@ -55,16 +55,16 @@ def decide(game: Any, seat: Seat) -> None:
     """Has the seat's bot choose. The action is left in `game._chosen`, not yet submitted."""
     bot = bot_of(game, seat)
     if seat.observes:
-        game._chosen[seat.number] = bot.choose(game.observe(seat.number))
+        game._chosen[seat.number] = bot._choose_for_engine(game.observe(seat.number))
     elif seat.world:
         view = world_of(game, seat)
         view.show(game, seat.number)
         view.dice.seed(derive(bot.dice._state, view.turns))
-        game._chosen[seat.number] = bot.choose(view)
+        game._chosen[seat.number] = bot._choose_for_engine(view)
     else:
         if game.simultaneous:
             game.seat = seat.number
-        game._chosen[seat.number] = bot.choose(game)
+        game._chosen[seat.number] = bot._choose_for_engine(game)
         if game.simultaneous:
             game.seat = 0
 
