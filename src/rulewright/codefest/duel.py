@@ -83,6 +83,7 @@ class Codefest(Game[Orders]):
     character_class = Fighter
     default_players = ("brute", "mystic")
     screen = "rulewright.codefest.screen:DuelScreen"
+    web_page = "rulewright.codefest.page"
     presets = {"original": {"dies_at": 0, "max_refunds": -1}}
 
     hp = Param(150, least=1)

@@ -11,12 +11,12 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from enum import Enum
-from functools import reduce
+from functools import partial
 from itertools import accumulate
 from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
-from rulewright.compiler.conversions import FALSE, TRUE, as_inner, join, running_type
+from rulewright.compiler.conversions import FALSE, TRUE, as_inner, join, join_all, running_type
 from rulewright.compiler.memory import Memory, locate, plus
 from rulewright.compiler.plain import bot_layout
 from rulewright.compiler.sources import suggestion
@@ -130,7 +130,7 @@ class Attributes(Memory):
             for each, answer in answers.items()
         }
         rows = [numbered.get(number, absent) for number in range(max(numbered) + 1)]
-        kind, number = running_type(reduce(join, map(Known, rows))), self.number_of(value)
+        kind, number = running_type(join_all(map(Known, rows))), self.number_of(value)
         if isinstance(kind, Known):
             raise UnsupportedError(f"{kind} values cannot be picked between in compiled code")
         if not isinstance(kind, Table):
@@ -195,9 +195,7 @@ class Attributes(Memory):
 
         def body(inner: Attributes, subject: Value, *rest: Value) -> None:
             given = list(rest[: len(positional)]), dict(zip(keywords, rest[len(positional) :], strict=True))
-            inner._dispatch(
-                subject, cases, lambda *case: inner._use(subject, *case, name, call and given), call is None
-            )
+            inner._dispatch(subject, cases, partial(inner._use, subject, name=name, call=call and given), call is None)
 
         key = name, call is None, tuple(keywords)
         for _, found in cases:
@@ -220,7 +218,7 @@ class Attributes(Memory):
         record, items = value.type.record, unpack(value)  # type: ignore[attr-defined]
         assert items is not None
         if name in record._fields:
-            return items[record._fields.index(name)]
+            return items[int(record._fields.index(name))]
         if name == "_replace" and call is not None:
             return self.call(known(record), [], dict(zip(record._fields, items, strict=True)) | call[1])
         return self._use(value, *self._cases(value, [record], name)[0], name, call)
@@ -322,7 +320,7 @@ class Attributes(Memory):
             return
 
         def body(inner: Attributes, subject: Value, given: Value) -> None:
-            inner._dispatch(subject, cases, lambda *case: inner._write(subject, *case, name, given), False)
+            inner._dispatch(subject, cases, partial(inner._write, subject, name=name, new=given), False)
 
         self.call_generated(f"{value.type}.set_{name}", name, [value, new], body)
 

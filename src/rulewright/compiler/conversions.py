@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from enum import Enum
 from functools import reduce
 from typing import Any
@@ -95,6 +96,10 @@ def join(left: Type, right: Type) -> Type:
     raise UnsupportedError(f"this is sometimes {left} and sometimes {right}; compiled code needs one type")
 
 
+def join_all(kinds: Iterable[Type]) -> Type:
+    return reduce(join, [NEVER, *kinds])
+
+
 def optional(inner: Type) -> Type:
     if not (isinstance(inner, View) and not inner.is_game) and inner.slots not in ("i", "b"):
         raise UnsupportedError(f"{inner} cannot be mixed with None in compiled code; is a `return` missing?")
@@ -106,7 +111,7 @@ def item_type(kind: Type) -> Type:
     if isinstance(kind, Table):
         return kind.item
     assert isinstance(kind, Tuple)
-    return reduce(join, kind.items, NEVER)
+    return join_all(kind.items)
 
 
 def literal(number: float) -> str:

@@ -41,8 +41,8 @@ class Expressions(Calls):
 
     def evaluate(self, node: ast.expr) -> Value:
         match node:
-            case ast.Constant(value):
-                return known(value)
+            case ast.Constant(constant):
+                return known(constant)
             case ast.Name(name):
                 source = self.frame.source
                 return self.read(self.frame.prefix + name) if source.is_local(name) else known(source.free_value(name))
@@ -93,9 +93,9 @@ class Expressions(Calls):
     def _call(self, node: ast.Call) -> Value:
         if any(keyword.arg is None for keyword in node.keywords):
             raise UnsupportedError("** in a call does not compile")
-        callee, method = node.func, None
-        if isinstance(callee, ast.Attribute):
-            callee, method = callee.value, callee.attr
+        callee, method = (
+            (node.func.value, node.func.attr) if isinstance(node.func, ast.Attribute) else (node.func, None)
+        )
         if method == "append" and self.in_relay and isinstance(callee, ast.Attribute):
             return self._append_in_relay(self.evaluate(callee.value), callee.attr, self.evaluate_all(node.args))
         inherited = method is not None and isinstance(callee, ast.Call) and getattr(callee.func, "id", "") == "super"

@@ -9,10 +9,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import reduce
 
 from rulewright.compiler.code import Block, Branch, Environment, Leave, Node
-from rulewright.compiler.conversions import Conversions, join, running_type
+from rulewright.compiler.conversions import Conversions, join, join_all, running_type
 from rulewright.compiler.types import NEVER, Type, UnsupportedError, Value
 
 
@@ -97,7 +96,7 @@ class Flow(Conversions):
             elif name in self.learnt.variables:
                 merged[name] = self._variable(name)
             elif values[0].parts and all(value.parts == values[0].parts for value in values):
-                merged[name] = Value(reduce(join, (value.type for value in values)), values[0].parts)
+                merged[name] = Value(join_all(value.type for value in values), values[0].parts)
         self.names = merged
 
     def fault(self) -> Value:

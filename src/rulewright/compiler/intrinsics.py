@@ -65,6 +65,7 @@ def _written_out(function: Any, to: Calls, *arguments: Value, **keywords: Value)
     return to.call(known(function), list(arguments), keywords)
 
 
+_builtin: Any
 for _builtin, _function in (
     (sum, prelude.total), (any, prelude.any_of), (all, prelude.all_of), (abs, prelude.absolute),
     (divmod, prelude.divide_with_rest),

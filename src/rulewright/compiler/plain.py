@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import inspect
 from dataclasses import dataclass
-from functools import cache
 from types import FunctionType
 from typing import Any
 
@@ -13,7 +12,7 @@ from rulewright.compiler.sources import source_of
 from rulewright.compiler.types import UnsupportedError
 from rulewright.engine.bots import Fact, Shared, bot_params
 from rulewright.engine.constants import Param
-from rulewright.engine.layout import layout
+from rulewright.engine.layout import layout, once_per_class
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ def has_default(cls: type, name: str) -> bool:
     return hasattr(cls, name) and not isinstance(getattr(cls, name), Fact)
 
 
-@cache
+@once_per_class
 def bot_layout(cls: type) -> BotLayout:
     fields, size = layout(cls)
     names = []

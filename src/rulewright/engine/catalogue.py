@@ -192,7 +192,7 @@ class Catalogue:
         )
         self.action = fields["_chosen"].shape.cls.item  # type: ignore[attr-defined]
         observe = getattr(self.game, "observe", None)
-        self.sight = observe and shape_of(resolve(observe.__annotations__["return"], observe))
+        self.sight: Any = observe and shape_of(resolve(observe.__annotations__["return"], observe))
         """The shape of what `observe` returns, if the game has that method."""
         self.acts_cell = fields["audit"].offset
         self.blanks_start = fields["_blanks"].offset

@@ -425,4 +425,4 @@ class _EventFields(dict[str, Any]):
 
 @cache
 def _queue_class(max_rules: int) -> type:
-    return type(TurnQueue)("TurnQueue", (TurnQueue,), {"_waiting": size(2 * max_rules), "_rows": size(8 * max_rules)})
+    return type("TurnQueue", (TurnQueue,), {"_waiting": size(2 * max_rules), "_rows": size(8 * max_rules)})

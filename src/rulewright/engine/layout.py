@@ -19,6 +19,8 @@ from rulewright.engine.sequences import Array, List, PerSeat
 from rulewright.engine.shapes import Inline, Shape
 from rulewright.engine.state import HIDDEN, REFERENCE, Entity, Kind, Plain, Region, Size, Struct
 
+T = TypeVar("T")
+
 MOST_CELLS = 1 << 26
 FIELD_TYPES = "int, bool, float, an Enum, a Constant, a NamedTuple, a Struct, Array[...], List[...] or PerSeat[...]"
 
@@ -120,7 +122,7 @@ def sequence_class(base: Any, item: Shape, capacity: int) -> Any:
 
 def _bases_first(cls: type) -> list[type]:
     # Every Kind starts with the same cells, whatever it is mixed with.
-    return sorted(reversed(cls.__mro__), key=lambda base: not issubclass(base, Kind))
+    return sorted(cls.__mro__[::-1], key=lambda base: not issubclass(base, Kind))
 
 
 def declarations(cls: type) -> dict[str, Declaration]:
@@ -141,7 +143,12 @@ def declarations(cls: type) -> dict[str, Declaration]:
     return found | getattr(cls, "_generated_fields", dict)()
 
 
-@cache
+def once_per_class(function: Callable[[Any], T]) -> Callable[[Any], T]:
+    """`functools.cache`, typed so that mypy takes a class for the hashable thing that it is."""
+    return cache(function)
+
+
+@once_per_class
 def layout(cls: Any) -> Layout:
     """Where each field of `cls` lies. The first call makes the fields usable as attributes."""
     found = []

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from rulewright.engine.constants import written_name
 from rulewright.engine.dice import derive
@@ -117,7 +117,7 @@ class TurnQueue(Struct):
             rule.source = owner
         if source is not None:
             rule.source = source
-        return cast("R", view_at(kind, self, address(rule)))
+        return view_at(kind, self, address(rule))
 
     def _create(self, blank: Rule[Any], holder: Rule[Any] | None) -> Rule[Any]:
         width = blank._width()
@@ -259,7 +259,7 @@ class TurnQueue(Struct):
         return self._close(event)
 
     def begin(self, event_type: EventType, target: Any = None, source: Any = None, amount: int = 0) -> Any:
-        """Opens an event that has an effect of its own: `begin`, then `if permits(event):` the effect, then `finish`."""
+        """Opens an event that has an effect: `begin`, then `if permits(event):` the effect, then `finish`."""
         game = self.game
         depth = game._depth
         game._budget -= 1

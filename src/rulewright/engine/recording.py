@@ -72,7 +72,7 @@ class Recorder:
     def _add(self, kind: str, rule: Rule[Any] | None, text: str, parent: Event | None) -> Event:
         name = None if rule is None else written_name(type(rule))
         turn = self.game.turns + (not self.game.over or self.game._decisions == 0)
-        event = Event(len(self.events), parent and parent.id, turn, kind, name, text)
+        event = Event(len(self.events), None if parent is None else parent.id, turn, kind, name, text)
         self.events.append(event)
         return event
 
@@ -196,7 +196,7 @@ def _name_within(view: Any, at: int, prefix: str) -> str | None:
         if not isinstance(view.item, Inline):
             return label
         item = view.item.read(view._world, view._at + view._head + index * view._stride)
-        return _name_within(item, at, str(item) if type(item).__str__ is not object.__str__ else label)
+        return _name_within(item, at, str(item) if str(item) != repr(item) else label)
     for name, each in layout(type(view)).fields.items():
         if each.offset <= at - view._at < each.offset + each.shape.size and not name.startswith("_"):
             label = f"{prefix} {name.replace('_', ' ')}".strip()

@@ -74,7 +74,7 @@ class PerSeat(Array[T]):
     """One item for each seat."""
 
     def __len__(self) -> int:
-        return min(self.capacity, self.game.seats)  # type: ignore[no-any-return]
+        return min(self.capacity, self.game.seats)
 
 
 class List(Array[T]):

@@ -56,7 +56,7 @@ class World:
                 layout(cls)
             view = self._views[cls, at] = object.__new__(cls)
             view._world, view._at = self, at
-        return view  # type: ignore[no-any-return]
+        return view
 
     def value(self, param: Param) -> int:
         return self.cells[self.catalogue.param_cell(param)]

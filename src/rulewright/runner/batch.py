@@ -29,12 +29,14 @@ class Plan(NamedTuple):
     width: int
     limits: tuple[tuple[int, int], ...]
     """The least and most that each cell of an action can be."""
+    both: bool
+    """A seat that does not observe is given the sight as well as its copy."""
 
 
 class Ended(NamedTuple):
     slot: int
     seed: int
-    index: int
+    index: int  # type: ignore[assignment]
     outcome: Outcome
     """PLAYING if the game broke off: by an illegal action if there is an `offender`, and otherwise by a fault."""
     turns: int
@@ -95,13 +97,13 @@ def _play_on(game: Game[Any], seats: Seats, plan: Plan, record: int, records: An
 
 
 def _show(game: Any, seat: Seat, plan: Plan, sights: Any, row: int, slots: int) -> None:
-    if seat.observes:
+    if seat.observes or plan.both:
         store(game.catalogue.sight, game, plan.sight_at, game.observe(seat.number))
         for column in range(game.catalogue.sight.size):
             sights[(seat.number * game.catalogue.sight.size + column) * slots + row] = peek(
                 game, plan.sight_at + column
             )
-    else:
+    if not seat.observes:
         elsewhere(game, seat.world).show(game, seat.number)
 
 
@@ -135,10 +137,12 @@ def _advance(
 class Batch:
     """`start` games in slots, then repeat: `advance`, and for each seat without a bot `asked`, look, and `answer`."""
 
-    def __init__(self, table: Table, slots: int) -> None:
+    def __init__(self, table: Table, slots: int, *, both: bool = False) -> None:
+        """`both` is for outside players of whom it is not known whether they observe."""
         catalogue, seats = table.variant.catalogue, len(table.seats)
         self.table, self.slots, self.cells = table, slots, table.memory(slots)
-        self._plan = plan = Plan(table.stride, table.sight_at, KEYS + 2 * seats, action_limits(catalogue))
+        both = both and bool(catalogue.sight)
+        self._plan = plan = Plan(table.stride, table.sight_at, KEYS + 2 * seats, action_limits(catalogue), both)
         self._columns = catalogue.sight.size if catalogue.sight else 0
         sizes = (
             slots * plan.width,
@@ -187,6 +191,9 @@ class Batch:
     def key(self, slot: int, seat: int) -> int:
         """The seat's own stream in that game, once it has started. The seed can be worked out from it."""
         return self._records[slot * self._plan.width + KEYS + seat]
+
+    def turns(self, slot: int) -> int:
+        return self._records[slot * self._plan.width + TURNS]
 
     def asked(self, seat: int) -> list[int]:
         """The slots in which the seat must decide now."""

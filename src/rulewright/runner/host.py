@@ -6,7 +6,7 @@ import inspect
 import struct
 from array import array
 from collections.abc import Iterable, Sequence
-from functools import cache, partial
+from functools import partial
 from itertools import starmap
 from types import FunctionType
 from typing import Any
@@ -16,7 +16,7 @@ from rulewright.engine.bots import bot_params
 from rulewright.engine.dice import derive
 from rulewright.engine.errors import PlayError, RulewrightError
 from rulewright.engine.files import describe_failure
-from rulewright.engine.layout import plain_makers, where
+from rulewright.engine.layout import once_per_class, plain_makers, where
 from rulewright.engine.variant import Variant
 from rulewright.runner.luck import Luck, redirect_imports, running
 from rulewright.runner.players import BotClass
@@ -34,7 +34,7 @@ class BotError(RulewrightError):
         return PlayError(f"The bot {name} failed in game {index} of seed {seed}:\n{self}\n{advice}", seed, index)
 
 
-@cache
+@once_per_class
 def deciding_method(bot: type) -> str:
     """The place of the author's own method that decides, for blame when there is no traceback."""
     methods = [value for value in vars(bot).values() if inspect.isfunction(value)]
@@ -48,11 +48,11 @@ def cell_parts(shape: shapes.Shape) -> tuple[shapes.Shape, ...]:
 
 
 def _is_its_own_cell(part: shapes.Shape) -> bool:
-    members = part.members if isinstance(part, shapes.Member) else ()
+    members: tuple[Any, ...] = part.members if isinstance(part, shapes.Member) else ()
     return isinstance(part, shapes.Whole | shapes.Flag | shapes.Member) and members == tuple(range(len(members)))
 
 
-@cache
+@once_per_class
 def _quickened(bot: BotClass) -> BotClass:
     """The same bot, arranged to suit CPython, which tunes each function for one class and prefers slots."""
     names = {name: value for base in reversed(bot.__mro__[:-1]) for name, value in vars(base).items()}

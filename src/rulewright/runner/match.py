@@ -33,7 +33,7 @@ class Match:
     ) -> None:
         self.variant, self.players, self.seed, self.index = variant, list(players), seed, index
         self.game: Game[Any] = variant.empty(mode)
-        self.recorder = recorder and recorder(variant, self.game)
+        self.recorder = recorder(variant, self.game) if recorder else None
         self.actions: list[tuple[int, list[int]]] = []
         """Each action so far: its seat and its cells."""
         self._submitted: dict[int, list[int]] = {}

@@ -13,7 +13,7 @@ from typing import Any
 
 from rulewright.engine.bots import Bot, bot_name, bot_params
 from rulewright.engine.errors import InputError, match_name
-from rulewright.engine.files import defined_in, is_file_name, load_file
+from rulewright.engine.files import defined_in, importable, is_file_name, load_file
 from rulewright.engine.variant import GameName, Variant
 from rulewright.runner.luck import redirect_random
 
@@ -73,7 +73,10 @@ def find_player(variant: Variant, given: PlayerName) -> Player:
     if isinstance(given, Path) or is_file_name(given):
         path = Path(str(given).strip())
         redirect_random()
-        return _suited(variant, Player(path.stem, defined_in(load_file(path), Bot, "bot class"), file=path))
+        parts = sys.modules.get(variant.game_class.__module__), *variant.catalogue.includes
+        with importable(part for part in parts if isinstance(part, ModuleType)):
+            module = load_file(path)
+        return _suited(variant, Player(path.stem, defined_in(module, Bot, "bot class"), file=path))
     name = match_name(given, [*known, HUMAN], "player")
     bot = known.get(name)
     return Player(name, resolve_name(bot) if isinstance(bot, str) else bot, ships=True)
@@ -81,7 +84,7 @@ def find_player(variant: Variant, given: PlayerName) -> Player:
 
 def _suited(variant: Variant, player: Player) -> Player:
     assert player.bot is not None
-    written_for = [
+    written_for: list[Any] = [
         getattr(base, "__args__", ()) for cls in player.bot.__mro__ for base in vars(cls).get("__orig_bases__", ())
     ]
     action = next((each[1] for each in written_for if len(each) == 2 and isinstance(each[1], type)), Any)
