@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -17,11 +18,16 @@ def command(
     seed: o.SeedOption = None,
     jobs: o.JobsOption = None,
     interpreted: Annotated[bool, typer.Option("--interpreted", help="Run the rules as plain Python.")] = False,
+    records: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Save a row for each game.")] = None,
     as_json: o.JsonOption = False,
 ) -> None:
     """Play many games, and show how often each outcome comes up."""
     from rulewright.lab.simulation import simulate
 
+    if records is not None:
+        from rulewright.lab.records import check_destination
+
+        check_destination(records, "the records")
     with working("Playing", games) as progress:
         result = simulate(
             game,
@@ -34,8 +40,11 @@ def command(
             seed=seed,
             jobs=jobs,
             interpreted=interpreted,
+            records=records is not None,
             progress=progress,
         )
+    if records is not None and result.records is not None:
+        result.records.save(records)
     if as_json:
         print_json(result)
         return
@@ -43,6 +52,8 @@ def command(
         say(f"Interrupted after {result.games:,} of {games:,} games.", "yellow")
     say(f"{result.game}: {result.games:,} games, seed {result.seed}\n", "bold")
     results().print(outcomes_table(result.outcomes, {player.seat: player.name for player in result.players}))
+    for name, mean in result.measures.items():
+        say(f"{name}: {mean.mean:,.6g} on average ({mean.low:,.6g} to {mean.high:,.6g})")
     speed = f"{result.turns / result.seconds:,.0f} turns/s in {result.seconds:.2f} s"
     say(f"\n{result.mean_turns:.2f} turns a game; {speed}; {result.engine}.")
     for player in {player.name: player for player in result.players}.values():

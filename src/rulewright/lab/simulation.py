@@ -6,9 +6,9 @@ import shlex
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rulewright.engine.errors import InputError, PlayError
 from rulewright.engine.variant import GameName, Variant
@@ -16,6 +16,10 @@ from rulewright.lab.rates import Rate
 from rulewright.runner.players import Players, Request, chosen_seed, seated, split_players
 from rulewright.runner.simulator import SLOTS, Engine, Simulator, Tally
 from rulewright.runner.workers import chosen_jobs, in_slices
+
+if TYPE_CHECKING:
+    from rulewright.lab.records import Mean, Records
+    from rulewright.runner.scribe import Scribe
 
 MOST_GAMES = 10**13
 _WORTH_PROCESSES = 4.0
@@ -45,6 +49,14 @@ class Simulation:
     interrupted: bool
     redone: int
     """Games that passed a limit of compiled code, and were played interpreted instead."""
+    measures: dict[str, Mean] = field(default_factory=dict)
+    """The game's own, where records were asked for."""
+    records: Records | None = field(default=None, repr=False, compare=False, metadata={"json": False})
+
+    def _repr_html_(self) -> str:
+        from rulewright.lab.display import simulation_html
+
+        return simulation_html(self)
 
 
 def outcome_rates(variant: Variant, tally: Tally) -> dict[str, Rate]:
@@ -81,9 +93,13 @@ def simulate(
     seed: int | None = None,
     jobs: int | None = None,
     interpreted: bool = False,
+    records: bool = False,
     progress: Callable[[int], None] | None = None,
 ) -> Simulation:
-    """Plays games 0 to `games` - 1 of a seed. After Ctrl-C it returns those played so far."""
+    """Plays games 0 to `games` - 1 of a seed. After Ctrl-C it returns those played so far.
+
+    With `records` it keeps a row for each game. Without, its memory does not grow with `games`.
+    """
     check_games(games)
     request, seed, jobs = (
         Request(game, players, setup, preset, set, tuple(include)),
@@ -91,11 +107,12 @@ def simulate(
         chosen_jobs(jobs),
     )
     variant, found = request.resolve()
-    simulator = Simulator(variant, seated(variant, found), interpreted=interpreted)
+    scribe = _record_scribe(games) if records else None
+    simulator = Simulator(variant, seated(variant, found), interpreted=interpreted, scribe=scribe)
     tally, interrupted, began = Tally(), False, time.perf_counter()
     try:
         with repeatable(request):
-            for part in _parts(request, simulator, seed, games, jobs):
+            for part in parts_of(request, simulator, seed, games, jobs):
                 tally.add(part)
                 if progress:
                     progress(tally.games)
@@ -108,6 +125,7 @@ def simulate(
         for seat, player in enumerate(found)
     ]
     outcomes, mean = outcome_rates(variant, tally), tally.turns / max(1, tally.games)
+    rows = _records(variant, tally) if records else None
     return Simulation(
         variant.name,
         tally.games,
@@ -120,10 +138,26 @@ def simulate(
         reports,
         interrupted,
         tally.redone,
+        rows.means() if rows else {},
+        rows,
     )
 
 
-def _parts(request: Request, simulator: Simulator, seed: int, games: int, jobs: int) -> Iterator[Tally]:
+def _record_scribe(games: int) -> type[Scribe]:
+    from rulewright.lab.records import MOST_RECORDS, RecordScribe
+
+    if games > MOST_RECORDS:
+        raise InputError(f"Records are kept for at most {MOST_RECORDS:,} games, not {games:,}.")
+    return RecordScribe
+
+
+def _records(variant: Variant, tally: Tally) -> Records:
+    from rulewright.lab.records import Records
+
+    return Records.of(variant, tally.sheets)
+
+
+def parts_of(request: Request, simulator: Simulator, seed: int, games: int, jobs: int) -> Iterator[Tally]:
     if simulator.engine == "compiled":
         yield from in_slices(lambda first, end: simulator.play(seed, first, end), 0, games, jobs)
         return
@@ -136,16 +170,17 @@ def _parts(request: Request, simulator: Simulator, seed: int, games: int, jobs: 
         done, each = done + size, (time.perf_counter() - began) / (done + size)
         size = max(1, min(8 * size, int(0.4 / each)))
         if can_be_sent and each * done > 0.2 and each * (games - done) > _WORTH_PROCESSES:
-            yield from _in_processes(request, simulator.engine == "interpreted", seed, done, games, jobs, size)
+            yield from _in_processes(request, simulator, seed, done, games, jobs, size)
             return
 
 
 def _in_processes(
-    request: Request, interpreted: bool, seed: int, first: int, end: int, jobs: int, size: int
+    request: Request, simulator: Simulator, seed: int, first: int, end: int, jobs: int, size: int
 ) -> Iterator[Tally]:
     from loky import ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(jobs, initializer=_open_worker, initargs=(request, interpreted))
+    settings = request, simulator.engine == "interpreted", simulator.scribe and type(simulator.scribe)
+    pool = ProcessPoolExecutor(jobs, initializer=_open_worker, initargs=settings)
     try:
         yield from in_slices(
             lambda *part: pool.submit(_work, seed, *part).result(), first, end, jobs, seconds=0.4, smallest=size
@@ -157,14 +192,14 @@ def _in_processes(
 _worker: list[Simulator] = []
 
 
-def _open_worker(request: Request, interpreted: bool) -> None:
+def _open_worker(request: Request, interpreted: bool, scribe: type[Scribe] | None = None) -> None:
     import signal
     import sys
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     sys.stdout = sys.stderr  # Whatever bots print must stay out of a result that is being piped.
     variant, players = request.resolve()
-    _worker.append(Simulator(variant, seated(variant, players), interpreted=interpreted))
+    _worker.append(Simulator(variant, seated(variant, players), interpreted=interpreted, scribe=scribe))
 
 
 def _work(seed: int, first: int, end: int) -> Tally:
