@@ -65,6 +65,7 @@ class Encounter(Game[Action]):
         name: Path(__file__).with_name("encounters") / f"{name}.toml" for name in ("skirmish", "duel", "crossroads")
     }
     screen = "rulewright.chronicle.terminal.screen:EncounterScreen"
+    web_page = "rulewright.chronicle.page"
     lineup_noun: ClassVar[str] = "role"
 
     max_rounds = Param(100, least=1, doc="After this many rounds the encounter is unfinished.")

@@ -139,7 +139,7 @@ class Vanish(ActiveAbility):
             character.add(Stealthed)
 
         def worth(self, character: Character, target: Character) -> int:
-            return 0 if character.stealthed or not character.attacked else 100
+            return 0 if character.stealthed or character.nearest_enemy() is None else 100
 
     class Hides(Rule):
         """Enemies cannot see or target you, but you still block your square and splash still reaches you."""

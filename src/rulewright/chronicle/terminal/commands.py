@@ -36,6 +36,8 @@ def read_command(line: str, view: Encounter, cards: list[Card]) -> Action:
         return END
     if words == ["auto"]:
         bot: Greedy = Greedy()
+        bot.dice = view.dice
+        bot.dice.seed(view.turns)
         return bot.choose(view)
     if not words:
         raise InputError("Type a command, or `help`.")
@@ -48,7 +50,7 @@ def read_command(line: str, view: Encounter, cards: list[Card]) -> Action:
     if card.ability.targets is SQUARE:
         return aimed(view, card, None, None, _square(words))
     named: list[Character] = []
-    while set(words) - _FILLERS:
+    while words:
         names = {str(each): each for each in view.living()}
         named.append(_take(words, {tokens(view)[each.number]: each for each in view.living()} | names, "character"))
     if not named:
@@ -107,7 +109,8 @@ def _square(words: list[str]) -> Square:
 def _take(words: list[str], things: Mapping[str, T], what: str) -> T:
     """Removes from the front of `words` the longest name, or else a word that begins only one name."""
     by_words = {"".join(_words(name)): thing for name, thing in things.items()}
-    for length in range(min(len(words), 20), 0, -1):
+    shortest = 2 if words[0] in _FILLERS and words[1:] else 1
+    for length in range(min(len(words), 20), shortest - 1, -1):
         if (name := "".join(words[:length])) in by_words:
             del words[:length]
             return by_words[name]
