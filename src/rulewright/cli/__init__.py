@@ -14,6 +14,7 @@ COMMANDS = (
     "play",
     "simulate",
     "replay",
+    "serve",
 )
 
 app = typer.Typer(

@@ -1,0 +1,94 @@
+"""An encounter as data, for page.js to draw. An action is its numbers, in the order of Action's fields."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import Any
+
+from rulewright import Variant
+from rulewright.chronicle.character import Character
+from rulewright.chronicle.common import Countdown
+from rulewright.chronicle.encounter import Encounter
+from rulewright.chronicle.rules import SELF, PassiveAbility, Status, nested_rules, title
+from rulewright.chronicle.squares import NOWHERE, Square
+from rulewright.chronicle.terminal.cards import Card, cards, legal_actions
+from rulewright.chronicle.terminal.drawing import colour
+from rulewright.chronicle.turns import NONE
+from rulewright.chronicle.vocabulary import Resource, Stat
+
+
+def describe_setup(variant: Variant) -> dict[str, Any]:
+    game: Any = variant.template
+    terrain, catalogue = game.terrain, variant.catalogue
+    words = {title(status): variant.sentence(status) for status in catalogue.subclasses(Status)}
+    for ability in (*game.abilities, *catalogue.subclasses(PassiveAbility)):
+        words[title(ability)] = " ".join(variant.sentence(rule) for rule in nested_rules(ability))
+    return {
+        "floor": [[terrain.is_floor(Square(x, y)) for x in range(terrain.width)] for y in range(terrain.height)],
+        "colours": [colour(game, team).removeprefix("bright_") for team in range(game.seats)],
+        "stats": [stat.name for stat in catalogue.family(Stat)],
+        "words": words,
+    }
+
+
+def describe(variant: Variant, view: Encounter, seat: int | None, deciding: bool) -> dict[str, Any]:
+    statuses, passives = _rules_in_play(view)
+    shown = {
+        "round": view.rounds + 1,
+        "actor": None if view.over else view.turn.actor.number,
+        "characters": [
+            _character(each) | {"statuses": statuses[each], "passives": passives[each]} for each in view.characters
+        ],
+    }
+    if not deciding:
+        return shown
+    walks = [action for action in legal_actions(view) if action.walk_x != NONE]
+    return shown | {"walks": walks, "cards": [_card(view, card) for card in cards(variant, view)]}
+
+
+def _rules_in_play(view: Encounter) -> tuple[dict[Character, list[Any]], dict[Character, list[str]]]:
+    """Each character's statuses, with the turns left where they count down, and its passive abilities."""
+    statuses, passives, entries = defaultdict(list), defaultdict(list), {}
+    for rule in view.queue:
+        if isinstance(rule, Status):
+            entries[rule] = {"name": title(type(rule))}
+            statuses[rule.owner].append(entries[rule])
+        elif isinstance(rule, PassiveAbility):
+            passives[rule.owner].append(title(type(rule)))
+        elif isinstance(rule, Countdown) and rule.holder in entries:
+            entries[rule.holder]["turns"] = rule.turns_left
+    return statuses, passives
+
+
+def _character(character: Character) -> dict[str, Any]:
+    catalogue, square = character.game.catalogue, character.square
+    pools = [each for each in catalogue.family(Resource) if character.uses(each) or character.amount(each)]
+    return {
+        "name": str(character),
+        "role": character.role.name,
+        "team": character.team,
+        "square": None if square == NOWHERE else square,
+        "alive": character.alive,
+        "health": character.health,
+        "most": character.max_health,
+        "ai": character.ai,
+        "stealthed": character.stealthed,
+        "weapon": character.weapon.name,
+        "pools": [(each.name, character.amount(each), character.limit(each)) for each in pools],
+        "stats": [character.stat(stat) for stat in catalogue.family(Stat)],
+        "abilities": [title(ability) for ability in character.abilities()],
+    }
+
+
+def _card(view: Encounter, card: Card) -> dict[str, Any]:
+    actor, targets = view.turn.actor, card.ability.targets
+    rivals = actor.enemies() if card.rolls else ()
+    return {
+        "name": card.name,
+        "cost": card.cost,
+        "targets": targets.name.lower(),
+        "reach": 0 if targets is SELF else actor.reach(card.ability),
+        "chances": {each.number: actor.chance_to_hit(each) for each in rivals},
+        "refusal": card.refusal,
+        "actions": card.actions,
+    }

@@ -1,0 +1,54 @@
+"""Turns a seat's view into data for the page: by the game's own code if it names some, and otherwise plainly."""
+
+from __future__ import annotations
+
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from rulewright.engine.errors import DefinitionError
+from rulewright.engine.fields import public_fields
+from rulewright.engine.game import Game
+from rulewright.engine.variant import Variant
+
+
+def _page_module(game: type[Game[Any]]) -> ModuleType | None:
+    try:
+        return import_module(game.web_page) if game.web_page else None
+    except ImportError as error:
+        raise DefinitionError(f"{game.__name__}.web_page must name a module: {error}.") from None
+
+
+def page_file(game: type[Game[Any]]) -> Path | None:
+    """The game's JavaScript module. A style sheet and a cover picture may lie beside it."""
+    module = _page_module(game)
+    if module is None:
+        return None
+    script = Path(str(module.__file__)).with_suffix(".js")
+    if not (script.is_file() and hasattr(module, "describe")):
+        raise DefinitionError(f"{module.__file__}: a web page needs a function `describe` here, and {script.name}.")
+    return script
+
+
+def title(name: str, variant: Variant) -> str:
+    """A game's name, in its class's own spelling where that is the same word."""
+    written = variant.game_class.__name__
+    return written if written.lower() == name.lower() else name.replace("_", " ").capitalize()
+
+
+def describe_plainly(variant: Variant, view: Game[Any], seat: int | None, deciding: bool) -> dict[str, Any]:
+    options = []
+    if deciding and seat is not None:
+        view.list_options()
+        options = [[index, view.describe_action(seat, view.action_at(index))] for index in view.options]
+    deciders = [each for each in range(view.seats) if view.decides(each)]
+    return {"fields": public_fields(view, seat), "deciders": deciders, "options": options}
+
+
+class Drawing:
+    def __init__(self, variant: Variant) -> None:
+        module = _page_module(variant.game_class)
+        self.describe = partial(module.describe if module else describe_plainly, variant)
+        self.setup = module.describe_setup(variant) if module and hasattr(module, "describe_setup") else None

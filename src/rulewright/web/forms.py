@@ -1,0 +1,84 @@
+"""The shapes of requests' bodies."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from starlette.requests import Request as Http
+
+from rulewright.engine.errors import InputError
+from rulewright.engine.game import MOST_SEATS
+from rulewright.runner.players import Request
+from rulewright.web.guard import read_body
+from rulewright.web.library import Library, uploaded_setup
+
+LARGEST_FORM = 128 << 10
+LARGEST_REPLAY = 32 << 20
+
+F = TypeVar("F", bound="Form")
+Name = Annotated[str, Field(max_length=255)]
+Count = Annotated[int, Field(ge=0, le=2**53)]
+Players = Annotated[list[Name], Field(max_length=MOST_SEATS)]
+
+
+class Form(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+    @classmethod
+    async def of(cls: type[F], http: Http) -> F:
+        try:
+            return cls.model_validate_json(await read_body(http, LARGEST_FORM))
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise InputError(f"{'.'.join(map(str, first['loc'])) or 'The request'}: {first['msg']}.") from None
+
+
+class Choice(Form):
+    """A game as the page has set it up. `upload` is the text of a setup file."""
+
+    game: Name
+    players: Players = []
+    setup: Name | None = None
+    upload: str | None = None
+    preset: Name | None = None
+    set: dict[Name, int | Name] = {}
+    seed: Annotated[str, Field(pattern="^[0-9]{1,19}$")] | None = None
+
+    def request(self, library: Library) -> Request:
+        setup: Any = self.setup if self.upload is None else uploaded_setup(self.upload)
+        return library.offer(self.game).request(self.players, setup, self.preset, self.set)
+
+
+class Figures(Choice):
+    panel: Name
+    number: Count
+
+
+class Look(Form):
+    seat: Count | None = None
+    since: Count = 0
+
+
+class Advance(Look):
+    at: Count
+
+
+class Act(Advance):
+    """An action, as a place in the game's menu or as its numbers."""
+
+    option: int | None = None
+    cells: Annotated[list[int], Field(max_length=1024)] | None = None
+
+
+class Reveal(Form):
+    give_up: bool = False
+
+
+class Branch(Form):
+    step: Count
+    players: Players
+
+
+class Named(Form):
+    name: Name

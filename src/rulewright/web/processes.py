@@ -1,0 +1,179 @@
+"""The server's side of its worker processes. The server itself never runs a rule, so nothing can stall it."""
+
+from __future__ import annotations
+
+import asyncio
+import pickle
+import secrets
+import sys
+from collections import OrderedDict
+from collections.abc import AsyncGenerator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any
+
+from rulewright.web.guard import RefusedError
+from rulewright.web.worker import DONE, HEADER, PART, packed
+
+MOST_PROCESSES = 12
+MOST_SESSIONS = 1_000
+MOST_KEPT_BYTES = 256 << 20
+COMPILING_PATIENCE = 600.0
+PREPARING = b'{"preparing":true}'
+"""A piece of an answer which says that compiling may come next."""
+_GONE = 503
+
+Played = list[tuple[int, list[int]]]
+
+
+class Worker:
+    def __init__(self, process: asyncio.subprocess.Process) -> None:
+        self.process, self.alive, self.played = process, True, Played()
+        self._numbers = count()
+        self._waiting: dict[int, asyncio.Queue[tuple[int, bytes]]] = {}
+        self.listening = asyncio.create_task(self._listen())
+
+    @classmethod
+    async def start(cls) -> Worker:
+        pipe = asyncio.subprocess.PIPE
+        command = sys.executable, "-P", "-m", "rulewright.web.worker"
+        return cls(await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe))
+
+    async def _listen(self) -> None:
+        replies = self.process.stdout
+        assert replies is not None
+        with suppress(asyncio.IncompleteReadError):
+            while True:
+                length = int.from_bytes(await replies.readexactly(HEADER))
+                number, status, body, played = pickle.loads(await replies.readexactly(length))
+                self.played += played
+                if number in self._waiting:
+                    self._waiting[number].put_nowait((status, body))
+        self.stop()
+        for answers in self._waiting.values():
+            answers.put_nowait((_GONE, b"The process that ran the rules has stopped."))
+        await self.process.wait()
+
+    def stop(self) -> None:
+        if self.alive and self.process.stdin:
+            self.alive = False
+            self.process.stdin.close()
+            with suppress(ProcessLookupError):
+                self.process.kill()
+
+    def send(self, method: str, *arguments: Any) -> int:
+        number = next(self._numbers)
+        if self.alive and self.process.stdin:
+            self.process.stdin.write(packed((number, method, arguments)))
+        return number
+
+    async def answers(self, patience: float, method: str, *arguments: Any) -> AsyncGenerator[bytes, None]:
+        """Each piece of the answer, as JSON. A worker that is silent for `patience` seconds is stopped."""
+        if not self.alive:
+            raise RefusedError(_GONE, "The process that ran the rules has stopped.")
+        number = self.send(method, *arguments)
+        answers = self._waiting[number] = asyncio.Queue()
+        try:
+            status, body = PART, b""
+            while status == PART:
+                allowed = max(patience, COMPILING_PATIENCE) if body == PREPARING else patience
+                async with asyncio.timeout(allowed):
+                    status, body = await answers.get()
+                if status not in (PART, DONE):
+                    raise RefusedError(status, body.decode())
+                yield body
+        except TimeoutError:
+            self.stop()
+            raise RefusedError(504, f"A rule or a bot ran for {allowed:g} seconds, and was abandoned.") from None
+        finally:
+            del self._waiting[number]
+
+    async def call(self, patience: float, method: str, *arguments: Any) -> bytes:
+        return [body async for body in self.answers(patience, method, *arguments)][-1]
+
+
+@dataclass(eq=False)
+class Session:
+    """An object in a worker, and all that is needed to make it again in another."""
+
+    kind: str
+    """Its class, as `module:name` within this package."""
+    origin: tuple[Any, ...]
+    played: Played | None = None
+    """For a game, every action so far."""
+    weight: int = 0
+    key: str = field(default_factory=lambda: secrets.token_urlsafe(12))
+    worker: Worker | None = None
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+class Sessions:
+    """Gives each session a process of its own. An idle one may lose it, and gets another when it is next used."""
+
+    def __init__(self, patience: float) -> None:
+        self.patience, self._closed = patience, False
+        self._sessions: OrderedDict[str, Session] = OrderedDict()
+        self._workers: list[Worker] = []
+        self._spare = asyncio.create_task(Worker.start())
+
+    def add(self, session: Session) -> Session:
+        self._sessions[session.key] = session
+        sessions = self._sessions.values()
+        while len(sessions) > MOST_SESSIONS or sum(each.weight for each in sessions) > MOST_KEPT_BYTES:
+            self.forget(next(iter(sessions)))
+        return session
+
+    def forget(self, session: Session) -> None:
+        self._sessions.pop(session.key, None)
+        if session.worker:
+            session.worker.stop()
+
+    def find(self, key: str, kind: str) -> Session | None:
+        session = self._sessions.get(key)
+        if session is None or session.kind != kind:
+            return None
+        self._sessions.move_to_end(key)
+        return session
+
+    async def worker(self, session: Session) -> Worker:
+        """The session's lock must be held."""
+        if session.worker and session.worker.alive:
+            return session.worker
+        if self._closed:
+            raise RefusedError(_GONE, "The server is stopping.")
+        self._make_room()
+        spare, self._spare = self._spare, asyncio.create_task(Worker.start())
+        worker = session.worker = await spare
+        self._workers.append(worker)
+        played = () if session.played is None else (session.played,)
+        try:
+            await worker.call(self.patience, "open", session.kind, *session.origin, *played)
+            if played:  # Seating a bot may mean solving the game, or compiling it.
+                await worker.call(max(self.patience, COMPILING_PATIENCE), "seat_bots")
+        except BaseException:
+            worker.stop()
+            raise
+        if session.played is not None:
+            worker.played = session.played
+        return worker
+
+    def _make_room(self) -> None:
+        self._workers = [worker for worker in self._workers if not worker.listening.done()]
+        running = [each for each in self._sessions.values() if each.worker and each.worker.alive]
+        if len(running) >= MOST_PROCESSES:
+            idle = next((each.worker for each in running if not each.lock.locked()), None)
+            if idle is None:
+                raise RefusedError(429, f"The server is at its limit of {MOST_PROCESSES} jobs. Try again in a moment.")
+            idle.stop()
+
+    async def call(self, session: Session, method: str, *arguments: Any, patience: float = 0) -> bytes:
+        async with session.lock:
+            return await (await self.worker(session)).call(max(patience, self.patience), method, *arguments)
+
+    async def close(self) -> None:
+        self._closed = True
+        workers = [await self._spare, *self._workers]
+        for worker in workers:
+            worker.stop()
+        await asyncio.gather(*(worker.listening for worker in workers))
