@@ -48,6 +48,7 @@ class KerPlop(Game[Move]):
     event_class = PieceEvent
     max_rules = 512
     screen = "rulewright.kerplop.screen:RowScreen"
+    web_page = "rulewright.kerplop.page"
 
     points_to_advance = Param(2, least=1, doc="This many points clear a level.")
     hits_to_die = Param(2, least=1, doc="This many hits in one level lose the game.")
