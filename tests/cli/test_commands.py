@@ -107,6 +107,17 @@ def test_a_version_1_replay_still_opens_and_verifies():
     assert (result.outcome, result.verified) == ("first", True)
 
 
+def test_rewording_a_rule_s_sentence_does_not_spoil_its_replays(tmp_path):
+    saved = json.loads(SAVED.read_text())
+    rule = next(event for event in saved["events"] if event["type"] == "rule" and event["changes"])
+    rule["text"] = "An older wording."
+    (tmp_path / "game.json").write_text(json.dumps(saved))
+    assert replay(tmp_path / "game.json", verify=True).verified
+    rule["changes"][0]["after"] = "999"
+    (tmp_path / "game.json").write_text(json.dumps(saved))
+    assert f"Event {rule['id']} differs in its changes" in replay(tmp_path / "game.json", verify=True).difference
+
+
 def test_verify_names_the_first_event_that_differs_once_a_rule_has_changed(cli, tmp_path):
     source = Path(sys.modules["rulewright"].__file__).with_name("pig").joinpath("game.py").read_text()
     (tmp_path / "mine.py").write_text(source)

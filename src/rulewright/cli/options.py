@@ -19,12 +19,13 @@ GameFileOption = Annotated[
 SeedOption = Annotated[int | None, Option("--seed", metavar="N", help="If absent, one is drawn and printed.")]
 GamesOption = Annotated[int, Option("--games", metavar="N", help="How many games to play.")]
 JobsOption = Annotated[int | None, Option("--jobs", metavar="N", help="How many cores to use. Default: all.")]
+ConfineOption = Annotated[bool, Option("--confine", help="Run each bot's file or folder locked in its own process.")]
 JsonOption = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else, on standard output.")]
 
 
 def assignments(given: list[str] | None, option: str = "--set") -> dict[str, str]:
     """`NAME=VALUE` words as a mapping. The last for a name wins."""
-    values = {}
+    values: dict[str, str] = {}
     for word in given or ():
         name, equals, value = word.partition("=")
         if not equals:

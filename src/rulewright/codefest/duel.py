@@ -75,7 +75,8 @@ class Fighter(Entity):
 class Codefest(Game[Orders]):
     """Two characters with {hp} hp choose ATTACK, SKILL or BLOCK at the same time, until one falls.
 
-    Each turn they may share out {attribute_points} points afresh, change elements, and ask for a critical or for invulnerability.
+    Each turn they may share out {attribute_points} points afresh, change elements,
+    and ask for a critical or for invulnerability.
     """
 
     simultaneous = secret_actions = True

@@ -19,7 +19,7 @@ def back(character: Character, move: Move) -> Move:
 
 
 class Predictor(Character):
-    """Predicts the opponent's move from what followed the last turn's moves before, and backs the counter with every point."""
+    """Predicts the opponent's move from its history, and puts every point behind the counter."""
 
     overall: Array[int] = size(3)
     after_theirs: Array[Array[int]] = size(3, 3)
@@ -57,7 +57,7 @@ class Predictor(Character):
 
 
 class Alchemist(Character):
-    """Works out the opponent's elements from the damage that it sees, and takes up the best weapon and armour against them."""
+    """Works out the opponent's elements from the damage, and takes up the best weapon and armour against them."""
 
     _critical_percent, _bonus = Codefest.critical_percent, Codefest.damage_bonus
     their_armour: Array[float] = size(5)

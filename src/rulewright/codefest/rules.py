@@ -37,7 +37,7 @@ class SpendCritical(Rule):
 
 
 class Refund(Rule):
-    """With luck above {refund_luck}, a spent critical point comes back {refund_percent}% of the time, while refunds are left."""
+    """With luck above {refund_luck} and a refund left, a spent critical comes back {refund_percent}% of the time."""
 
     on = SPEND_CRITICAL
 
@@ -62,7 +62,7 @@ class SpendInvulnerability(Rule):
 
 
 class Clash(Rule):
-    """ATTACK beats SKILL beats BLOCK beats ATTACK. The winner strikes with that move's attribute, plus half a luck roll."""
+    """ATTACK beats SKILL beats BLOCK beats ATTACK. The winner deals that move's attribute plus half a luck roll."""
 
     on = CLASH
 

@@ -117,12 +117,8 @@ class DuelScreen(Screen):
             orders = self._standing[seat]
             free = view.attribute_points - sum(orders[1:5])
             held = view.describe_action(seat, orders).partition(", ")[2]
-            self.console.print(
-                plain(
-                    f"{held}; {free} points free; criticals {fighter.criticals}, invulnerabilities {fighter.invulnerabilities}",
-                    "cyan",
-                )
-            )
+            left = f"criticals {fighter.criticals}, invulnerabilities {fighter.invulnerabilities}"
+            self.console.print(plain(f"{held}; {free} points free; {left}", "cyan"))
             line = self.read_line(f"{self._name(seat)}> ")
             if line in ("help", "h", ""):
                 self.console.print(plain(HELP, "dim"))

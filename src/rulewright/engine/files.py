@@ -11,7 +11,6 @@ from typing import Any
 
 from rulewright.engine.errors import DefinitionError, InputError, RulewrightError, match_name
 from rulewright.engine.folders import folder_of
-from rulewright.engine.folders import importable as importable
 from rulewright.engine.game import Game
 
 LARGEST_TEXT = 1 << 20

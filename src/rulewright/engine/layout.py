@@ -122,7 +122,7 @@ def sequence_class(base: Any, item: Shape, capacity: int) -> Any:
 
 def _bases_first(cls: type) -> list[type]:
     # Every Kind starts with the same cells, whatever it is mixed with.
-    return sorted(cls.__mro__[::-1], key=lambda base: not issubclass(base, Kind))
+    return sorted(cls.__mro__, key=lambda base: issubclass(base, Kind))[::-1]
 
 
 def declarations(cls: type) -> dict[str, Declaration]:

@@ -13,7 +13,8 @@ from typing import Any
 
 from rulewright.engine.bots import Bot, bot_name, bot_params
 from rulewright.engine.errors import InputError, match_name
-from rulewright.engine.files import defined_in, importable, is_file_name, load_file
+from rulewright.engine.files import defined_in, is_file_name, load_file
+from rulewright.engine.folders import importable
 from rulewright.engine.variant import GameName, Variant
 from rulewright.runner.luck import redirect_random
 
@@ -77,9 +78,21 @@ def find_player(variant: Variant, given: PlayerName) -> Player:
         with importable(part for part in parts if isinstance(part, ModuleType)):
             module = load_file(path)
         return _suited(variant, Player(path.stem, defined_in(module, Bot, "bot class"), file=path))
+    if (outside := _unloaded(variant, given)) and outside.file and outside.file.is_dir():
+        raise InputError(f"{given}: an entrant's folder runs in a process of its own. Add --confine.")
     name = match_name(given, [*known, HUMAN], "player")
     bot = known.get(name)
     return Player(name, resolve_name(bot) if isinstance(bot, str) else bot, ships=True)
+
+
+def _unloaded(variant: Variant, given: PlayerName) -> Player | None:
+    """A player that is a file or an entrant's folder, none of whose code has been run."""
+    if isinstance(given, type) or str(given).strip().casefold() in (HUMAN, *named_bots(variant)):
+        return None
+    path = Path(str(given).strip())
+    if path.is_dir() and str(given).strip():
+        return Player(path.resolve().name, None, file=path)
+    return Player(path.stem, None, file=path) if path.suffix or len(path.parts) > 1 else None
 
 
 def _suited(variant: Variant, player: Player) -> Player:
@@ -115,6 +128,8 @@ class Request:
     preset: str | None = None
     set: Mapping[str, object] | None = None
     include: Iterable[Any] = field(default=())
+    confine: bool = False
+    """Players that are files or folders get no bot here, as they are to run in processes of their own."""
 
     def variant(self) -> Variant:
         return self._with_players(())[0]
@@ -124,7 +139,8 @@ class Request:
 
         def their_params(variant: Variant) -> list[Any]:
             found.extend(
-                find_player(variant, name) for name in (variant.game_class.default_players if names is None else names)
+                (self.confine and _unloaded(variant, name)) or find_player(variant, name)
+                for name in (variant.game_class.default_players if names is None else names)
             )
             return [param for player in found if player.bot for param in bot_params(player.bot).values()]
 
@@ -141,7 +157,7 @@ class Request:
         if len(players) != variant.seats:
             seats = f"{variant.seats} seat{'s' * (variant.seats > 1)}"
             raise InputError(f"{variant.name} has {seats}, but {len(players)} players were given.")
-        if not humans and any(player.bot is None for player in players):
+        if not humans and any(player.bot is None and player.file is None for player in players):
             raise InputError("A human can take a seat only in `play`.")
         return variant, players
 
@@ -154,6 +170,7 @@ class Request:
         words = [game, *(["--players", ",".join(names)] if names else [])]
         words += ["--setup", str(self.setup)] if isinstance(self.setup, str | Path) else []
         words += ["--preset", self.preset] if self.preset else []
+        words += ["--confine"] if self.confine else []
         words += [word for file in self.include if isinstance(file, str | Path) for word in ("--include", str(file))]
         return words + [word for name, value in (self.set or {}).items() for word in ("--set", f"{name}={value}")]
 

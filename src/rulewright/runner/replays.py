@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -135,7 +135,8 @@ def _complaint(error: ValidationError) -> str:
     if first["loc"] == ("format",):
         return "this is not a rulewright replay."
     if first["loc"] == ("version",) and first["type"] != "missing":
-        return f"this replay has format version {json.dumps(first['input'])[:20]}, and this rulewright reads version {VERSION}."
+        found = json.dumps(first["input"])[:20]
+        return f"this replay has format version {found}, and this rulewright reads version {VERSION}."
     return f"this replay is damaged: {'.'.join(map(str, first['loc'])) or 'the file'}: {first['msg']}."
 
 
@@ -161,6 +162,8 @@ def first_difference(saved: Replay, variant: Variant) -> str | None:
     except (IllegalActionError, PlayError) as error:
         broke_off = f"Action {len(match.actions)} can no longer be played: {error}"
     for number, (then, now) in enumerate(zip_longest(saved.events, match.events)):
+        if then and now and then.type == now.type == "rule":
+            then = replace(then, text=now.text)  # A reworded docstring changes nothing that happened.
         if then != now:
             fields = (
                 [name for name, value in asdict(then).items() if asdict(now)[name] != value] if then and now else []
@@ -169,7 +172,8 @@ def first_difference(saved: Replay, variant: Variant) -> str | None:
             return f"{told}\n  saved: {_told(then)}\n  now:   {broke_off if now is None and broke_off else _told(now)}"
     if broke_off or (saved.outcome, saved.turns) == (match.outcome, match.game.turns):
         return broke_off
-    return f"The saved game ends {saved.outcome} after {saved.turns} turns; now it is {match.outcome} after {match.game.turns}."
+    ending = f"{match.outcome} after {match.game.turns}"
+    return f"The saved game ends {saved.outcome} after {saved.turns} turns; now it is {ending}."
 
 
 def _told(event: Event | None) -> str:
