@@ -1,0 +1,85 @@
+"""Chronicle: the cost of a character's turn, how it grows, and how long compiling takes."""
+
+import shutil
+import time
+
+from benchmarks.harness import HERE
+
+EXAMPLES = HERE.parent / "examples" / "chronicle"
+ROLES = ("berserker", "mage", "purger", "warlock", "psion", "warp")
+BYSTANDERS = """
+from rulewright.chronicle import EventType, PassiveAbility, Rule
+
+OMEN = EventType("omen")
+
+class Watchful(PassiveAbility):
+    class Waits(Rule):
+        "Waits, {count} times over, for an event that never comes."
+        count = 50
+        def activate(self, character):
+            for _ in range(self.count):
+                self.queue.place(OMEN)
+        def notify(self, event):
+            self.owner.heal(1)
+"""
+
+
+def battle(count, width, height, abilities=()):
+    """Two teams of every role on opposite edges, with a pillar on every fourth square between them."""
+    rows = ["".join(".#"[x % 4 == 2 and y % 4 == 2] for x in range(width)) for y in range(height)]
+    text = 'map = """\n' + "\n".join(rows) + '\n"""\n'
+    for team, x in (("red", 0), ("blue", width - 1)):
+        text += f'[[teams]]\nname = "{team}"\nmembers = [\n'
+        for number in range(count // 2):
+            role, y = ROLES[(number + 3 * (x > 0)) % len(ROLES)], number * height // (count // 2)
+            text += (
+                f'{{ name = "{team} {number}", roles = ["{role}"], at = [{x}, {y}], abilities = {list(abilities)} }},\n'
+            )
+        text += "]\n"
+    return text
+
+
+def measure(bench):
+    def turns_a_second(games, *words):
+        words = "simulate", "chronicle", "--games", games, "--jobs", 1, "--seed", 1, *words
+        runs = [bench.command(*words, cache=cache) for _ in range(2)]
+        assert all(run["engine"] == "compiled" for run in runs)
+        return max(run["turns"] / run["seconds"] for run in runs)
+
+    def seconds_to_start(*words):
+        began = time.perf_counter()
+        bench.command("simulate", "chronicle", "--games", 1, *words, cache=cache)
+        return time.perf_counter() - began
+
+    cache = bench.empty_cache()
+    cold = seconds_to_start()
+    bench.row("Chronicle, first run", cold / bench.import_numba, "`import numba`", f"{cold:.1f} s", most=100)
+
+    speed = turns_a_second(40_000)
+    bench.row("Chronicle, a character's turn", bench.c_turns / speed, "a C turn", f"{speed:,.0f} turns/s", most=100)
+    (bench.folder / "large.toml").write_text(battle(30, 30, 25))
+    large = turns_a_second(1_000, "--setup", "large.toml")
+    bench.row("Chronicle, 30 characters on 30 x 25", speed / large, "a turn of 6", f"{large:,.0f} turns/s", most=10)
+    greedy = turns_a_second(10_000, "--players", "greedy")
+    bench.row("Chronicle, a turn of `greedy`", speed / greedy, "a turn of `random`", f"{greedy:,.0f} turns/s")
+
+    shutil.copytree(EXAMPLES, bench.folder / "designs")
+    roles = bench.folder / "designs" / "more_roles.py"
+    added = seconds_to_start("--setup", "designs/newcomers.toml")
+    bench.row("Chronicle, first run with four more roles", added / cold, "the first run", f"{added:.1f} s")
+    before = roles.read_text()
+    roles.write_text(
+        before.replace("character.push(self.target, self.push)", "character.push(self.target, -self.push)")
+    )
+    assert roles.read_text() != before
+    edited = seconds_to_start("--setup", "designs/newcomers.toml")
+    bench.row("Chronicle, after editing one rule", edited / cold, "the first run", f"{edited:.1f} s", most=0.2)
+
+    # Long fights, so that placing the TurnEvents at the start of each is not what is measured.
+    (bench.folder / "bystanders.py").write_text(BYSTANDERS)
+    speeds = []
+    for abilities in ((), ("watchful",)):
+        (bench.folder / "watched.toml").write_text('include = ["bystanders.py"]\n' + battle(6, 10, 5, abilities))
+        speeds.append(turns_a_second(5_000, "--setup", "watched.toml", "--set", "health_per_point=30"))
+    job = "Chronicle, a turn with 300 TurnEvents waiting for something else"
+    bench.row(job, speeds[0] / speeds[1], "a turn without", f"{speeds[1]:,.0f} turns/s", most=1.1)
