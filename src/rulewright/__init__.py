@@ -17,6 +17,9 @@ from rulewright.engine.study import Feature, measure
 from rulewright.engine.variant import Variant
 
 if TYPE_CHECKING:
+    from rulewright.arena.results import standings as standings
+    from rulewright.arena.tournament import tournament as tournament
+    from rulewright.lab.explain import explain as explain
     from rulewright.lab.overview import games as games
     from rulewright.lab.playing import play as play
     from rulewright.lab.simulation import simulate as simulate
@@ -25,11 +28,14 @@ if TYPE_CHECKING:
 
 # The tools are imported on first use, so that a game's own file loads quickly.
 _TOOLS = {
+    "explain": "lab.explain",
     "games": "lab.overview",
     "play": "lab.playing",
     "replay": "runner.replays",
     "serve": "web.serving",
     "simulate": "lab.simulation",
+    "standings": "arena.results",
+    "tournament": "arena.tournament",
 }
 
 __all__ = [

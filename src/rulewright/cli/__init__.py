@@ -14,6 +14,9 @@ COMMANDS = (
     "play",
     "simulate",
     "replay",
+    "explain",
+    "tournament",
+    "standings",
     "serve",
 )
 

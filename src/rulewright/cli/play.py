@@ -19,6 +19,7 @@ def command(
     seed: o.SeedOption = None,
     index: Annotated[int | None, typer.Option(metavar="K", help="Play game K of this seed's simulation.")] = None,
     save: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the game as a replay.")] = None,
+    confine: o.ConfineOption = False,
     as_json: o.JsonOption = False,
 ) -> None:
     """Play one game in the terminal. Name `human` for each seat that you want; with none, watch the bots."""
@@ -33,6 +34,7 @@ def command(
             setup=setup,
             include=include or (),
             seed=seed,
+            confine=confine,
             index=index,
             save=save,
             console=results(),

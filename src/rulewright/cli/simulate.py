@@ -19,6 +19,7 @@ def command(
     jobs: o.JobsOption = None,
     interpreted: Annotated[bool, typer.Option("--interpreted", help="Run the rules as plain Python.")] = False,
     records: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Save a row for each game.")] = None,
+    confine: o.ConfineOption = False,
     as_json: o.JsonOption = False,
 ) -> None:
     """Play many games, and show how often each outcome comes up."""
@@ -38,6 +39,7 @@ def command(
             setup=setup,
             include=include or (),
             seed=seed,
+            confine=confine,
             jobs=jobs,
             interpreted=interpreted,
             records=records is not None,

@@ -138,6 +138,21 @@ def importable(modules: Iterable[ModuleType]) -> Iterator[None]:
             _lent.clear()
 
 
+@contextmanager
+def afresh(file: Path) -> Iterator[Folder]:
+    """A new reading of the file's folder, whose modules are dropped afterwards."""
+    with _lock:
+        folder = _folders[file.parent] = Folder(file.parent)
+    try:
+        yield folder
+    finally:
+        with _lock:
+            del _packages[folder.package]
+            _folders.pop(file.parent, None)
+            for name in [name for name in sys.modules if name.partition(".")[0] == folder.package]:
+                del sys.modules[name]
+
+
 def folder_of(file: Path) -> Folder:
     with _lock:
         if file.parent not in _folders or not _folders[file.parent].is_current():

@@ -39,6 +39,7 @@ def play(
     seed: int | None = None,
     index: int | None = None,
     save: str | Path | None = None,
+    confine: bool = False,
     console: Console | None = None,
 ) -> Played:
     """With no players named, a human takes the first seat, unless `index` asks for one game of a simulation."""
@@ -46,11 +47,19 @@ def play(
         raise InputError(f"--index is a game's number, from 0 up, not {index}.")
     if save is not None and (Path(save).is_dir() or not Path(save).parent.is_dir()):
         raise InputError(f"{save}: a replay cannot be saved there; name a file in a folder that exists.")
-    variant, found = Request(game, players, setup, preset, set, tuple(include)).resolve(humans=True)
+    variant, found = Request(game, players, setup, preset, set, tuple(include), confine).resolve(humans=True)
     if not players and index is None:
         found[0] = Player(HUMAN, None)
-    console = console or Console()
-    match = Match(variant, seated(variant, found), chosen_seed(seed), index or 0)
+    if any(each.file and not each.bot for each in found):
+        from rulewright.arena.confined import confined_match_of
+
+        with confined_match_of(variant, found, seed, index or 0) as match:
+            return _show(match, console or Console(), save)
+    return _show(Match(variant, seated(variant, found), chosen_seed(seed), index or 0), console or Console(), save)
+
+
+def _show(match: Match, console: Console, save: str | Path | None) -> Played:
+    variant, found = match.variant, match.players
     console.print(plain(f"{variant.name}: {' against '.join(each.name for each in found)}, seed {match.seed}", "dim"))
     screen: Screen = resolve_name(variant.game_class.screen)(console, variant, [each.name for each in found])
     try:
@@ -70,7 +79,7 @@ def play(
 
 
 def _conduct(match: Match, screen: Screen) -> None:
-    humans = [seat for seat, player in enumerate(match.players) if player.bot is None]
+    humans = [seat for seat, player in enumerate(match.players) if player.bot is None and player.file is None]
     told = 0
 
     def tell(seat: int | None) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,6 +18,7 @@ from rulewright.runner.simulator import SLOTS, Engine, Simulator, Tally
 from rulewright.runner.workers import chosen_jobs, in_slices
 
 if TYPE_CHECKING:
+    from rulewright.arena.confined import ConfinedSimulator
     from rulewright.lab.records import Mean, Records
     from rulewright.runner.scribe import Scribe
 
@@ -94,6 +95,7 @@ def simulate(
     jobs: int | None = None,
     interpreted: bool = False,
     records: bool = False,
+    confine: bool = False,
     progress: Callable[[int], None] | None = None,
 ) -> Simulation:
     """Plays games 0 to `games` - 1 of a seed. After Ctrl-C it returns those played so far.
@@ -101,23 +103,30 @@ def simulate(
     With `records` it keeps a row for each game. Without, its memory does not grow with `games`.
     """
     check_games(games)
-    request, seed, jobs = (
-        Request(game, players, setup, preset, set, tuple(include)),
-        chosen_seed(seed),
-        chosen_jobs(jobs),
-    )
+    request, jobs = Request(game, players, setup, preset, set, tuple(include), confine), chosen_jobs(jobs)
     variant, found = request.resolve()
-    scribe = _record_scribe(games) if records else None
-    simulator = Simulator(variant, seated(variant, found), interpreted=interpreted, scribe=scribe)
-    tally, interrupted, began = Tally(), False, time.perf_counter()
-    try:
-        with repeatable(request):
-            for part in parts_of(request, simulator, seed, games, jobs):
-                tally.add(part)
-                if progress:
-                    progress(tally.games)
-    except KeyboardInterrupt:
-        interrupted = True
+    with ExitStack() as stack:
+        simulator: Simulator | ConfinedSimulator
+        if any(each.bot is None for each in found):
+            if records or interpreted:
+                raise InputError("--confine cannot go with --records or --interpreted.")
+            from rulewright.arena import confined, seeds
+
+            seed, simulator = seeds.secret_seed(seed), stack.enter_context(confined.simulator_of(variant, found))
+            parts = simulator.parts(seed, games, jobs)
+        else:
+            seed, scribe = chosen_seed(seed), _record_scribe(games) if records else None
+            simulator = Simulator(variant, seated(variant, found), interpreted=interpreted, scribe=scribe)
+            parts = parts_of(request, simulator, seed, games, jobs)
+        tally, interrupted, began = Tally(), False, time.perf_counter()
+        try:
+            with repeatable(request):
+                for part in parts:
+                    tally.add(part)
+                    if progress:
+                        progress(tally.games)
+        except KeyboardInterrupt:
+            interrupted = True
     seconds = time.perf_counter() - began
     reasons = dict.fromkeys(range(variant.seats), "--interpreted was asked for.") if interpreted else simulator.reasons
     reports = [
@@ -179,7 +188,7 @@ def _in_processes(
 ) -> Iterator[Tally]:
     from loky import ProcessPoolExecutor
 
-    settings = request, simulator.engine == "interpreted", simulator.scribe and type(simulator.scribe)
+    settings = request, simulator.engine == "interpreted", type(simulator.scribe)
     pool = ProcessPoolExecutor(jobs, initializer=_open_worker, initargs=settings)
     try:
         yield from in_slices(

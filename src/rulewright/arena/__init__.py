@@ -1,0 +1,1 @@
+"""Contests between strangers' bots, each in a confined process of its own."""

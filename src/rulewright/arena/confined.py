@@ -1,0 +1,167 @@
+"""Confined bots outside a tournament: in one game that can be watched step by step, and in a simulation."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rulewright.arena.contestants import Contestant, Pool
+from rulewright.arena.dialects import Asked, Begun
+from rulewright.arena.entries import Entry, one_entry
+from rulewright.arena.limits import LEG, Cause, Forfeit, Limits, StoppedError
+from rulewright.arena.seeds import game_key, loading_key, secret_seed
+from rulewright.engine.errors import IllegalActionError, PlayError
+from rulewright.engine.variant import GameName, Variant
+from rulewright.runner.match import Match
+from rulewright.runner.players import Player, Players, Request, seated
+
+if TYPE_CHECKING:
+    from rulewright.runner.simulator import Engine, Tally
+
+
+class ForfeitError(PlayError):
+    def __init__(self, name: str, seat: int, forfeit: Forfeit, seed: int, index: int, turn: int) -> None:
+        when = f"in game {index} of seed {seed}, turn {turn}"
+        super().__init__(f"The bot {name} failed {when} ({forfeit.cause}):\n{forfeit.reason}", seed, index)
+        self.seat, self.cause, self.reason = seat, forfeit.cause, forfeit.reason
+
+
+def _entries(variant: Variant, players: Sequence[Player]) -> dict[int, Entry]:
+    return {seat: one_entry(variant, each.file) for seat, each in enumerate(players) if each.file and not each.bot}
+
+
+class ConfinedMatch(Match):
+    """`step` asks the confined bots as it asks any other, and raises ForfeitError. `close` it when done."""
+
+    def __init__(self, pool: Pool, players: Sequence[Player], seed: int, index: int = 0) -> None:
+        super().__init__(pool.variant, players, seed, index)
+        self._pool, self._entries = pool, _entries(pool.variant, players)
+        self._contestants: dict[int, Contestant] = {}
+        self._left = dict.fromkeys(self._entries, (pool.limits.time, pool.limits.sleep))
+
+    def waiting(self) -> list[int]:
+        return [seat for seat in super().waiting() if seat not in self._entries]
+
+    def _ask(self, seat: int) -> None:
+        if seat not in self._entries:
+            return super()._ask(seat)
+        try:
+            begun = []
+            if seat not in self._contestants:
+                self._contestants[seat] = self._pool.take(self._entries[seat], loading_key(self.seed, self.index, seat))
+                begun = [Begun(0, seat, game_key(self.seed, self.index, seat))]
+            contestant, (time, sleep) = self._contestants[seat], self._left[seat]
+            if not contestant.alive:
+                raise StoppedError(Cause.CRASH, "It has already been stopped.")
+            contestant.ask(begun, [], [Asked(_OneGame(self), seat, [0])])
+            cells, failed = contestant.answer([0], time, sleep)
+            self._left[seat] = time - contestant.cpu, sleep - contestant.slept
+            if 0 not in failed:
+                return self.submit_cells(seat, cells.tolist())
+            forfeit = failed[0]
+        except StoppedError as error:
+            forfeit = error.forfeit
+        except IllegalActionError as error:
+            forfeit = Forfeit(Cause.ILLEGAL, str(error))
+        raise ForfeitError(self.players[seat].name, seat, forfeit, self.seed, self.index, self.game.turns + 1)
+
+    def close(self) -> None:
+        while self._contestants:
+            self._pool.give_back(self._contestants.popitem()[1])
+
+
+class _OneGame:
+    def __init__(self, match: Match) -> None:
+        self._match = match
+
+    def sights(self, seat: int) -> list[array[int]]:
+        game: Any = self._match.game
+        return [array("q", [cell]) for cell in game.catalogue.sight.flatten(game._world, game.observe(seat))]
+
+    def view(self, slot: int, seat: int) -> Any:
+        return self._match.view(seat)
+
+
+@contextmanager
+def confined_match(
+    game: GameName,
+    players: Players,
+    *,
+    seed: int | None = None,
+    index: int = 0,
+    set: Mapping[str, object] | None = None,
+    preset: str | None = None,
+    setup: str | Path | Mapping[str, Any] | None = None,
+    include: Iterable[Any] = (),
+    limits: Limits | None = None,
+    trust: bool = False,
+) -> Iterator[ConfinedMatch]:
+    """One recorded game. A player that is a file or an entry's folder is confined, and is never imported here."""
+    variant, found = Request(game, players, setup, preset, set, tuple(include), confine=True).resolve(humans=True)
+    with confined_match_of(variant, found, seed, index, limits, trust=trust) as match:
+        yield match
+
+
+@contextmanager
+def confined_match_of(
+    variant: Variant,
+    players: Sequence[Player],
+    seed: int | None,
+    index: int,
+    limits: Limits | None = None,
+    *,
+    trust: bool = False,
+) -> Iterator[ConfinedMatch]:
+    with (
+        Pool(variant, limits or Limits(), confine=not trust) as pool,
+        closing(ConfinedMatch(pool, seated(variant, players), secret_seed(seed), index)) as match,
+    ):
+        yield match
+
+
+@contextmanager
+def simulator_of(variant: Variant, players: Sequence[Player]) -> Iterator[ConfinedSimulator]:
+    with Pool(variant, Limits(), confine=True) as pool:
+        yield ConfinedSimulator(pool, players)
+
+
+class ConfinedSimulator:
+    """A Simulator for players of whom some are confined. Any thread may `play`."""
+
+    engine: Engine = "mixed"
+
+    def __init__(self, pool: Pool, players: Sequence[Player]) -> None:
+        from rulewright.arena.referee import Referee
+        from rulewright.runner.table import Table
+
+        variant = pool.variant
+        confined, self.reasons = _entries(variant, players), Table(variant, seated(variant, players)).reasons
+        self._entries = [confined.get(seat) or Entry(str(seat), each.name) for seat, each in enumerate(players)]
+        self.reasons |= dict.fromkeys(confined, "It was confined to a process of its own.")
+        inside = {self._entries[seat]: each for seat, each in enumerate(players) if seat not in self.reasons}
+        self._referee, self._seatings, self._players = Referee(pool, inside), [tuple(range(len(players)))], players
+        self._referee.prepare(self._entries, self._seatings)
+
+    def parts(self, seed: int, games: int, jobs: int) -> Iterator[Tally]:
+        from rulewright.runner.workers import in_slices
+
+        def play(first: int, end: int) -> list[Tally]:
+            return [self._play(seed, range(leg * LEG, min(games, (leg + 1) * LEG))) for leg in range(first, end)]
+
+        for tallies in in_slices(play, 0, -(-games // LEG), jobs):
+            yield from tallies
+
+    def _play(self, seed: int, indexes: range) -> Tally:
+        from rulewright.runner.simulator import Tally
+
+        tally, leg = Tally(), self._referee.play(self._entries, seed, indexes, self._seatings, until_forfeit=True)
+        for index, (outcome, turns, forfeits, fault) in zip(indexes, leg.results, strict=False):
+            if fault:
+                raise PlayError(fault, seed, index)
+            for seat, forfeit in forfeits.items():
+                raise ForfeitError(self._players[seat].name, seat, forfeit, seed, index, turns + 1)
+            tally.count(outcome, turns)
+        return tally

@@ -1,0 +1,290 @@
+"""The two forms that messages take: packed columns for Python entrants, and lines of JSON for any language.
+
+Whatever comes back is a stranger's, and is checked before it is used.
+"""
+
+from __future__ import annotations
+
+import json
+from abc import ABC, abstractmethod
+from array import array
+from collections.abc import Callable, Sequence
+from itertools import chain
+from typing import Any, NamedTuple, Protocol
+
+from rulewright.arena.limits import LONGEST_MESSAGE, LONGEST_REASON, Cause, Forfeit, StoppedError
+from rulewright.arena.processes import Log
+from rulewright.arena.serving import FRAME, frame
+from rulewright.engine import shapes
+from rulewright.engine.fields import public_fields
+from rulewright.engine.variant import Variant
+from rulewright.runner.host import cell_parts
+
+PROTOCOL = 1
+
+
+class Games(Protocol):
+    """Games that wait for decisions, as a Batch holds them."""
+
+    def sights(self, seat: int) -> Sequence[Any]: ...
+    def view(self, slot: int, seat: int) -> Any: ...
+
+
+class Asked(NamedTuple):
+    games: Games
+    seat: int
+    slots: list[int]
+
+
+class Begun(NamedTuple):
+    slot: int
+    seat: int
+    key: int
+
+
+class Greeting(NamedTuple):
+    reusable: bool
+    failed: str | None = None
+
+
+Reply = tuple[dict[str, Any], bytes]
+Answer = tuple[memoryview, dict[int, Forfeit]]
+"""The cells of an action for every game asked, and the games that it has forfeited."""
+
+
+class Dialect(ABC):
+    def __init__(self, variant: Variant, log: Log) -> None:
+        self._variant, self._log, self._received = variant, log, bytearray()
+
+    @abstractmethod
+    def hello(self, key: int) -> bytes: ...
+
+    @abstractmethod
+    def turn(self, begun: list[Begun], ended: list[int], asked: list[Asked]) -> bytes: ...
+
+    @abstractmethod
+    def take(self, output: bytes) -> Reply | None:
+        """Given the process's output as it comes, returns the reply once it is whole."""
+
+    @abstractmethod
+    def answer(self, reply: Reply, slots: Sequence[int]) -> Answer: ...
+
+    def greeting(self, reply: Reply) -> Greeting:
+        failed = reply[0].get("failed")
+        return Greeting(reply[0].get("reusable") is True, None if failed is None else _text(failed))
+
+
+def _text(told: object) -> str:
+    return str(told)[-LONGEST_REASON:].encode(errors="replace").decode()
+
+
+def _bad_reply(reason: str) -> StoppedError:
+    return StoppedError(Cause.PROTOCOL, reason)
+
+
+def _object(text: bytes | bytearray) -> dict[str, Any] | None:
+    try:
+        found = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    return found if isinstance(found, dict) else None
+
+
+def _errors(head: dict[str, Any]) -> dict[int, Forfeit]:
+    try:
+        return {int(slot): Forfeit(Cause.CRASH, _text(told)) for slot, told in (head.get("errors") or {}).items()}
+    except (AttributeError, ValueError):
+        raise _bad_reply('"errors" must be an object whose keys are the numbers of games.') from None
+
+
+class Packed(Dialect):
+    """The other end is `serving`."""
+
+    _observes = False
+
+    def hello(self, key: int) -> bytes:
+        return frame({"hello": key})
+
+    def greeting(self, reply: Reply) -> Greeting:
+        self._observes = reply[0].get("observes") is True and bool(self._variant.catalogue.sight)
+        return super().greeting(reply)
+
+    def turn(self, begun: list[Begun], ended: list[int], asked: list[Asked]) -> bytes:
+        numbers = [len(begun), len(ended), 0]
+        if begun:
+            numbers += [each.slot for each in begun] + [each.key for each in begun]
+        numbers += ended
+        for part in asked:
+            numbers[2] += len(part.slots)
+            numbers += part.slots
+        if self._observes:
+            columns = zip(*[part.games.sights(part.seat) for part in asked], strict=True)
+            return frame(None, array("q", numbers), *chain.from_iterable(columns))
+        runs, spans = [], self._variant.catalogue.state_spans
+        for games, seat, slots in asked:
+            for slot in slots:
+                cells = games.view(slot, seat)._world.cells
+                for start, fixed, stride, _ in spans:
+                    runs.append(cells[start : start + fixed + stride * cells[start + fixed - 1]])
+        return frame(None, array("q", numbers), *runs)
+
+    def take(self, output: bytes) -> Reply | None:
+        received = self._received
+        received += output
+        if len(received) < FRAME.size:
+            return None
+        length, text = FRAME.unpack_from(received)
+        if not text <= length <= LONGEST_MESSAGE or len(received) > FRAME.size + length:
+            raise _bad_reply("It wrote to the channel that carries its moves.")
+        if len(received) < FRAME.size + length:
+            return None
+        head = _object(received[FRAME.size : FRAME.size + text]) if text else None
+        self._received = bytearray()
+        return head or {}, bytes(received[FRAME.size + text :])
+
+    def answer(self, reply: Reply, slots: Sequence[int]) -> Answer:
+        head, cells = reply
+        if len(cells) != 8 * len(slots) * self._variant.catalogue.action.size:
+            raise _bad_reply("It wrote to the channel that carries its moves.")
+        return memoryview(cells).cast("q"), _errors(head) if head else {}
+
+
+def field_names(shape: shapes.Shape, alone: str) -> tuple[str, ...]:
+    return shape.cls._fields if isinstance(shape, shapes.Record) else (alone,)
+
+
+def as_json(value: Any) -> Any:
+    """Enums and constants go by name."""
+    if isinstance(value, tuple):
+        return {name: as_json(part) for name, part in zip(value._fields, value, strict=True)}  # type: ignore[attr-defined]
+    return value if value is None or type(value) in (int, bool) else getattr(value, "name", None) or str(value)
+
+
+class _Column:
+    """Turns one field of the actions from JSON into cells."""
+
+    def __init__(self, variant: Variant, name: str, shape: shapes.Shape) -> None:
+        self.name, self._shape, self._world = name, shape, variant.template._world
+        inner = getattr(shape, "inner", shape)
+        members = variant.catalogue.constants(inner.cls) if isinstance(inner, shapes.Named) else ()
+        self._named = {each.name: each for each in getattr(inner, "members", members)}
+        self._cells = {name: shape.encode(self._world, each) for name, each in self._named.items()}
+        defaults = getattr(variant.game_class.action_class, "_field_defaults", {})
+        self.default = shape.encode(self._world, defaults[name]) if name in defaults else None
+
+    def cells(self, values: list[Any], refuse: Callable[[int, str], None]) -> array[int]:
+        try:
+            if self._cells:
+                return array("q", map(self._cells.__getitem__, values))
+            if set(map(type, values)) == {{shapes.WHOLE: int, shapes.FLAG: bool}.get(self._shape)}:
+                return array("q", values)
+        except (KeyError, TypeError, OverflowError):
+            pass  # The slow way says which one is wrong.
+        cells = array("q", bytes(8 * len(values)))
+        for row, value in enumerate(values):
+            try:
+                cells[row] = self._cell(value)
+            except (TypeError, ValueError, OverflowError) as error:
+                wanted = f"it must be one of {', '.join(self._named)}" if self._named else error
+                refuse(row, f'"{self.name}" is {json.dumps(value)[:100]}, but {wanted}.')
+        return cells
+
+    def _cell(self, value: Any) -> int:
+        if value is None and self.default is not None and not isinstance(self._shape, shapes.Maybe):
+            return self.default
+        if isinstance(value, str):
+            value = next((each for name, each in self._named.items() if name.lower() == value.strip().lower()), value)
+        elif isinstance(value, float) and value.is_integer():
+            value = int(value)
+        return self._shape.encode(self._world, value)
+
+
+class Json(Dialect):
+    """As docs/protocol.md describes it."""
+
+    def __init__(self, variant: Variant, log: Log) -> None:
+        super().__init__(variant, log)
+        action, self._id = variant.catalogue.action, 0
+        parts = zip(field_names(action, "action"), cell_parts(action), strict=True)
+        self._columns = [_Column(variant, name, shape) for name, shape in parts]
+
+    def _line(self, kind: str, **fields: Any) -> bytes:
+        self._id += 1
+        return json.dumps({"type": kind, "id": self._id, **fields}, separators=(",", ":")).encode() + b"\n"
+
+    def hello(self, key: int) -> bytes:
+        variant = self._variant
+        params = {name: variant.values[name] for name in variant.catalogue.params}
+        setup = json.loads(json.dumps(variant.table, default=str))
+        game = variant.game_class.__name__.lower()
+        return self._line("hello", protocol=PROTOCOL, game=game, seats=variant.seats, params=params, setup=setup)
+
+    def turn(self, begun: list[Begun], ended: list[int], asked: list[Asked]) -> bytes:
+        return self._line(
+            "turn",
+            begin={name: [each[at] for each in begun] for at, name in enumerate(("game", "seat", "seed"))},
+            end=ended,
+            games=[slot for part in asked for slot in part.slots],
+            **(self._sights(asked) if self._variant.catalogue.sight else self._views(asked)),
+        )
+
+    def _sights(self, asked: list[Asked]) -> dict[str, Any]:
+        sight, world, view = self._variant.catalogue.sight, self._variant.template._world, {}
+        parts = [part.games.sights(part.seat) for part in asked]
+        for at, (name, shape) in enumerate(zip(field_names(sight, "sight"), cell_parts(sight), strict=True)):
+            view[name] = cells = [cell for columns in parts for cell in columns[at].tolist()]
+            if shape != shapes.WHOLE:
+                told = {cell: as_json(shape.decode(world, cell)) for cell in set(cells)}
+                view[name] = list(map(told.__getitem__, cells))
+        return {"view": view}
+
+    def _views(self, asked: list[Asked]) -> dict[str, Any]:
+        view: dict[str, list[Any]] = {}
+        options = []
+        for games, seat, slots in asked:
+            for slot in slots:
+                game = games.view(slot, seat)
+                for name, value in public_fields(game, seat).items():
+                    view.setdefault(name.replace(" ", "_"), []).append(value)
+                game.list_options()
+                options.append([as_json(game.action_at(index)) for index in game.options])
+        return {"view": view, "options": options}
+
+    def take(self, output: bytes) -> Reply | None:
+        self._received += output
+        found = None
+        if b"\n" in output:
+            whole, _, self._received = self._received.rpartition(b"\n")
+            if b'"reply"' not in whole:
+                self._log.add(bytes(whole) + b"\n")
+                return None
+            for line in whole.split(b"\n"):
+                head = _object(line) if found is None and b'"reply"' in line else None
+                if head and head.get("reply") == self._id:
+                    found = head, b""
+                elif line.strip():
+                    self._log.add(bytes(line) + b"\n")
+        if len(self._received) > LONGEST_MESSAGE:
+            self._log.add(bytes(self._received))
+            self._received.clear()
+        return found
+
+    def answer(self, reply: Reply, slots: Sequence[int]) -> Answer:
+        given, failures, width = reply[0].get("actions", {}), _errors(reply[0]), len(self._columns)
+        names = [column.name for column in self._columns]
+        if not isinstance(given, dict) or not given.keys() <= set(names):
+            raise _bad_reply(f'"actions" must be an object with columns from among: {", ".join(names)}.')
+
+        def refuse(row: int, reason: str) -> None:
+            failures.setdefault(slots[row], Forfeit(Cause.ILLEGAL, reason))
+
+        cells = array("q", bytes(8 * width * len(slots)))
+        for at, column in enumerate(self._columns if slots else ()):
+            values = given.get(column.name, [None] * len(slots))
+            if not (isinstance(values, list) and len(values) == len(slots)):
+                raise _bad_reply(f'"{column.name}" must be a list with one value for each of the games asked.')
+            if column.name not in given and column.default is not None:
+                cells[at::width] = array("q", [column.default]) * len(slots)
+            else:
+                cells[at::width] = column.cells(values, refuse)
+        return memoryview(cells), failures

@@ -1,0 +1,97 @@
+"""What an entrant's process is started with: its command, its environment, and the files that it may read."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import site
+import sys
+import sysconfig
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from rulewright.arena.entries import Entry
+from rulewright.arena.limits import Cause, Limits, StoppedError
+from rulewright.engine.errors import InputError
+from rulewright.engine.files import registered_games
+from rulewright.engine.variant import Variant
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+_SYSTEM = """
+    /bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /usr/libexec /usr/share /usr/local/bin /usr/local/lib /nix/store
+    /etc/ld.so.cache /etc/localtime /dev/urandom /dev/random /proc/cpuinfo /proc/meminfo /sys/devices/system/cpu
+""".split()
+_NEEDED_TO_START = "PATH", "LD_LIBRARY_PATH", "JAVA_HOME", "SYSTEMROOT", "PATHEXT"
+
+
+def game_of(variant: Variant) -> dict[str, Any]:
+    """What another process needs to make the same variant."""
+    game = variant.name if variant.name in registered_games() else _file_of(variant.game_class)
+    own = {name: value for name, value in variant.changed_values().items() if name in variant.catalogue.params}
+    return {"game": game, "setup": variant.table, "set": own, "include": list(map(_file_of, variant.includes))}
+
+
+def _file_of(part: Any) -> str:
+    module = sys.modules.get(part.__module__) if isinstance(part, type) else part
+    file = part if isinstance(part, str | Path) else getattr(module, "__file__", None)
+    if file is None or getattr(module, "__name__", "") == "__main__":
+        raise InputError(f"Entrants' processes must be able to load {part}, so give it a Python file of its own.")
+    return str(Path(file).resolve())
+
+
+def environment(limits: Limits) -> dict[str, str]:
+    """Nothing of the user's own is passed on, as it may hold secrets."""
+    search = [str(_PACKAGE.parent), *([site.getusersitepackages()] if site.ENABLE_USER_SITE else [])]
+    search += [str(Path(each).resolve()) for each in os.environ.get("PYTHONPATH", "").split(os.pathsep) if each]
+    return {name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ} | {
+        "LANG": "C.UTF-8",
+        "PYTHONPATH": os.pathsep.join(each for each in search if each != sysconfig.get_path("purelib")),
+        "PYTHONHASHSEED": "0",
+        "PYTHONUTF8": "1",
+        "PYTHONDONTWRITEBYTECODE": "1",
+        "OMP_NUM_THREADS": "1",
+        "OPENBLAS_NUM_THREADS": "1",
+        "OPENSSL_CONF": os.devnull,
+        # Java would size its heap and its pools of threads by the whole machine.
+        "JAVA_TOOL_OPTIONS": f"-XX:MaxRAM={limits.memory}m -XX:MaxRAMPercentage=50 -XX:ActiveProcessorCount=1"
+        " -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData",
+    }
+
+
+def command_of(entry: Entry) -> list[str]:
+    """With its program's whole path. `python` is the one that runs rulewright, since the PATH's may be a script."""
+    assert entry.folder is not None
+    name, *arguments = entry.command
+    own = entry.folder / name
+    found = sys.executable if name in ("python", "python3") else str(own) if own.is_file() else shutil.which(name)
+    if found is None:
+        raise StoppedError(Cause.LOAD, f"The program {name!r}, which its bot.toml names, is not installed.")
+    return [found, *arguments]
+
+
+@cache
+def _libraries() -> list[Path]:
+    python = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")]
+    python += [sys.executable, f"{sys.prefix}/pyvenv.cfg", f"{sys.base_prefix}/lib", *site.getsitepackages()]
+    python += [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
+    found = [*map(Path, (*_SYSTEM, *python)), _PACKAGE, *Path("/etc").glob("java*")]
+    return list(dict.fromkeys(path.resolve() for path in found if path.exists()))
+
+
+def readable(entry: Entry) -> list[str]:
+    """Its own files, installed libraries, and a program on the PATH with the folders that hold its runtime."""
+    paths = [*_libraries(), entry.path]
+    if entry.command and os.sep not in entry.command[0] and (found := shutil.which(entry.command[0])):
+        program = Path(found).resolve()
+        home = program.parent.parent
+        paths += [program, *(home / part for part in ("lib", "conf") if program.parent.name == "bin")]
+    return list(map(str, paths))
+
+
+def check_private(path: Path, entries: list[Entry]) -> None:
+    """Refuses to keep an entry or a database where some other entrant could read it."""
+    resolved = path.resolve()
+    for parent in (*_libraries(), *(entry.folder for entry in entries if entry.folder and entry.folder != resolved)):
+        if resolved.is_relative_to(parent):
+            raise InputError(f"{path} lies within {parent}, which entrants can read. Keep it somewhere else.")

@@ -1,0 +1,311 @@
+"""Plays a leg: up to LEG games between the same entrants, all at once, with one message to each for every step.
+
+A process that dies or runs out of time takes all its games with it, and nobody can say which was to blame.
+The leg is then played again one game at a time, so that only the guilty games are forfeited.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from rulewright.arena.contestants import Contestant, Pool
+from rulewright.arena.dialects import Asked, Begun
+from rulewright.arena.entries import Entry
+from rulewright.arena.limits import LEG, Cause, Forfeit, StoppedError
+from rulewright.arena.seeds import game_key, loading_key
+from rulewright.arena.transcripts import Transcript, play_out
+from rulewright.engine.bots import Bot
+from rulewright.engine.errors import CompileError, IllegalActionError, PlayError
+from rulewright.engine.game import Outcome
+from rulewright.engine.variant import Variant
+from rulewright.runner.batch import Batch, Ended
+from rulewright.runner.match import Match
+from rulewright.runner.players import Player, find_player, seated
+from rulewright.runner.table import Table
+
+HOPELESS, MOST_OVERRUNS, MOST_NAPS = 5, 10, 10
+"""An entrant forfeits the rest of a leg once it has been stopped in its first HOPELESS games, or has passed a limit
+in MOST_OVERRUNS, or has slept for MOST_NAPS times one game's allowance."""
+
+Seating = tuple[int, ...]
+"""For each seat, the number of the side that takes it."""
+SWAPPING: tuple[Seating, ...] = (0, 1), (1, 0)
+OUTSIDER = Player("", None)
+
+
+class Result(NamedTuple):
+    outcome: Outcome
+    """PLAYING if it was forfeited."""
+    turns: int
+    forfeits: Mapping[int, Forfeit] = {}
+    """By side."""
+    fault: str | None = None
+    """How the rules themselves failed. The outcome is then UNFINISHED."""
+
+
+@dataclass
+class Leg:
+    results: list[Result]
+    transcripts: list[Transcript]
+    cpu: list[float]
+    stops: list[int]
+    """For each side, the games in which its process was stopped."""
+
+
+def inside_player(variant: Variant, entry: Entry) -> Player | None:
+    """A bot that ships plays within the compiled game if it must study the game first, or is too slow otherwise."""
+    if entry.path:
+        return None
+    player = find_player(variant, entry.bot)
+    assert player.bot is not None
+    studies = vars(Bot)["for_seat"].__func__ is not getattr(player.bot.for_seat, "__func__", None)
+    return player if studies or player.bot.always_compiled else None
+
+
+@dataclass
+class _Side:
+    entry: Entry
+    inside: Player | None
+    contestant: Contestant | None = None
+    transcript: Transcript = field(default_factory=Transcript)
+    given_up: Forfeit | None = None
+    cpu: float = 0.0
+    slept: float = 0.0
+    stops: int = 0
+    overruns: int = 0
+
+
+class Referee:
+    """Each thread that plays gets games' memory of its own. `inside` names further bots to play compiled."""
+
+    def __init__(self, pool: Pool, inside: Mapping[Entry, Player] | None = None) -> None:
+        self.pool, self.variant = pool, pool.variant
+        self._inside: dict[Entry, Player | None] = dict(inside or {})
+        self._tables: dict[tuple[Player, ...], Table] = {}
+        self._own, self._lock = threading.local(), threading.Lock()
+
+    def prepare(self, entries: Sequence[Entry], seatings: Sequence[Seating] = SWAPPING) -> list[Batch]:
+        """Compiles what these entrants need."""
+        batches = vars(self._own).setdefault("batches", {})
+        with self._lock:
+            for entry in entries:
+                if entry not in self._inside:
+                    self._inside[entry] = inside_player(self.variant, entry)
+            lineups = [tuple(self._inside[entries[side]] or OUTSIDER for side in seating) for seating in seatings]
+            for lane, lineup in enumerate(lineups):
+                if lineup not in self._tables:
+                    self._tables[lineup] = Table(self.variant, seated(self.variant, lineup))
+                for reason in self._tables[lineup].reasons.values():
+                    raise CompileError(reason)
+                if (lane, lineup) not in batches:
+                    batches[lane, lineup] = Batch(self._tables[lineup], LEG, both=True)
+        return [batches[key] for key in enumerate(lineups)]
+
+    def play(
+        self,
+        entries: Sequence[Entry],
+        seed: int,
+        indexes: range,
+        seatings: Sequence[Seating] = SWAPPING,
+        barred: Mapping[str, Forfeit] | None = None,
+        *,
+        singly: bool = False,
+        until_forfeit: bool = False,
+    ) -> Leg:
+        """Game `index` has seating number `index % len(seatings)`. Those `barred` forfeit without being started."""
+        batches = self.prepare(entries, seatings)
+
+        def attempt(singly: bool) -> Leg:
+            sides = [_Side(entry, self._inside[entry], given_up=(barred or {}).get(entry.name)) for entry in entries]
+            return _Playing(self.pool, sides, batches, seatings, seed, indexes).run(singly, until_forfeit)
+
+        try:
+            return attempt(singly or len(indexes) == 1)
+        except StoppedError:
+            return attempt(True)
+
+
+class _Playing:
+    def __init__(
+        self,
+        pool: Pool,
+        sides: list[_Side],
+        batches: list[Batch],
+        seatings: Sequence[Seating],
+        seed: int,
+        indexes: range,
+    ) -> None:
+        self._pool, self._sides, self._batches, self._seatings = pool, sides, batches, seatings
+        self._seed, self._indexes, self._variant = seed, indexes, pool.variant
+        self._results: dict[int, Result] = {}
+        self._live: set[int] = set()
+        self._over: list[int] = []
+
+    def run(self, singly: bool, until_forfeit: bool) -> Leg:
+        slots = range(len(self._indexes))
+        try:
+            for group in [[slot] for slot in slots] if singly else [slots]:
+                self._start_sides()
+                if absent := {number: side.given_up for number, side in enumerate(self._sides) if side.given_up}:
+                    self._results |= dict.fromkeys(group, Result(Outcome.PLAYING, 0, absent))
+                else:
+                    self._play(group, singly)
+                    self._judge(len(self._results))
+                if until_forfeit and self._results[group[-1]].forfeits:
+                    break
+        finally:
+            for slot in self._live:
+                self._batches[self._lane(slot)].stop(slot)
+            for side in self._sides:
+                if side.contestant:
+                    self._pool.give_back(side.contestant)
+        sides = self._sides
+        results = [self._results[slot] for slot in slots[: len(self._results)]]
+        return Leg(results, [s.transcript for s in sides], [s.cpu for s in sides], [s.stops for s in sides])
+
+    def _lane(self, slot: int) -> int:
+        return self._indexes[slot] % len(self._seatings)
+
+    def _start_sides(self) -> None:
+        for number, side in enumerate(self._sides):
+            if side.contestant and not side.contestant.alive:
+                self._pool.give_back(side.contestant)
+                side.contestant = None
+            if not (side.contestant or side.inside or side.given_up):
+                try:
+                    side.contestant = self._pool.take(side.entry, loading_key(self._seed, self._indexes.start, number))
+                except StoppedError as error:
+                    side.given_up, side.stops = error.forfeit, side.stops + 1
+
+    def _judge(self, played: int) -> None:
+        for number, side in enumerate(self._sides):
+            last = self._results[played - 1].forfeits.get(number)
+            if last and (side.stops == played >= HOPELESS or side.overruns >= MOST_OVERRUNS):
+                told = f"Not played, as it had been stopped in {side.stops} games of this pairing. The last time:"
+                side.given_up = Forfeit(last.cause, f"{told}\n{last.reason}")
+            elif side.entry.path and side.slept > MOST_NAPS * self._pool.limits.sleep:
+                side.given_up = Forfeit(Cause.TIMEOUT, "Not played, as it had slept for too long in this pairing.")
+
+    def _play(self, slots: Sequence[int], singly: bool) -> None:
+        seed, indexes, limits = self._seed, self._indexes, self._pool.limits
+        lanes = [self._lane(slot) for slot in slots]
+        for slot, lane in zip(slots, lanes, strict=True):
+            self._batches[lane].start(slot, seed, indexes[slot])
+        self._live.update(slots)
+        used = sorted(set(lanes))
+        outside = [
+            _Asking(number, side, side.contestant, [(self._batches[n], self._seatings[n].index(number)) for n in used])
+            for number, side in enumerate(self._sides)
+            if side.contestant
+        ]
+        for each in outside:
+            seats = [seating.index(each.number) for seating in self._seatings]
+            each.begun = [
+                Begun(slot, seats[lane], game_key(seed, indexes[slot], seats[lane]))
+                for slot, lane in zip(slots, lanes, strict=True)
+            ]
+            each.told = max(0, len(self._over) - 1)
+        while self._live:
+            for lane in used:
+                for ended in self._batches[lane].advance():
+                    played_out = ended.outcome is not Outcome.PLAYING
+                    self._finish(ended.slot, Result(ended.outcome, ended.turns) if played_out else self._broken(ended))
+            if not self._live:
+                break
+            failures: dict[int, dict[int, Forfeit]] = {}
+            stopped = None
+            for each in [each for each in outside if each.ask(self._over)]:
+                try:
+                    failed = each.collect(limits.time, limits.sleep)
+                except StoppedError as error:
+                    stopped, failed = error, {slots[0]: error.forfeit}
+                    each.side.stops += 1
+                    each.side.overruns += error.forfeit.cause in (Cause.TIMEOUT, Cause.RESOURCES)
+                if not singly and each.side.slept > 2 * limits.sleep:
+                    stopped = StoppedError(Cause.TIMEOUT, "It sleeps.")
+                for slot in failed.keys() & self._live if failed else ():
+                    failures.setdefault(slot, {})[each.number] = failed[slot]
+            if stopped and not singly:
+                raise stopped
+            for slot, forfeits in failures.items():
+                batch = self._batches[self._lane(slot)]
+                batch.stop(slot)
+                self._finish(slot, Result(Outcome.PLAYING, batch.turns(slot), forfeits))
+
+    def _finish(self, slot: int, result: Result) -> None:
+        self._results[slot] = result
+        self._live.remove(slot)
+        self._over.append(slot)
+
+    def _broken(self, ended: Ended) -> Result:
+        """Says what was illegal. Where compiled code faulted instead, the game is gone over again, interpreted."""
+        batch, seating = self._batches[self._lane(ended.slot)], self._seatings[self._lane(ended.slot)]
+        if ended.offender is not None:
+            cells = self._sides[seating[ended.offender]].transcript.last(ended.slot)
+            reason = _illegal(batch.table.view(batch.cells, ended.slot), ended.offender, cells)
+            return Result(Outcome.PLAYING, ended.turns, {seating[ended.offender]: Forfeit(Cause.ILLEGAL, reason)})
+        actions = {seat: self._sides[side].transcript.actions(ended.slot) for seat, side in enumerate(seating)}
+        match = None
+        try:
+            match = Match(self._variant, batch.table.players, self._seed, ended.index, recorder=None)
+            play_out(match, actions)
+        except (IllegalActionError, PlayError) as error:
+            if match is None or not match.waiting():
+                return Result(Outcome.UNFINISHED, ended.turns, fault=str(error))
+            seat = match.waiting()[0]  # The rules failed while checking this seat's action.
+            reason = _illegal(match.game, seat, actions[seat][0])
+            return Result(Outcome.PLAYING, match.game.turns, {seating[seat]: Forfeit(Cause.ILLEGAL, reason)})
+        if match.game.over:
+            return Result(match.game.outcome, match.game.turns)
+        return Result(Outcome.UNFINISHED, match.game.turns, fault="The rules passed a limit of compiled code.")
+
+
+def _illegal(game: Any, seat: int, cells: list[int]) -> str:
+    try:
+        told = game.describe_action(seat, game.catalogue.action.assemble(game._world, cells))
+    except Exception:  # A game's words need not cope with an action that its rules refuse.
+        told = f"The action {cells}"
+    return f"{told} is not allowed here."
+
+
+@dataclass
+class _Asking:
+    """One entrant through one group of games. A message's cost is shared evenly among the games in it."""
+
+    number: int
+    side: _Side
+    contestant: Contestant
+    seats: list[tuple[Batch, int]]
+    begun: list[Begun] = field(default_factory=list)
+    asked: list[Asked] = field(default_factory=list)
+    told: int = 0
+    cpu: float = 0.0
+    slept: float = 0.0
+
+    def ask(self, over: list[int]) -> bool:
+        self.asked = [Asked(batch, seat, slots) for batch, seat in self.seats if (slots := batch.asked(seat))]
+        if not (self.asked or self.begun):
+            return False
+        self.contestant.ask(self.begun, over[self.told :], self.asked)
+        self.begun, self.told = [], len(over)
+        return True
+
+    def collect(self, time: float, sleep: float) -> dict[int, Forfeit]:
+        contestant, side = self.contestant, self.side
+        slots = [slot for part in self.asked for slot in part.slots]
+        rows = len(slots) or 1
+        try:
+            cpu_left, sleep_left = min(time, (time - self.cpu) * rows), min(sleep, (sleep - self.slept) * rows)
+            cells, failed = contestant.answer(slots, cpu_left, sleep_left)
+        finally:
+            side.cpu, side.slept = side.cpu + contestant.cpu, side.slept + contestant.slept
+        self.cpu, self.slept = self.cpu + contestant.cpu / rows, self.slept + contestant.slept / rows
+        side.transcript.slots.extend([-1 if slot in failed else slot for slot in slots] if failed else slots)
+        side.transcript.cells += cells
+        at, width = 0, len(cells) // rows
+        for batch, seat, asked in self.asked:
+            batch.answer(seat, cells[at : (at := at + width * len(asked))])
+        return failed

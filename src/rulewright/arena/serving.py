@@ -1,0 +1,188 @@
+"""What a Python entrant's process runs: it loads the bot, and answers the runner in packed columns.
+
+A frame is its length, the length of its JSON head, the head, and then 64-bit cells. Whatever this module
+imports, every entrant waits for.
+"""
+
+from __future__ import annotations
+
+import faulthandler
+import json
+import os
+import signal
+import struct
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from itertools import islice
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from rulewright.arena.limits import LONGEST_REASON
+from rulewright.engine.errors import RulewrightError
+from rulewright.engine.files import is_file_name
+from rulewright.engine.folders import afresh
+from rulewright.engine.variant import Variant
+from rulewright.runner.host import BotError, Host
+from rulewright.runner.luck import Luck, redirect_random, running
+from rulewright.runner.players import find_player
+
+FRAME = struct.Struct("=II")
+OUT_OF_MEMORY = 86
+"""An exit code."""
+_DEEPEST_CALLS = 2_000
+
+
+def frame(head: dict[str, Any] | None, *parts: Any) -> bytes:
+    text, cells = json.dumps(head).encode() if head else b"", b"".join(parts)
+    return b"".join((FRAME.pack(len(text) + len(cells), len(text)), text, cells))
+
+
+class _Failures(list[BotError]):
+    def append(self, error: BotError) -> None:
+        if isinstance(sys.exception(), MemoryError):
+            raise MemoryError  # Which game is to blame can be told only by playing them one at a time.
+        super().append(error)
+
+
+class _Traces:
+    """Notices a bot that has added something to a library's module or to a class of the game, where it would last."""
+
+    def __init__(self) -> None:
+        self._sizes: dict[str, tuple[Any, int]] = {}
+        self.watch_modules()
+        for module, (names, _) in list(self._sizes.items()):
+            for name, value in names.items() if module.startswith("rulewright") else ():
+                if isinstance(value, type) and value.__module__ == module:
+                    self._sizes[f"{module}:{name}"] = vars(value), len(vars(value))
+
+    def watch_modules(self) -> None:
+        for name in sys.modules.keys() - self._sizes.keys():
+            names = getattr(sys.modules[name], "__dict__", {})
+            self._sizes[name] = names, len(names)
+
+    def ignore(self, name: str) -> None:
+        self._sizes.pop(name, None)
+
+    def found(self) -> bool:
+        return any(
+            not (name.startswith("__") or name == "_makers" or isinstance(value, ModuleType))
+            for names, size in self._sizes.values()
+            if len(names) > size
+            for name, value in islice(names.items(), size, None)
+        )
+
+
+class Server:
+    def __init__(self, game: dict[str, Any]) -> None:
+        self._variant = variant = Variant(game["game"], setup=game["setup"], set=game["set"], include=game["include"])
+        self._view = variant.empty()
+        self._host: Host
+        self._loaded = ExitStack()
+        redirect_random()
+        self._preloaded, self._traces = set(sys.modules), _Traces()
+
+    def serve(self, bot: str, folder: str | None) -> None:
+        """Until the runner hangs up. Standard output becomes the log, so that nothing printed is read as a move."""
+        requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: PTH123
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        sys.stdin = open(0, closefd=False)
+        sys.stdout = sys.stderr = log = open(2, "w", encoding="utf-8", errors="backslashreplace", closefd=False)
+        faulthandler.enable(2)
+        if sys.platform != "win32":
+            faulthandler.register(signal.SIGUSR1, 2, chain=True)  # Tells where it is stuck, and dies.
+        if is_file_name(bot):
+            sys.setrecursionlimit(_DEEPEST_CALLS)
+        sys.path += [folder] if folder else []
+        try:
+            while lengths := requests.read(FRAME.size):
+                length, text = FRAME.unpack(lengths)
+                head = json.loads(requests.read(text)) if text else {}
+                cells = memoryview(requests.read(length - text)).cast("q")
+                reply = frame(self._hello(bot, folder, head["hello"])) if "hello" in head else self._turn(cells)
+                if not log.closed:
+                    log.flush()
+                replies.write(reply)
+                replies.flush()
+        except MemoryError:
+            os._exit(OUT_OF_MEMORY)
+        finally:
+            with suppress(ValueError):
+                log.flush()
+
+    def _hello(self, bot: str, folder: str | None, key: int) -> dict[str, Any]:
+        """Runs the bot's files afresh, so that nothing is carried from one pairing into the next."""
+        if hasattr(self, "_host"):
+            self._unload(bot, folder)
+            if threading.active_count() > 1 or self._traces.found():
+                return {"reusable": False}
+        if is_file_name(bot):
+            self._loaded.enter_context(afresh(Path(bot)))
+        running.luck = Luck(key)
+        try:
+            player = find_player(self._variant, bot)
+            assert player.bot is not None
+            self._host = Host(self._variant, player.bot)
+        except RulewrightError as error:
+            return {"failed": str(error)[-LONGEST_REASON:]}
+        finally:
+            running.luck = None
+        self._traces.watch_modules()
+        return {"reusable": True, "observes": player.bot.observes}
+
+    def _unload(self, bot: str, folder: str | None) -> None:
+        del self._host
+        if is_file_name(bot):
+            self._loaded.close()
+            own = folder + os.sep if folder else bot
+            for name, module in list(sys.modules.items()):
+                if name not in self._preloaded and (getattr(module, "__file__", None) or "").startswith(own):
+                    self._traces.ignore(name)
+                    del sys.modules[name]
+
+    def _turn(self, cells: memoryview) -> bytes:
+        """The cells are three counts, the games that begin, their keys, those that ended, those asked, and views."""
+        host, failed = self._host, _Failures()
+        begun, ended, rows = cells[:3]
+        at = 3 + 2 * begun + ended
+        for slot, key in zip(cells[3 : 3 + begun], cells[3 + begun : 3 + 2 * begun], strict=True):
+            try:
+                host.begin(slot, key)
+            except BotError as error:
+                if isinstance(error.__cause__, MemoryError):
+                    raise MemoryError from None
+                failed += [error]
+        host.end(cells[at - ended : at])
+        slots, seen = cells[at : at + rows].tolist(), cells[at + rows :]
+        if not rows:
+            views: Any = ()
+        elif host.bot.observes:
+            flat = seen.tolist()
+            views = host.sights([flat[start : start + rows] for start in range(0, len(flat), rows)])
+        else:
+            views = self._views(seen)
+        actions = host.choose(slots, views, failed)
+        errors = {error.slot: str(error)[-LONGEST_REASON:] for error in reversed(failed)}
+        return frame({"errors": errors} if errors else None, actions)
+
+    def _views(self, seen: memoryview) -> Iterator[Any]:
+        cells, at = self._view._world.cells, 0
+        while at < len(seen):
+            for start, fixed, stride, _ in self._variant.catalogue.state_spans:
+                length = fixed + stride * seen[at + fixed - 1]
+                cells[start : start + length] = seen[at : at + length]
+                at += length
+            self._view._begin_step()
+            yield self._view
+
+
+def main() -> None:
+    """Where there is no warden to fork from."""
+    Server(json.loads(Path(sys.argv[1]).read_text(encoding="utf-8"))).serve(sys.argv[2], sys.argv[3] or None)
+
+
+if __name__ == "__main__":
+    main()

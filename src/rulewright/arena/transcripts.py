@@ -1,0 +1,58 @@
+"""Every action that an entrant gave, so that any game can be shown again without running the entrant."""
+
+from __future__ import annotations
+
+import zlib
+from array import array
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from rulewright.runner.match import Match
+
+
+@dataclass
+class Transcript:
+    slots: array[int] = field(default_factory=lambda: array("q"))
+    """For each action, its game's place in the leg. -1 where the bot gave none."""
+    cells: bytearray = field(default_factory=bytearray)
+
+    def actions(self, slot: int) -> deque[list[int]]:
+        if not self.slots:
+            return deque()
+        rows = np.frombuffer(self.cells, np.int64).reshape(len(self.slots), -1)
+        return deque(rows[np.frombuffer(self.slots, np.int64) == slot].tolist())
+
+    def last(self, slot: int) -> list[int]:
+        width, row = len(self.cells) // len(self.slots), len(self.slots) - 1
+        while self.slots[row] != slot:
+            row -= 1
+        return array("q", self.cells[row * width : (row + 1) * width]).tolist()
+
+    def pack(self) -> bytes:
+        """The count of actions, the bytes in a cell, and then the slots and the cells, compressed."""
+        cells = np.frombuffer(self.cells, np.int64)
+        narrow = cells.astype(np.int8)
+        cells = narrow if np.array_equal(narrow, cells) else cells.astype("<i8")
+        steps = np.diff(np.frombuffer(self.slots, np.int64), prepend=0).astype("<i2")
+        head = len(self.slots).to_bytes(8, "little") + bytes([cells.itemsize])
+        return head + zlib.compress(steps.tobytes() + cells.tobytes(), 1)
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> Transcript:
+        count, body = int.from_bytes(packed[:8], "little"), zlib.decompress(packed[9:])
+        slots = np.frombuffer(body[: 2 * count], "<i2").astype(np.int64).cumsum()
+        cells = np.frombuffer(body[2 * count :], f"<i{packed[8]}").astype(np.int64)
+        return cls(array("q", slots.tobytes()), bytearray(cells.tobytes()))
+
+
+def play_out(match: Match, actions: Mapping[int, deque[list[int]]]) -> Match:
+    """Gives each seat its actions in order, until the game ends or one has no more. Raises IllegalActionError."""
+    while not match.run().game.over and all(actions[seat] for seat in match.waiting()):
+        for seat in match.waiting():
+            match.submit_cells(seat, actions[seat][0])
+            actions[seat].popleft()
+        match.step()
+    return match

@@ -1,0 +1,74 @@
+"""What the contest commands share: their options, and how standings are shown."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from rulewright.cli.output import results, say, table
+
+if TYPE_CHECKING:
+    from rulewright.arena.results import Results, Trouble
+
+DbOption = Annotated[Path, Option("--db", metavar="FILE", help="Where the seed and the games are kept.")]
+TimeOption = Annotated[float, Option("--time", metavar="SECONDS", help="A bot's CPU time for one game.")]
+MemoryOption = Annotated[int, Option("--memory", metavar="MB", help="A bot's memory.")]
+SleepOption = Annotated[float, Option("--sleep", metavar="SECONDS", help="How long a bot may sleep in one game.")]
+CsvOption = Annotated[Path | None, Option("--csv", metavar="FILE.csv", help="Save the standings for a spreadsheet.")]
+HtmlOption = Annotated[Path | None, Option("--html", metavar="FILE.html", help="Save one page for the class.")]
+LogsOption = Annotated[
+    Path | None, Option("--logs", metavar="FOLDER", help="Save for each author why it forfeited and what it printed.")
+]
+
+_LONGEST_NAME = 16
+_MOST_REASONS = 20
+
+
+def show_results(contest: Results) -> None:
+    from rulewright.screen import plain
+
+    entrants = len(contest.standings)
+    say(f"{contest.game}: {entrants:,} entrants, {contest.games:,} games a pair, seed {contest.seed}\n", "bold")
+    made = table("rank", "entrant", "rating", "95% interval", "wins", "losses", "draws", "forfeits", right=2)
+    for each in contest.standings:
+        counts = (f"{count:,}" for count in (each.wins, each.losses, each.draws))
+        forfeits = plain(f"{each.forfeits:,}", "red" if each.forfeits else "")
+        interval = f"{each.low:.0f} to {each.high:.0f}"
+        made.add_row(str(each.rank), plain(each.name), f"{each.rating:.0f}", interval, *counts, forfeits)
+    results().print(made)
+    _show_head_to_head(contest)
+    commonest = list({each.name: each for each in reversed(contest.troubles)}.values())[::-1]
+    for trouble in commonest[:_MOST_REASONS]:
+        show_trouble(trouble)
+    if len(contest.troubles) > min(len(commonest), _MOST_REASONS):
+        say("\nThere are further reasons. --logs FOLDER saves them for each author.", "dim")
+    if contest.played < contest.total:
+        played = f"{contest.played:,} of {contest.total:,} games"
+        say(f"\nUnfinished: {played} are played. The same `tournament` command carries on.", "yellow")
+
+
+def _show_head_to_head(contest: Results) -> None:
+    from rulewright.screen import plain
+
+    width = min(_LONGEST_NAME, max(len(each.name) for each in contest.standings))
+    names = [each.name for each in contest.standings][: max(2, (results().width - width - 5) // 4)]
+    rest = f" The first {len(names)} fit here; --html has more." * (len(names) < len(contest.standings))
+    say(f"\nHead to head: the percentage of the points that each row took from each column.{rest}")
+    say(" " * (width + 4) + "".join(f"{number:>4}" for number in range(1, len(names) + 1)), "bold")
+    for number, name in enumerate(names, 1):
+        line = plain(f"{number:>3} {name}")
+        line.truncate(width + 4, overflow="ellipsis", pad=True)
+        for met in (contest.meetings.get((name, other)) for other in names):
+            style = "dim" if met is None else "green" if met.score > 0.5 else ""
+            line.append(f"{100 * met.score:>4.0f}" if met else "   -", style)
+        results().print(line, soft_wrap=True)
+
+
+def show_trouble(trouble: Trouble) -> None:
+    games = f"{trouble.games:,} game{'s' * (trouble.games > 1)}"
+    example = f"such as number {trouble.index} {'against' if trouble.name else 'of'} {trouble.opponent}"
+    what = f"{trouble.name} forfeited {games} ({trouble.cause})" if trouble.name else f"The rules failed in {games}"
+    say(f"\n{what}, {example}:", "red")
+    say("\n".join(f"  {line[:300]}" for line in trouble.reason.splitlines()[-12:]))

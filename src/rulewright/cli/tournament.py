@@ -1,0 +1,71 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rulewright.arena.limits import Limits
+from rulewright.cli import contests as c
+from rulewright.cli import options as o
+from rulewright.cli.output import errors, print_json, say, working
+
+
+def command(
+    game: o.GameArgument,
+    entries: Annotated[
+        list[str], typer.Argument(metavar="ENTRY...", help="A folder of entrants, a bot's file or a bot's name.")
+    ],
+    games: Annotated[int, typer.Option(metavar="N", help="Games for each pair, half in each seat.")] = 200,
+    db: c.DbOption = Path("tournament.db"),
+    values: o.SetOption = None,
+    preset: o.PresetOption = None,
+    setup: o.SetupOption = None,
+    include: o.IncludeOption = None,
+    seed: o.SeedOption = None,
+    jobs: o.JobsOption = None,
+    time: c.TimeOption = Limits.time,
+    memory: c.MemoryOption = Limits.memory,
+    sleep: c.SleepOption = Limits.sleep,
+    trust: Annotated[bool, typer.Option("--trust", help="Run the bots unconfined, with all your rights.")] = False,
+    csv: c.CsvOption = None,
+    html: c.HtmlOption = None,
+    logs: c.LogsOption = None,
+    as_json: o.JsonOption = False,
+) -> None:
+    """Hold a round robin between confined bots. The same command resumes it, and takes in changed entries."""
+    from rulewright.arena.tournament import tournament
+    from rulewright.screen import plain
+
+    with working("Playing") as progress:
+        result = tournament(
+            game,
+            entries,
+            games=games,
+            db=db,
+            set=o.assignments(values),
+            preset=preset,
+            setup=setup,
+            include=include or (),
+            seed=seed,
+            jobs=jobs,
+            time=time,
+            memory=memory,
+            sleep=sleep,
+            trust=trust,
+            csv=csv,
+            html=html,
+            logs=logs,
+            progress=progress,
+        )
+    if result.skipped:
+        errors().print(plain(f"Not entrants, and left out: {', '.join(result.skipped)}", "yellow"), soft_wrap=True)
+    if as_json:
+        print_json(result)
+    else:
+        c.show_results(result)
+        kept = f"{result.played - result.new_games:,} were already in {db}"
+        played = f"Played {result.new_games:,} games in {result.seconds:.1f} s"
+        say(f"\n{played}; {kept if result.played > result.new_games else f'they are kept in {db}'}.", "dim")
+    if result.interrupted:
+        raise typer.Exit(130)
+    if any(trouble.name is None for trouble in result.troubles):
+        raise typer.Exit(1)
