@@ -1,4 +1,5 @@
 from rulewright import Variant
+from rulewright.engine.queue import ALTERED
 from rulewright.engine.rules import EventType
 from rulewright.engine.world import Mode
 from rulewright.runner.match import Match
@@ -11,7 +12,7 @@ def test_an_audit_posts_each_event_to_the_rule_that_raised_it():
     types, posted = variant.catalogue.family(EventType), {}
 
     for posting in match.game.audit.postings:
-        if posting.what >= 0:
+        if 0 <= posting.what < ALTERED:
             key = variant.catalogue.kinds[posting.kind].__qualname__, types[posting.what].name
             posted[key] = posted.get(key, 0) + posting.count
 

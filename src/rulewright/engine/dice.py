@@ -169,6 +169,11 @@ class Dice(Struct):
         """As `by_weight`, for odds that are meant to total 100."""
         if self.game.recorder is not None:
             self.game.recorder.percentages([weight for weight, _ in options])
+        if self.game.mode.audited:
+            weights, _ = zip(*options, strict=True)
+            if sum(weights) != 100:
+                rule = self.game.running
+                self.game.audit.odd_percentages |= 1 << (0 if rule is None else rule._number % 63)
         return self.by_weight(*options)
 
     def draw(self, deck: Array[int]) -> int:

@@ -12,7 +12,16 @@ from rulewright.engine.dice import Dice, Odometer
 from rulewright.engine.errors import DefinitionError, IllegalActionError, SetupError
 from rulewright.engine.layout import Declaration, is_record, where
 from rulewright.engine.machine import address, clear_cells, copy_cells, load, peek, view_at
-from rulewright.engine.queue import CHOSEN, DEEPEST, EVENT_BUDGET, FAILED, MOST_KINDS, Audit, TurnQueue
+from rulewright.engine.queue import (
+    CHOSEN,
+    DEEPEST,
+    EVENT_BUDGET,
+    FAILED,
+    MOST_COUNTED_ACTIONS,
+    MOST_KINDS,
+    Audit,
+    TurnQueue,
+)
 from rulewright.engine.rules import Rule, TurnEvent
 from rulewright.engine.sequences import Array, List, PerSeat
 from rulewright.engine.shapes import Maybe, Reference
@@ -321,6 +330,8 @@ class Game(Struct, Generic[A]):
     def _apply(self, seat: int) -> None:
         if self.recorder is not None:
             self.recorder.decided(seat, self._chosen[seat])
+        if self.mode.audited and 0 < len(self._actions) <= MOST_COUNTED_ACTIONS:
+            self.audit.actions[MOST_SEATS * peek(self, address(self._chosen) + seat) + seat] += 1
         self.apply(self._chosen[seat])
 
     def _begin_step(self) -> None:
@@ -400,6 +411,10 @@ class Game(Struct, Generic[A]):
             if verb in self.catalogue.verbs or outcome.name in self.catalogue.verbs:
                 names[outcome] = outcome.name.lower()
         return names | {Outcome.UNFINISHED: "unfinished"}
+
+    def picture(self) -> str:
+        """The position as lines of text, to be shown in place of its fields. It is called on a seat's view."""
+        return ""
 
     def describe_action(self, seat: int, action: A) -> str:
         return action.name.lower().replace("_", " ") if isinstance(action, Enum) else str(action)

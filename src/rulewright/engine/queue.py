@@ -25,7 +25,9 @@ DEEPEST = 2_000
 EVENT_BUDGET = 100_000
 """Between one decision, or end of a turn, and the next."""
 MOST_KINDS, MOST_EVENT_TYPES = 1_024, 128
+MOST_COUNTED_ACTIONS = 64
 CHOSEN, FAILED = -1, -2
+ALTERED, CANCELLED = MOST_EVENT_TYPES, 2 * MOST_EVENT_TYPES
 _ENDED = 4  # The cell of Rule.ended, where `tidy` notes a rule's new address.
 _NEXT = 4  # The cell of Waiting.next.
 
@@ -45,7 +47,7 @@ class Posting(Entity):
 
     kind: int
     what: int
-    """An event type's number, or CHOSEN or FAILED."""
+    """CHOSEN, FAILED or an event type's number. That plus ALTERED or CANCELLED is for what it did to an event."""
     seat: int
     """-1 for none."""
     count: int
@@ -60,10 +62,14 @@ class Audit(Struct):
     """Rises with each event, and each change to the position or to an event."""
     trace: int
     """A digest of every event so far."""
+    odd_percentages: int
+    """A bit for each rule whose odds in percent have not totalled 100. Some rules share a bit."""
     events: Array[int] = size(MOST_EVENT_TYPES)
     cancelled: Array[int] = size(MOST_EVENT_TYPES)
     called: Array[int] = size(MOST_KINDS)
     acted: Array[int] = size(MOST_KINDS)
+    actions: Array[int] = size(8 * MOST_COUNTED_ACTIONS)
+    """Where actions are an Enum: for each of its first members, a count for each seat."""
     latest: Array[Posting | None] = size(MOST_KINDS)
     postings: List[Posting] = size(2 * MOST_KINDS)
     """Once it is full, only those that it has are kept up."""
@@ -298,14 +304,20 @@ class TurnQueue(Struct):
             audit.cancelled[number] += event.cancelled
             rule = game.running
             if rule is not None and not event.cancelled:
-                owner = game.owner_of(rule)
-                audit.post(rule._number, number, None if owner is None else owner.owning_seat(), event.amount)
+                self._post(rule, number, event, event.amount)
             if game.mode.traced:
                 for at in range(address(event), address(event) + game._events._stride):
                     audit.trace = derive(audit.trace ^ peek(self, at), 0)
         if game.recorder is not None:
             game.recorder.close(event)
         return not event.cancelled
+
+    def _post(self, rule: Rule[Any], what: int, event: TurnEvent[Any], amount: int) -> None:
+        """It goes down to the seat of the event's source, or failing that of the rule's owner."""
+        doer = self.game.source_of(event)
+        if doer is None:
+            doer = self.game.owner_of(rule)
+        self.game.audit.post(rule._number, what, None if doer is None else doer.owning_seat(), amount)
 
     def _deliver(self, event: TurnEvent[Any], event_type: Static[EventType], override: Static[bool]) -> None:
         game = self.game
@@ -342,7 +354,15 @@ class TurnQueue(Struct):
 
     def _notify(self, rule: Any, event: TurnEvent[Any]) -> None:
         outer, acts = self.enter(rule, "notify")
-        rule.notify(event)
+        if self.game.mode.audited:
+            amount = event.amount
+            rule.notify(event)
+            if event.cancelled:
+                self._post(rule, CANCELLED + self.game.number(event.type), event, amount)
+            elif event.amount != amount:
+                self._post(rule, ALTERED + self.game.number(event.type), event, event.amount - amount)
+        else:
+            rule.notify(event)
         self.leave(rule, outer, acts)
 
     def _describe_loop(self) -> str:

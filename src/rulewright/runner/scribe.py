@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Callable
 from typing import Any, ClassVar, NamedTuple
 
+from rulewright.engine.game import Game
 from rulewright.engine.variant import PLAIN, Variant
 from rulewright.engine.world import Mode
 
@@ -16,11 +18,15 @@ class Sheet(NamedTuple):
     notes: Any
 
 
+def _write_nothing(game: Game[Any], plan: Any, notes: Any, index: int, row: int) -> None:
+    pass
+
+
 class Scribe:
-    """Give the class to a Simulator, and each Tally carries a Sheet."""
+    """This one notes nothing. Give a subclass to a Simulator, and each Tally carries a Sheet."""
 
     mode: ClassVar[Mode] = PLAIN
-    write: Callable[..., None]
+    write: Callable[..., None] = staticmethod(_write_nothing)
     """`write(game, plan, notes, index, row)`, in the Python that compiles. `row` counts from the sheet's first game."""
 
     def __init__(self, variant: Variant) -> None:
@@ -29,4 +35,4 @@ class Scribe:
 
     def blank(self, games: int) -> Any:
         """Zeroed floats, enough for so many games."""
-        raise NotImplementedError
+        return array("d")

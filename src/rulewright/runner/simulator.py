@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import threading
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from rulewright.compiler import Buffer, FaultError
+from rulewright.compiler import Buffer, FaultError, Routine
 from rulewright.engine.errors import PlayError
 from rulewright.engine.files import describe_failure
 from rulewright.engine.game import Game, Outcome
 from rulewright.engine.machine import address, clear_cells
-from rulewright.engine.variant import PLAIN, Variant
-from rulewright.runner.batch import Batch
+from rulewright.engine.variant import Variant
+from rulewright.runner.batch import Batch, Ended
 from rulewright.runner.host import BotError, Host
 from rulewright.runner.match import Match
 from rulewright.runner.players import Player
@@ -52,36 +52,27 @@ class Tally:
         self.sheets += other.sheets
 
 
-def _play_games(game: Game[Any], seats: Seats, totals: Any, seed: int, first: int, end: int) -> None:
-    for index in range(first, end):
-        play_game(game, seats, seed, index)
-        totals[game.outcome] += 1
-        totals[_TURNS] += game.turns
-        totals[_PLAYED] += 1
+class _Run(NamedTuple):
+    """What one call of `play` works on."""
+
+    variant: Variant
+    seed: int
+    first: int
+    end: int
+    notes: Any
+    tally: Tally
 
 
-def _play_and_note(
-    game: Game[Any],
-    seats: Seats,
-    write: Any,
-    plan: Any,
-    notes: Any,
-    row: int,
-    totals: Any,
-    seed: int,
-    first: int,
-    end: int,
+def _play_games(
+    game: Game[Any], seats: Seats, write: Any, plan: Any, notes: Any, totals: Any, seed: int, first: int, end: int
 ) -> None:
-    for index in range(first, end):
+    """Goes on from where `totals` says that it had got to."""
+    for index in range(first + totals[_PLAYED], end):
         play_game(game, seats, seed, index)
-        write(game, plan, notes, index, row + index - first)
+        write(game, plan, notes, index, index - first)
         totals[game.outcome] += 1
         totals[_TURNS] += game.turns
         totals[_PLAYED] += 1
-
-
-def _note(game: Game[Any], seats: Seats, write: Any, plan: Any, notes: Any, index: int, row: int) -> None:
-    write(game, plan, notes, index, row)
 
 
 class Simulator:
@@ -95,92 +86,88 @@ class Simulator:
         interpreted: bool = False,
         scribe: type[Scribe] | None = None,
     ) -> None:
-        self.variant, self.players = variant, list(players)
-        self.scribe, self.mode = scribe and scribe(variant), scribe.mode if scribe else PLAIN
+        self.variant, self.players, self.scribe = variant, list(players), (scribe or Scribe)(variant)
         self.reasons: dict[int, str] = {}
         self.engine: Engine = "interpreted"
-        self._own = threading.local()
         if interpreted:
             return
-        self.table = Table(variant, players, mode=self.mode)
+        mode, write, plan = self.scribe.mode, self.scribe.write, self.scribe.plan
+        self.table = Table(variant, players, mode=mode)
         self.reasons = self.table.reasons
         self.engine = "mixed" if self.reasons else "compiled"
-        noting = (self.scribe.write, self.scribe.plan, Buffer("d"), int) if self.scribe else ()
         if self.reasons:
             self._batch = Batch(self.table, SLOTS)
-            if noting:
-                self._routine = self.table.routine(_note, *noting, int).load()
-        elif noting:
-            self._routine = self.table.routine(_play_and_note, *noting, Buffer("q"), int, int, int).load()
+            self._routine = Routine(variant.catalogue, write, plan, Buffer("d"), int, int, mode=mode).load()
         else:
-            self._routine = self.table.routine(_play_games, Buffer("q"), int, int, int).load()
+            self._own = threading.local()
+            self._routine = self.table.routine(_play_games, write, plan, Buffer("d"), Buffer("q"), int, int, int).load()
 
     def play(self, seed: int, first: int, end: int, variant: Variant | None = None) -> Tally:
         """Games `first` up to `end`, in this variant or in another with the same classes and seats."""
-        way: Callable[[Variant, int, int, int], Tally] = getattr(self, f"_play_{self.engine}")
-        self._own.sheet = sheet = self.scribe and Sheet(first, self.scribe.blank(end - first))
-        tally = way(variant or self.variant, seed, first, end)
-        tally.sheets = [sheet] if sheet else []
+        notes = self.scribe.blank(end - first)
+        tally = Tally(sheets=[Sheet(first, notes)] if len(notes) else [])
+        getattr(self, f"_play_{self.engine}")(_Run(variant or self.variant, seed, first, end, notes, tally))
         return tally
 
-    def _play_interpreted(self, variant: Variant, seed: int, first: int, end: int) -> Tally:
-        tally = Tally()
-        for index in range(first, end):
-            match = Match(variant, self.players, seed, index, recorder=None, mode=self.mode, compile_bots=False)
-            game = match.run().game
-            if self.scribe:
-                try:
-                    self.scribe.write(
-                        game, self.scribe.plan, self._own.sheet.notes, index, index - self._own.sheet.first
-                    )
-                except Exception as error:
-                    told = f"A measure failed after game {index} of seed {seed}:\n{describe_failure(error)}"
-                    raise PlayError(told, seed, index) from error
-            tally.count(game.outcome, game.turns)
-        return tally
+    def _play_interpreted(self, run: _Run) -> None:
+        for index in range(run.first, run.end):
+            self._interpret(run, index)
 
-    def _redo(self, variant: Variant, seed: int, index: int, tally: Tally, slot: int = 0) -> None:
+    def _interpret(self, run: _Run, index: int) -> None:
+        scribe, seed = self.scribe, run.seed
+        game = (
+            Match(run.variant, self.players, seed, index, recorder=None, mode=scribe.mode, compile_bots=False)
+            .run()
+            .game
+        )
+        try:
+            scribe.write(game, scribe.plan, run.notes, index, index - run.first)
+        except Exception as error:
+            told = f"A measure failed after game {index} of seed {seed}:\n{describe_failure(error)}"
+            raise PlayError(told, seed, index) from error
+        run.tally.count(game.outcome, game.turns)
+
+    def _redo(self, run: _Run, index: int, cells: memoryview, slot: int = 0) -> None:
         """Interpreted, a game that broke off either fails with a real traceback or shows its true result."""
-        if self.mode.audited:
-            audit = self.table.view(self._batch.cells if self.reasons else self._own.cells, slot).audit
+        if self.scribe.mode.audited:
+            audit = self.table.view(cells, slot).audit
             clear_cells(audit, address(audit), audit._cells)
-        tally.add(self._play_interpreted(variant, seed, index, index + 1))
-        tally.redone += 1
+        self._interpret(run, index)
+        run.tally.redone += 1
 
-    def _play_compiled(self, variant: Variant, seed: int, first: int, end: int) -> Tally:
-        own, tally, totals = self._own, Tally(), array("q", [0] * (_PLAYED + 1))
+    def _play_compiled(self, run: _Run) -> None:
+        own, totals = self._own, array("q", [0] * (_PLAYED + 1))
         if not hasattr(own, "cells"):
             own.cells, own.variant = self.table.memory(), self.variant
-        if own.variant is not variant:
-            self.table.install(own.cells, variant)
-            own.variant = variant
-        while (index := first + totals[_PLAYED] + tally.redone) < end:
+        if own.variant is not run.variant:
+            self.table.install(own.cells, run.variant)
+            own.variant = run.variant
+        while run.first + totals[_PLAYED] < run.end:
             try:
-                noting = (own.sheet.notes, index - first) if own.sheet else ()
-                self._routine(own.cells, *noting, totals, seed, index, end)
+                self._routine(own.cells, run.notes, totals, run.seed, run.first, run.end)
             except FaultError:
-                self._redo(variant, seed, first + totals[_PLAYED] + tally.redone, tally)
-        tally.add(Tally(totals[:_TURNS].tolist(), totals[_TURNS]))
-        return tally
+                self._redo(run, run.first + totals[_PLAYED], own.cells)
+                totals[_PLAYED] += 1
+        run.tally.add(Tally(totals[:_TURNS].tolist(), totals[_TURNS]))
 
-    def _play_mixed(self, variant: Variant, seed: int, first: int, end: int) -> Tally:
-        batch, tally, indexes = self._batch, Tally(), iter(range(first, end))
-        if batch.table.variant is not variant:
-            batch.table.install(batch.cells, variant)
-            batch.table.variant = variant
-        hosts = {seat: Host(variant, bot) for seat in self.reasons if (bot := self.players[seat].bot)}
+    def _play_mixed(self, run: _Run) -> None:
+        batch, tally, indexes = self._batch, run.tally, iter(range(run.first, run.end))
+        if batch.table.variant is not run.variant:
+            batch.table.install(batch.cells, run.variant)
+            batch.table.variant = run.variant
+        hosts = {seat: Host(run.variant, bot) for seat in self.reasons if (bot := self.players[seat].bot)}
         free, playing = list(range(batch.slots)), dict[int, int]()
         try:
-            while tally.games < end - first:
+            while tally.games < run.end - run.first:
                 started = dict(zip(free, indexes, strict=False))
                 playing |= started
                 for slot, index in started.items():
-                    batch.start(slot, seed, index)
+                    batch.start(slot, run.seed, index)
                 free = []
                 for ended in batch.advance():
                     free.append(ended.slot)
-                    if ended.outcome is Outcome.PLAYING or (self.scribe and not self._noted(ended.slot, ended.index)):
-                        self._redo(variant, seed, ended.index, tally, ended.slot)
+                    if ended.outcome is Outcome.PLAYING or (tally.sheets and not self._note(run, ended)):
+                        self._redo(run, ended.index, batch.cells, ended.slot)
                     else:
                         tally.count(ended.outcome, ended.turns)
                 for seat, host in hosts.items():
@@ -188,17 +175,17 @@ class Simulator:
                         host.begin(slot, batch.key(slot, seat))
                     self._answer(seat, host)
         except BotError as error:
-            self._redo(variant, seed, playing[error.slot], tally)
-            raise error.unrepeatable(self.players[seat].name, seed, playing[error.slot]) from error
+            self._interpret(run, playing[error.slot])
+            raise error.unrepeatable(self.players[seat].name, run.seed, playing[error.slot]) from error
         finally:
             for slot in playing:
                 batch.stop(slot)
-        return tally
 
-    def _noted(self, slot: int, index: int) -> bool:
-        sheet = self._own.sheet
+    def _note(self, run: _Run, ended: Ended) -> bool:
+        """False if the scribe broke off."""
+        cells = self._batch.cells[ended.slot * self.table.stride :]
         try:
-            self._routine(self._batch.cells[slot * self.table.stride :], sheet.notes, index, index - sheet.first)
+            self._routine(cells, run.notes, ended.index, ended.index - run.first)
         except FaultError:
             return False
         return True
