@@ -69,10 +69,16 @@ class Recorder:
         self._open: list[_Open] = []
         game._world.recorder = self
 
+    @property
+    def turn(self) -> int:
+        """The turn under way, from 1. Once the game is over, the turn in which it ended."""
+        if not self.game.over:
+            return self.game.turns + 1
+        return max(self.game.turns, self.events[-1].turn if self.events else 1)
+
     def _add(self, kind: str, rule: Rule[Any] | None, text: str, parent: Event | None) -> Event:
         name = None if rule is None else written_name(type(rule))
-        turn = self.game.turns + (not self.game.over or self.game._decisions == 0)
-        event = Event(len(self.events), None if parent is None else parent.id, turn, kind, name, text)
+        event = Event(len(self.events), None if parent is None else parent.id, self.turn, kind, name, text)
         self.events.append(event)
         return event
 
@@ -196,7 +202,7 @@ def _name_within(view: Any, at: int, prefix: str) -> str | None:
         if not isinstance(view.item, Inline):
             return label
         item = view.item.read(view._world, view._at + view._head + index * view._stride)
-        return _name_within(item, at, str(item) if str(item) != repr(item) else label)
+        return _name_within(item, at, label if type(item).__str__ is object.__str__ else str(item))
     for name, each in layout(type(view)).fields.items():
         if each.offset <= at - view._at < each.offset + each.shape.size and not name.startswith("_"):
             label = f"{prefix} {name.replace('_', ' ')}".strip()

@@ -80,6 +80,11 @@ class Rule(Kind, Generic[C]):
         """Takes the rule out of play, with its TurnEvents and every rule that it holds."""
         self.queue.end(self)
 
+    def _which(self) -> str:
+        """What tells it from others of its class, after its name in an explanation. Never compiled."""
+        owner = self.game.owner_of(self)
+        return "" if owner is None else f" of {owner}"
+
 
 class TurnEvent(Entity, Generic[C]):
     """What a rule is told. A game may subclass it to tell more, and name the subclass as its `event_class`."""

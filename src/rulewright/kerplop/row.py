@@ -75,6 +75,7 @@ class Drawable(Rule[Player]):
     symbol: ClassVar[str] = ""
     """The one character that stands for it in a layout. Without one, only `spawn` brings it into a level."""
     _phases: ClassVar[tuple[EventType, ...]] = ()
+    _plumbing: ClassVar[bool] = True  # `explain` passes through this class's methods, to show the piece's own.
 
     _square: int
 
@@ -203,6 +204,9 @@ class Drawable(Rule[Player]):
         event: PieceEvent = self.queue.begin(event_type, self.game.player)
         event.piece, event.square, event.destination = self, self.square, destination
         return event
+
+    def _which(self) -> str:
+        return " off the board" if self.square == NOWHERE else f" on {self.square}"
 
     def __str__(self) -> str:
         return type(self).__name__

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -10,11 +10,15 @@ from rulewright.engine.dice import stream
 from rulewright.engine.errors import IllegalActionError, PlayError
 from rulewright.engine.files import describe_failure
 from rulewright.engine.game import Game
+from rulewright.engine.layout import once_per_class
 from rulewright.engine.recording import Event, Recorder
 from rulewright.engine.variant import PLAIN, Variant
 from rulewright.engine.world import Mode
 from rulewright.runner.host import BotError, Host, deciding_method
+from rulewright.runner.luck import NO_LUCK, redirect_imports, running
 from rulewright.runner.players import Player
+
+_watch_imports = once_per_class(redirect_imports)
 
 
 class Match:
@@ -27,7 +31,7 @@ class Match:
         seed: int,
         index: int = 0,
         *,
-        recorder: type[Recorder] | None = Recorder,
+        recorder: Callable[[Variant, Game[Any]], Recorder] | None = Recorder,
         mode: Mode = PLAIN,
         compile_bots: bool = True,
     ) -> None:
@@ -39,6 +43,7 @@ class Match:
         self._submitted: dict[int, list[int]] = {}
         self._copies: dict[int, Game[Any]] = {}
         self._hosts: dict[int, Any] = {}
+        _watch_imports(variant.game_class)
         with self._blaming():
             self.game.reset(stream(seed, index, 0))
         for seat, player in enumerate(players):
@@ -133,6 +138,7 @@ class Match:
 
     @contextmanager
     def _blaming(self, seat: int | None = None) -> Iterator[None]:
+        outer, running.luck = running.luck, NO_LUCK
         try:
             yield
         except (PlayError, IllegalActionError):
@@ -142,3 +148,5 @@ class Match:
             reason = str(error) if isinstance(error, BotError) else describe_failure(error)
             when = f"in game {self.index} of seed {self.seed}, turn {self.game.turns + 1}"
             raise PlayError(f"{who} failed {when}:\n{reason}", self.seed, self.index) from error
+        finally:
+            running.luck = outer

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
@@ -105,7 +105,7 @@ class Replay(BaseModel):
             else variant
         )
 
-    def begin(self, variant: Variant, recorder: type[Recorder] = Recorder) -> Match:
+    def begin(self, variant: Variant, recorder: Callable[[Variant, Any], Recorder] = Recorder) -> Match:
         """The game at its start, with no bots."""
         if len(self.players) != variant.seats:
             raise InputError(f"This replay has {len(self.players)} players, but the game has {variant.seats} seats.")
@@ -156,7 +156,12 @@ class Replayed:
 
 def first_difference(saved: Replay, variant: Variant) -> str | None:
     """Plays the saved actions again, and tells where the game first departs from the record."""
-    match, broke_off = saved.begin(variant), None
+    return play_again(saved, saved.begin(variant))
+
+
+def play_again(saved: Replay, match: Match) -> str | None:
+    """As `first_difference`, in a match that has been begun."""
+    broke_off = None
     try:
         saved.continue_in(match)
     except (IllegalActionError, PlayError) as error:
