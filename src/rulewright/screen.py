@@ -7,11 +7,10 @@ from collections.abc import Callable
 from typing import Any
 
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 from rulewright.engine.errors import RulewrightError
-from rulewright.engine.fields import public_fields
+from rulewright.engine.fields import describe_position
 from rulewright.engine.recording import Event
 from rulewright.engine.variant import Variant
 
@@ -55,10 +54,7 @@ class Screen:
 
     def ask(self, view: Any, seat: int, hint: Hint) -> Any:
         """The human's action, or QuitError. An illegal one is refused with `refuse`, and asked for again."""
-        table = Table.grid(padding=(0, 2))
-        for name, value in public_fields(view, seat).items():
-            table.add_row(plain(name, "dim"), plain(_compact(value)))
-        self.console.print(table)
+        self.console.print(plain(describe_position(view, seat)))
         view.list_options()
         actions = [view.action_at(index) for index in view.options]
         labels = [view.describe_action(seat, action) for action in actions]
@@ -90,6 +86,8 @@ class Screen:
         self.console.print(plain(reason, "red"))
 
     def finish(self, game: Any, outcome: str) -> None:
+        if picture := game.picture():
+            self.console.print(plain(picture))
         winner = game.outcome - 1
         who = f" ({self.names[winner]})" if game.seats > 1 and winner < game.seats else ""
         self.console.print(plain(f"Outcome: {outcome}{who}, after {game.turns} turn{'s' * (game.turns != 1)}.", "bold"))
@@ -104,11 +102,3 @@ class Screen:
         if not line or typed in ("q", "quit"):
             raise QuitError
         return typed
-
-
-def _compact(value: Any) -> str:
-    if isinstance(value, dict):
-        return ", ".join(f"{name} {_compact(part)}" for name, part in value.items())
-    if isinstance(value, list):
-        return ("\n" if value and isinstance(value[0], list | dict) else " ").join(map(_compact, value))
-    return str(value)

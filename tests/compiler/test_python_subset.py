@@ -2,6 +2,7 @@
 
 import math
 from enum import Enum, IntEnum, auto
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import pytest
@@ -240,7 +241,104 @@ def spread(first, *rest, scale=2):
     return first + scale * sum(rest) + len(rest)
 
 
+def shorthands(game, a, b):
+    squares = sum(n * m for n in range(a) if n != b for m in [1, n] if m < 7)
+    best = max(range(b), key=lambda n: (n * a) % 5, default=-1) + min((3, a, -b), key=abs)
+    pair = max((n % 3, -n) for n in range(a + 3))
+    return squares + best + pair[1] + any(n == b for n in evens(a)) + next((n for n in range(a) if n > b), 77)
+
+
+def loop_elses(game, a, b):
+    for found in range(a):
+        if found == b:
+            break
+    else:
+        found = -5
+    while a > 0:
+        a -= 2
+        if a == b:
+            break
+    else:
+        return found
+    return found + 100
+
+
+class Ware(NamedTuple):
+    name: str
+    price: int
+
+
+WARES = Ware("tin", 2), Ware("salt", 3), Ware("silk", 8)
+
+
+def nearest(a, b):
+    return (a, Coin.DIME) if a > b else None
+
+
+def tables_and_maybes(game, a, b):
+    found = nearest(a, b)
+    if found is None and a % 2:
+        return WARES[b % 4].price + sum(ware.price for ware in WARES)
+    left, right = found
+    return left + right + found[0] + (found == (2, 10))
+
+
+class Size(IntEnum):
+    SMALL = 1
+    LARGE = 5
+
+
+class Rank(NamedTuple):
+    low: int
+    high: int
+
+    def __lt__(self, other):
+        return self.high < other.high
+
+    def __add__(self, other):
+        return Rank(self.low + other.low, 0)
+
+
+class Switch(Enum):
+    OFF = 0
+    ON = 1
+
+    def __bool__(self):
+        return self is Switch.ON
+
+
+def price_of(size) -> int:
+    match size:
+        case Size.SMALL:
+            return 2
+        case Size.LARGE:
+            return 9
+
+
+def own_meanings(game, a, b):
+    size, coin = (Size.SMALL, Size.LARGE)[a % 2], (Coin.PENNY, Coin.NICKEL, Coin.DIME)[b % 3]
+    same = (size == coin) + 2 * ((coin if a else None) == b) + 4 * bool(Switch(a % 2))
+    return same + 8 * (Rank(a, b) < Rank(b, a)) + 16 * len(Rank(1, 2) + Rank(a, b)) + 100 * price_of(size)
+
+
+def list_methods(game, a, b):
+    stack = game.stack
+    stack.clear()
+    stack.extend((a, 3, b))
+    stack.insert(a, 7)
+    stack.reverse()
+    digits = sum(place * each for place, each in enumerate(stack))
+    stack.sort(reverse=b > 2)
+    return digits + 1000 * sum(place * each for place, each in enumerate(stack))
+
+
+def test_a_list_field_s_methods_do_what_a_python_list_s_do():
+    game, python = Variant(Sandbox).start(), SimpleNamespace(stack=[])
+    assert all(list_methods(game, a, b) == list_methods(python, a, b) for a in range(-6, 7) for b in range(5))
+
+
 CASES = (
+    shorthands, loop_elses, tables_and_maybes, own_meanings, list_methods,
     division, bits, powers, floats, truth, loops, generators, maybe_unset, optionals, swaps, enums, records, arrays,
     references, constants, classes, flags, recursion,
 )  # fmt: skip

@@ -46,6 +46,7 @@ from rulewright.compiler.types import (
 from rulewright.engine.bots import Fact, Shared
 from rulewright.engine.constants import Param
 from rulewright.engine.layout import Field, layout
+from rulewright.engine.mistakes import advice_on_constant, advice_on_missing
 from rulewright.engine.sequences import Array
 from rulewright.engine.state import Plain, Region, Struct
 
@@ -231,10 +232,12 @@ class Attributes(Memory):
             same = (found.shape, found.offset, found.declared_by) if isinstance(found, Field) else Known(found)
             groups.setdefault(same, ([], found))[0].append(option)
         if all(found is MISSING for _, found in groups.values()):
-            advice = suggestion(name, [each for option in options for each in dir(option)])
+            advice = advice_on_missing(options[0], name)
+            if len(options) > 1:
+                advice = suggestion(name, [each for option in options for each in dir(option)])[2:] or advice
             if isinstance(options[0], type) and issubclass(options[0], Plain):
-                advice = advice or "; give it a value in `prepare`"
-            raise UnsupportedError(f"{value.type} has no attribute {name}{advice}")
+                advice = advice or "give it a value in `prepare`"
+            raise UnsupportedError(f"{value.type} has no attribute {name}{advice and '; '}{advice}")
         return list(groups.values())
 
     def _dispatch(self, subject: Value, cases: Cases, use: Callable[..., Value], reading: bool) -> None:
@@ -345,8 +348,7 @@ class Attributes(Memory):
         else:
             if isinstance(found, Fact):
                 raise UnsupportedError(f"to keep a {name} of your own, give it a value in `prepare`")
-            what = "a parameter" if isinstance(found, Param) else "a constant"
-            raise UnsupportedError(f"{name} is {what}; to change it, declare a field with no value, as `{name}: int`")
+            raise UnsupportedError(advice_on_constant(name, found))
         return known(None)
 
     def _widen(self, key: tuple[type, str], given: Type) -> Type:

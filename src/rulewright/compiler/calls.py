@@ -41,7 +41,8 @@ from rulewright.compiler.types import (
 from rulewright.engine.errors import DefinitionError
 from rulewright.engine.layout import Field, is_record, layout, resolve, shape_of, unmarked
 from rulewright.engine.machine import STATIC
-from rulewright.engine.state import Plain, Region
+from rulewright.engine.mistakes import OWN_RANDOM
+from rulewright.engine.state import Plain, Region, Struct
 
 MOST_CALLS = 10_000
 """Recursive calls under way at once. Past this is a fault, and not a crash."""
@@ -87,6 +88,16 @@ def annotation_of(function: FunctionType, name: str) -> Any:
 
 
 _signature = cache(inspect.signature)
+_IN_PLACE = "a struct lives in a field, so use a List's `add()`, or `queue.attach` for a Rule"
+_ONLY_DATA = "of classes, only a NamedTuple or an Enum can be called"
+_INSTEAD = {
+    "sorted": "call `sort()` on a List field, which may be Scratch",
+    **dict.fromkeys(("list", "deque"), "use a List field, which may be Scratch"),
+    **dict.fromkeys(("dict", "defaultdict", "Counter"), "use an Array field that is indexed by the key"),
+    **dict.fromkeys(("set", "frozenset"), "use an Array[bool] field, or the bits of an int"),
+    **dict.fromkeys(("map", "filter", "product", "combinations"), "write a loop"),
+    "str": "keep words in `describe_action`, `describe_event` and `picture`",
+}
 _NOT_OURS = {"numpy", "scipy", *sys.stdlib_module_names}
 
 
@@ -160,11 +171,14 @@ class Calls(Operators):
             return self._member(target, arguments[0])
         module = getattr(target, "__module__", None) or type(getattr(target, "__self__", None)).__module__
         if module.partition(".")[0] in ("random", "_random", "secrets") or module.startswith("numpy.random"):
-            raise UnsupportedError("Python's own random numbers do not compile; roll `self.dice`")
+            raise UnsupportedError(OWN_RANDOM)
         if isinstance(getattr(target, "__self__", None), tuple) and target.__name__ in ("index", "count"):
             return self.attribute(self.running(known(target.__self__)), target.__name__, (arguments, keywords))
         if not isinstance(target, FunctionType) or module.partition(".")[0] in _NOT_OURS:
-            raise UnsupportedError(f"{getattr(target, '__name__', callee.type)}() does not compile")
+            name = getattr(target, "__name__", str(callee.type))
+            made_in_place = isinstance(target, type) and issubclass(target, Struct)
+            advice = _IN_PLACE if made_in_place else _INSTEAD.get(name, _ONLY_DATA * isinstance(target, type))
+            raise UnsupportedError(f"{name}() does not compile{advice and '; '}{advice}")
         return self._call_function(target, self._bind(target, arguments, keywords))
 
     def _bind(self, function: Any, arguments: list[Value], keywords: dict[str, Value]) -> dict[str, Value]:

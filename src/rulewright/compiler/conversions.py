@@ -16,6 +16,7 @@ from rulewright.compiler.types import (
     NEVER,
     NONE,
     PARAM,
+    TEXT,
     ClassOf,
     ConstantOf,
     Known,
@@ -69,6 +70,8 @@ def join(left: Type, right: Type) -> Type:
         match one, other:
             case _ if one == other:
                 return one
+            case _ if all(each is TEXT or isinstance(getattr(each, "value", 0), str) for each in (one, other)):
+                return TEXT
             case _ if (one, other) in ((INT, BOOL), (FLOAT, INT), (FLOAT, BOOL)):
                 return one
             case _, MemberOf(cls) if one in (INT, FLOAT) and issubclass(cls, int):
@@ -93,6 +96,9 @@ def join(left: Type, right: Type) -> Type:
                 )
             case Tuple() | Table(), Tuple() | Table():
                 return Table(join(item_type(one), item_type(other)))
+    if isinstance(left, Known) and str(left) == str(right):
+        advice = "use tuples" if isinstance(left.value, list | dict | set) else "make it a NamedTuple or an Enum"
+        raise UnsupportedError(f"compiled code cannot pick between {left} objects; {advice}")
     raise UnsupportedError(f"this is sometimes {left} and sometimes {right}; compiled code needs one type")
 
 
@@ -101,7 +107,8 @@ def join_all(kinds: Iterable[Type]) -> Type:
 
 
 def optional(inner: Type) -> Type:
-    if not (isinstance(inner, View) and not inner.is_game) and inner.slots not in ("i", "b"):
+    whole = isinstance(inner, Tuple) and inner.items and all(i is INT or isinstance(i, MemberOf) for i in inner.items)
+    if not (whole or (isinstance(inner, View) and not inner.is_game)) and inner.slots not in ("i", "b"):
         raise UnsupportedError(f"{inner} cannot be mixed with None in compiled code; is a `return` missing?")
     return Optional(inner)
 
@@ -130,7 +137,7 @@ class Conversions(Writer):
     def numbers(self, value: Any, kind: Type) -> list[Any]:
         """The machine numbers of a known value."""
         match kind:
-            case Known():
+            case _ if not kind.slots:
                 return []
             case Optional():
                 return (
@@ -174,7 +181,7 @@ class Conversions(Writer):
         """`kind` must be the result of joining the value's type with others."""
         if value.type == kind:
             return value
-        if value.type is NEVER:
+        if value.type is NEVER or kind is TEXT:
             return Value(kind, ("0",) * len(kind.slots))
         items = unpack(value)
         if isinstance(kind, Table):

@@ -7,22 +7,25 @@ from collections.abc import Callable
 from functools import partial
 from types import FunctionType
 
+from rulewright.compiler import prelude
 from rulewright.compiler.attributes import definition
 from rulewright.compiler.calls import Calls
 from rulewright.compiler.conversions import FALSE, TRUE, as_inner
 from rulewright.compiler.intrinsics import class_tuple
 from rulewright.compiler.memory import locate, plus
 from rulewright.compiler.operators import negated
+from rulewright.compiler.rewrites import as_generator, listed, with_keys
 from rulewright.compiler.types import NONE, Optional, UnsupportedError, Value, View, integer, known, pack, unpack
 from rulewright.engine.layout import Field
 
 _COLLECTION = "does not compile; use a tuple, or an Array or List field"
 REFUSALS: dict[type, str] = {
-    ast.List: f"a list {_COLLECTION}",
+    ast.List: f"a list {_COLLECTION}, which may be Scratch",
     ast.Dict: f"a dict {_COLLECTION}",
     ast.Set: f"a set {_COLLECTION}",
     **dict.fromkeys(
-        (ast.ListComp, ast.DictComp, ast.SetComp, ast.GeneratorExp), "a comprehension does not compile; write a loop"
+        (ast.ListComp, ast.DictComp, ast.SetComp),
+        "a comprehension does not compile; write a loop, or drop the brackets inside sum, any, all, min or max",
     ),
     ast.JoinedStr: "a formatted string does not compile, except in `raise` and `assert`",
     ast.Lambda: "a lambda does not compile; write a method",
@@ -44,8 +47,11 @@ class Expressions(Calls):
             case ast.Constant(constant):
                 return known(constant)
             case ast.Name(name):
-                source = self.frame.source
-                return self.read(self.frame.prefix + name) if source.is_local(name) else known(source.free_value(name))
+                return self._named(name)
+            case ast.GeneratorExp():
+                function, captured = as_generator(node, self.frame.source)
+                items = self.hold(self.evaluate(listed(node.generators[0].iter)))
+                return self.call(known(function), [items, *map(self._named, captured)], {})
             case ast.Attribute(holder, name):
                 return self.attribute(self.evaluate(holder), name)
             case ast.Call():
@@ -79,6 +85,10 @@ class Expressions(Calls):
                 return value
         return self.refuse(node)
 
+    def _named(self, name: str) -> Value:
+        source = self.frame.source
+        return self.read(self.frame.prefix + name) if source.is_local(name) else known(source.free_value(name))
+
     def evaluate_all(self, nodes: list[ast.expr]) -> list[Value]:
         values = []
         for node in nodes:
@@ -106,7 +116,12 @@ class Expressions(Calls):
         )
         if target.is_known and target.known is print:
             raise UnsupportedError("print() does not compile")
-        values = self.evaluate_all([*node.args, *(keyword.value for keyword in node.keywords)])
+        named = {keyword.arg: keyword.value for keyword in node.keywords}
+        if method is None and target in (known(min), known(max)) and "key" in named and len(node.args) == 1:
+            pairs = self.evaluate(with_keys(node.args[0], named.pop("key")))
+            rest = {str(name): self.evaluate(value) for name, value in named.items()}
+            return self.call(known(prelude.extreme), [pairs, known(target.known is max), TRUE], rest)
+        values = self.evaluate_all([*node.args, *named.values()])
         count = len(values) - len(node.keywords)
         arguments, keywords = (
             values[:count],

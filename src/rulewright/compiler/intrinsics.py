@@ -12,7 +12,7 @@ from typing import Any
 
 from rulewright.compiler import prelude
 from rulewright.compiler.attributes import definition
-from rulewright.compiler.calls import INTRINSICS, Calls, Intrinsic
+from rulewright.compiler.calls import INTRINSICS, Calls, Generator, Intrinsic
 from rulewright.compiler.conversions import join, running_type
 from rulewright.compiler.memory import locate, plus
 from rulewright.compiler.plain import bot_layout, has_default
@@ -106,7 +106,7 @@ def _len(to: Calls, value: Value) -> Value:
     return to.length(value)
 
 
-def _extreme(beats: ast.cmpop, over_all: Any, to: Calls, *values: Value) -> Value:
+def _extreme(beats: ast.cmpop, to: Calls, *values: Value, default: Value | None = None) -> Value:
     def better(best: Value, other: Value) -> Value:
         best, other = to.hold(to.present(best)), to.hold(to.present(other))
         wins, kind = to.compare(beats, other, best), running_type(join(best.type, other.type))
@@ -116,11 +116,21 @@ def _extreme(beats: ast.cmpop, over_all: Any, to: Calls, *values: Value) -> Valu
         return Value(kind, tuple(to.select(slot, wins.code, new, old) for slot, new, old in pairs))
 
     items = unpack(values[0]) if len(values) == 1 else values
-    return reduce(better, items) if items else to.call(known(over_all), list(values), {})
+    if items:
+        return reduce(better, items)
+    manner = known(isinstance(beats, ast.Gt)), known(False), default or known(prelude.NO_DEFAULT)
+    return to.call(known(prelude.extreme), [*values, *manner], {})
 
 
-intrinsic(min, pure=True)(partial(_extreme, ast.Lt(), prelude.least))
-intrinsic(max, pure=True)(partial(_extreme, ast.Gt(), prelude.most))
+intrinsic(min, pure=True)(partial(_extreme, ast.Lt()))
+intrinsic(max, pure=True)(partial(_extreme, ast.Gt()))
+
+
+@intrinsic(next)
+def _next(to: Calls, items: Value, *default: Value) -> Value:
+    if not isinstance(items.type, Generator) or items.type.function is prelude.count:
+        raise UnsupportedError(f"next() needs a generator, but this is {items.type}")
+    return to.call(known(prelude.first), [items, *default], {})
 
 
 def _rounded(how: str, to: Calls, value: Value) -> Value:

@@ -102,7 +102,7 @@ class Memory(Flow):
         """The cells that stand for a value."""
         kind = self.type_of(shape)
         if isinstance(shape, shapes.Record):
-            items = unpack(value)
+            items = unpack(self.present(value))
             if items is None or len(items) != shape.size:
                 raise UnsupportedError(f"{kind} is needed here, but this is {value.type}")
             return [self.encode(part, world, item)[0] for part, item in zip(shape.parts, items, strict=True)]
@@ -128,7 +128,8 @@ class Memory(Flow):
                     self.require(fits.code)
                 return [value.code]
         if value.type != kind:
-            raise UnsupportedError(f"{kind} is needed here, but this is {value.type}")
+            advice = f"; write {kind}(...) around it" if isinstance(kind, MemberOf) and value.type is INT else ""
+            raise UnsupportedError(f"{kind} is needed here, but this is {value.type}{advice}")
         return [value.code]
 
     def _encode_optional(self, shape: shapes.Maybe, world: str, value: Value) -> str:

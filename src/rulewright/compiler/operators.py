@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from rulewright.compiler import prelude
@@ -15,7 +16,9 @@ from rulewright.compiler.types import (
     FLOAT,
     INT,
     NONE,
+    TEXT,
     Buffer,
+    ConstantOf,
     Known,
     MemberOf,
     Optional,
@@ -39,6 +42,7 @@ ARITHMETIC: dict[type, tuple[str, str]] = {
 ORDERINGS: dict[type, tuple[str, Callable[[Any, Any], Any]]] = {
     ast.Lt: ("<", operator.lt), ast.LtE: ("<=", operator.le), ast.Gt: (">", operator.gt), ast.GtE: (">=", operator.ge),
 }  # fmt: skip
+_PYTHON_TYPES = {INT: int, BOOL: bool, FLOAT: float}
 
 
 def negated(truth: Value) -> Value:
@@ -64,9 +68,11 @@ class Operators(Attributes):
             raise UnsupportedError(str(error)) from None
 
     def has_method(self, value: Value, name: str) -> bool:
-        classes = (
-            value.type.classes if isinstance(value.type, View) else [getattr(value.type, "record", None) or object]
-        )
+        kind = running_type(value.type)
+        if isinstance(kind, MemberOf | ConstantOf):
+            classes: Any = {type(each) for each in self.candidates(Value(kind)) or ()}
+        else:
+            classes = kind.classes if isinstance(kind, View) else [getattr(kind, "record", None) or object]
         found = [definition(cls, name) for cls in classes]
         return any(each is not MISSING and hasattr(each, "__code__") for each in found)
 
@@ -107,10 +113,13 @@ class Operators(Attributes):
             return self.choose(present, lambda: self.truth(as_inner(value)), lambda: FALSE)
         if kind is BOOL:
             return value
-        if kind in (INT, FLOAT) or (isinstance(kind, MemberOf) and issubclass(kind.cls, int)):
-            return boolean(f"({self.number(value).code} != 0)")
+        if isinstance(kind, MemberOf) and not issubclass(kind.cls, int):
+            truths = {member: bool(member) for member in kind.cls}
+            return TRUE if all(truths.values()) else self.look_up(value, truths, False)
         if self.has_method(value, "__bool__"):
             return self.truth(self.attribute(value, "__bool__", ([], {})))
+        if kind in (INT, FLOAT, TEXT) or isinstance(kind, MemberOf):
+            return boolean(f"({self.number(value).code} != 0)")
         if isinstance(kind, Tuple | Table | Buffer) or self.has_method(value, "__len__"):
             return self.truth(self.length(value))
         return TRUE
@@ -125,6 +134,9 @@ class Operators(Attributes):
         symbol, function = ORDERINGS[type(operation)]
         if left.is_known and right.is_known:
             return self.fold(function, left.known, right.known)
+        left, right = self.present(left), self.present(right)
+        if self.has_method(left, f"__{function.__name__}__"):
+            return self.truth(self.attribute(left, f"__{function.__name__}__", ([right], {})))
         first, second = unpack(left), unpack(right)
         if first is None or second is None:
             return boolean(f"({self.number(left).code} {symbol} {self.number(right).code})")
@@ -150,6 +162,16 @@ class Operators(Attributes):
                 return boolean(f"({one.code} == {one.type.none})") if isinstance(one.type, Optional) else FALSE
         if any(isinstance(side.type, Table | Buffer) for side in (left, right)):
             raise UnsupportedError("tuples of varying length cannot be compared in compiled code")
+        kinds = _inner(left), _inner(right)
+        if TEXT in kinds or (kinds[0] != kinds[1] and all(_is_a(kind, str) for kind in kinds)):
+            raise UnsupportedError("text cannot be compared in compiled code; compare an Enum's members")
+        if kinds[0] != kinds[1] and all(_is_a(kind, int | float) for kind in kinds):
+            if not identity:
+                return self._equal_if_present(left, right)
+            if not all(isinstance(kind, MemberOf) for kind in kinds):
+                raise UnsupportedError(f"`is` cannot compare {kinds[0]} with {kinds[1]} in compiled code; use ==")
+        if all(isinstance(kind, Tuple) for kind in kinds):
+            return self._equal_if_present(left, right)
         if identity and type(_inner(left)) is not type(_inner(right)):
             return FALSE
         try:
@@ -164,6 +186,16 @@ class Operators(Attributes):
             return FALSE
         pairs = zip(self.convert(left, kind).parts, self.convert(right, kind).parts, strict=True)
         return _combined([boolean(f"({one} == {other})") for one, other in pairs], every=True)
+
+    def _equal_if_present(self, left: Value, right: Value) -> Value:
+        """Numbers of two types, or tuples, of which either may be None."""
+        for one, other in ((left, right), (right, left)):
+            if isinstance(one.type, Optional):
+                absent = boolean(f"({one.code} == {one.type.none})")
+                return self.choose(
+                    absent, partial(self.equal, known(None), other), partial(self.equal, as_inner(one), other)
+                )
+        return boolean(f"({self.number(left).code} == {self.number(right).code})")
 
     def contains(self, holder: Value, item: Value) -> Value:
         if holder.is_known and isinstance(holder.known, frozenset | range) and len(holder.known) <= 64:
@@ -243,6 +275,11 @@ class Operators(Attributes):
 
 def _inner(value: Value) -> Any:
     return running_type(as_inner(value).type)
+
+
+def _is_a(kind: Any, base: Any) -> bool:
+    cls = type(kind.value) if isinstance(kind, Known) else getattr(kind, "cls", _PYTHON_TYPES.get(kind, object))
+    return issubclass(cls, base)
 
 
 def _refuse_changeable(value: Any) -> None:

@@ -6,6 +6,10 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from rulewright.engine.machine import Static
+
+NO_DEFAULT = object()
+
 
 def count(start: int, stop: int, step: int) -> Iterator[int]:
     if step == 0:
@@ -65,22 +69,31 @@ def all_of(items: Any) -> bool:
     return True
 
 
-def least(items: Any) -> Any:
-    best = None
+def first(items: Any, default: Any = NO_DEFAULT) -> Any:
     for item in items:
-        best = item if best is None else min(best, item)
-    if best is None:
-        raise ValueError
-    return best
+        return item
+    return _or_fail(default)
 
 
-def most(items: Any) -> Any:
-    best = None
+def extreme(items: Any, greatest: Static[bool], keyed: Static[bool], default: Any = NO_DEFAULT) -> Any:
+    """`min` or `max`. With `keyed`, each item comes in a pair with its key."""
+    found = False
     for item in items:
-        best = item if best is None else max(best, item)
-    if best is None:
+        if not found:
+            best, found = item, True
+        else:
+            new, old = (item[1], best[1]) if keyed else (item, best)
+            if (new > old) if greatest else (new < old):
+                best = item
+    if not found:
+        return _or_fail(default)
+    return best[0] if keyed else best
+
+
+def _or_fail(default: Any) -> Any:
+    if default is NO_DEFAULT:
         raise ValueError
-    return best
+    return default
 
 
 def absolute(number: Any) -> Any:

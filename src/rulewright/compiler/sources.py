@@ -6,6 +6,7 @@ import ast
 import builtins
 import linecache
 from dataclasses import dataclass
+from enum import EnumType
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from types import FunctionType
@@ -78,6 +79,17 @@ class Source:
     @cached_property
     def assigns_in_expressions(self) -> bool:
         return any(isinstance(node, ast.NamedExpr) for node in ast.walk(self.node))
+
+    @cached_property
+    def tests_every_member(self) -> bool:
+        """Whether it has a case for each member of some Enum, and so is not meant to reach its end."""
+        tests = [each for each in ast.walk(self.node) if isinstance(each, ast.Compare | ast.MatchValue)]
+        named = {ast.unparse(each) for test in tests for each in ast.walk(test) if isinstance(each, ast.Attribute)}
+        holders = {name: self.function.__globals__.get(name) for name in {each.partition(".")[0] for each in named}}
+        return any(
+            isinstance(cls, EnumType) and all(f"{name}.{member}" in named for member in cls.__members__)
+            for name, cls in holders.items()
+        )
 
     @cached_property
     def file(self) -> str:

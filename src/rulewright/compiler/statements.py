@@ -13,9 +13,11 @@ from rulewright.compiler.calls import Generator, annotation_of
 from rulewright.compiler.conversions import TRUE, item_type
 from rulewright.compiler.expressions import Expressions
 from rulewright.compiler.flow import Learnt
+from rulewright.compiler.rewrites import as_generator, listed
 from rulewright.compiler.sources import Source, source_of, stored_names
 from rulewright.compiler.types import (
     NONE,
+    TEXT,
     Buffer,
     ClassOf,
     Known,
@@ -46,6 +48,8 @@ class Translator(Expressions):
         self.run(source.body)
         promised = self.declared_type(annotation_of(source.function, "return"))
         if not (promised in (None, NONE) or isinstance(promised, Optional)):
+            if source.tests_every_member:
+                self.fault()
             self.frame.line = source.node.lineno
             raise UnsupportedError(f"{source.node.name} can reach its end without returning {promised}; add a `return`")
         self.give(known(None))
@@ -74,9 +78,9 @@ class Translator(Expressions):
                 self._update(node)
             case ast.If(test, then, otherwise):
                 self.branch(test, partial(self.run, then), partial(self.run, otherwise))
-            case ast.While(orelse=[]):
+            case ast.While():
                 self._while(node)
-            case ast.For(orelse=[]):
+            case ast.For():
                 self._for(node)
             case ast.Break() | ast.Continue():
                 self.leave(self.frame.loops[-1][isinstance(node, ast.Continue)])
@@ -100,13 +104,15 @@ class Translator(Expressions):
     def _store(self, target: ast.expr, value: Value) -> None:
         match target:
             case ast.Name(name):
+                if isinstance(value.type, Generator) and value.type.function is not prelude.count:
+                    raise UnsupportedError("a generator cannot be kept in a name; loop over it where it is made")
                 self.assign(self.frame.prefix + name, value)
             case ast.Attribute(holder, name):
                 self.set_attribute(self.evaluate(holder), name, value)
             case ast.Subscript(holder, index):
                 self.set_item(self.evaluate(holder), self.evaluate(index), value)
             case ast.Tuple(targets) | ast.List(targets):
-                items = unpack(self.hold(value))
+                items = unpack(self.hold(self.present(value)))
                 if items is None or len(items) != len(targets):
                     raise UnsupportedError(f"{value.type} cannot be unpacked into {len(targets)} names")
                 for each, item in zip(targets, items, strict=True):
@@ -153,9 +159,13 @@ class Translator(Expressions):
         return [self.frame.prefix + name for name in stored_names(loop)]
 
     def _while(self, node: ast.While) -> None:
+        def finish() -> None:
+            self.run(node.orelse)
+            self.leave(loop)
+
         self.forget(self._changed_in(node))
         with self.block(loops=True) as loop:
-            self.branch(node.test, lambda: None, partial(self.leave, loop))
+            self.branch(node.test, lambda: None, finish)
             with self.block() as turn:
                 self.frame.loops.append((loop, turn))
                 try:
@@ -165,8 +175,12 @@ class Translator(Expressions):
 
     def _for(self, node: ast.For) -> None:
         frame, changed = self.frame, self._changed_in(node)
-        literal = isinstance(node.iter, ast.List)
-        items = self.hold(self.evaluate(ast.Tuple(node.iter.elts) if literal else node.iter))  # type: ignore[attr-defined]
+        if isinstance(node.iter, ast.GeneratorExp):
+            for name in stored_names(node).intersection(as_generator(node.iter, frame.source)[1]):
+                raise UnsupportedError(
+                    f"the loop changes {name}, which its generator reads; write the test in the loop"
+                )
+        items = self.hold(self.evaluate(listed(node.iter)))
 
         def body(item: Value) -> None:
             self.frames.append(frame)
@@ -187,6 +201,9 @@ class Translator(Expressions):
         self.forget(changed)
         with self.block() as loop:
             self.iterate(items, body)
+            if node.orelse:
+                self.forget(changed)
+                self.run(node.orelse)
         self.forget(changed)
 
     def iterate(self, items: Value, body: Callable[[Value], None]) -> None:
@@ -223,7 +240,9 @@ def _fits_a_table(items: Value) -> bool:
 
     def carried(kind: object) -> bool:
         return (
-            all(map(carried, kind.items)) if isinstance(kind, Tuple) else not isinstance(kind, Known | ClassOf | Table)
+            all(map(carried, kind.items))
+            if isinstance(kind, Tuple)
+            else kind is not TEXT and not isinstance(kind, Known | ClassOf | Table)
         )
 
     try:

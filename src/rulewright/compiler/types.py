@@ -39,6 +39,8 @@ class Scalar(Type):
 
 INT, BOOL, FLOAT = Scalar("int", "i"), Scalar("bool", "b"), Scalar("float", "f")
 PARAM = Scalar("Param", "i")
+TEXT = Scalar("text", "")
+"""One of several strings, such as the names in a table of cards. It can be carried about, but never looked at."""
 NEVER = Scalar("nothing", "")
 """The type of what does not return."""
 

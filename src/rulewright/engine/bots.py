@@ -113,4 +113,6 @@ class Random(Bot[Game[Any], Any]):
 
     def choose(self, view: Game[Any]) -> Any:
         view.list_options()
+        if not view.options:
+            raise ValueError("the game goes on, but `allows` permits no action; end the game, or offer a pass")
         return view.action_at(self.dice.choice(view.options))

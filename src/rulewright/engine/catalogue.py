@@ -21,6 +21,7 @@ from rulewright.engine.constants import Constant, Param, written_name
 from rulewright.engine.errors import DefinitionError
 from rulewright.engine.game import BLANK_WIDTH, Game
 from rulewright.engine.layout import Field, hidden_cells, layout, resolve, shape_of, spans, where
+from rulewright.engine.mistakes import check_names, check_struct
 from rulewright.engine.queue import MOST_EVENT_TYPES, MOST_KINDS
 from rulewright.engine.rules import OVERRIDE, EventType, Rule
 from rulewright.engine.sequences import Array
@@ -44,6 +45,7 @@ class Catalogue:
         self._families: dict[type, list[Any]] = {}
         self._numbers: dict[Any, int] = {Kind: 0}
         self._seen: dict[int, Any] = {}
+        check_names(game)
         for root in (Kind, OVERRIDE, Rule, game, *includes):
             self._visit(root, whole_module=True)
         self._param_numbers = {name: number for number, name in enumerate(self.params)}
@@ -129,6 +131,7 @@ class Catalogue:
         if issubclass(cls, Array):
             self._visit(getattr(getattr(cls, "item", None), "cls", None))
         elif issubclass(cls, Struct) and (cls is self.game or not issubclass(cls, Game)):
+            check_struct(cls)
             for field in layout(cls).fields.values():
                 self._visit(getattr(getattr(field.shape, "inner", field.shape), "cls", None))
 

@@ -176,6 +176,12 @@ class Dice(Struct):
                 self.game.audit.odd_percentages |= 1 << (0 if rule is None else rule._number % 63)
         return self.by_weight(*options)
 
+    def take(self, pile: List[T]) -> T:
+        """Takes an item out of a List, evenly, as if from the top after a shuffle."""
+        if not pile:
+            raise IndexError("there is nothing to take: the List is empty")
+        return pile.pop(self.below(len(pile)))
+
     def draw(self, deck: Array[int]) -> int:
         """Takes a card from a deck that is kept as a count of each kind, and returns its kind."""
         kind = self.weighted(deck)

@@ -38,3 +38,31 @@ def public_fields(game: Game[Any], seat: int | None) -> dict[str, Any]:
         for name, field in layout(type(game)).fields.items()
         if field.declared_by is not Game and field.region in (Region.POSITION, Region.RUN) and not name.startswith("_")
     }
+
+
+def describe_position(game: Game[Any], seat: int | None) -> str:
+    """The game's own picture, or else its fields and the rules in play, a line or a few for each."""
+    if picture := game.picture():
+        return picture
+    fields = public_fields(game, seat)
+    if game.catalogue.attaches:
+        fields["in play"] = ", ".join(_with_owner(game, rule) for rule in game.queue) or "nothing"
+    width = max(map(len, fields), default=0) + 2
+    return "\n".join(
+        name.ljust(width) + _compact(value).replace("\n", "\n" + " " * width) for name, value in fields.items()
+    )
+
+
+def _with_owner(game: Game[Any], rule: Any) -> str:
+    owner = game.owner_of(rule)
+    return show(type(rule)) + ("" if owner is None else f" ({owner})")
+
+
+def _compact(value: Any) -> str:
+    if isinstance(value, dict):
+        if all(isinstance(part, list | dict) for part in value.values()):
+            return "\n".join(f"{name}: {_compact(part)}" for name, part in value.items())
+        return ", ".join(f"{name} {_compact(part)}" for name, part in value.items())
+    if isinstance(value, list):
+        return ("\n" if value and isinstance(value[0], list | dict) else " ").join(map(_compact, value)) or "none"
+    return str(value)

@@ -12,6 +12,8 @@ from typing import Any
 from rulewright.engine.errors import DefinitionError, InputError, RulewrightError, match_name
 from rulewright.engine.folders import folder_of
 from rulewright.engine.game import Game
+from rulewright.engine.mistakes import advice_on_constant, advice_on_missing
+from rulewright.engine.state import Struct
 
 LARGEST_TEXT = 1 << 20
 _PACKAGE = str(Path(__file__).parent.parent)
@@ -50,22 +52,22 @@ def describe_failure(error: BaseException) -> str:
         lines = [f"  {error.filename}, line {error.lineno}\n    {(error.text or '').strip()}"]
     message = error.msg if isinstance(error, SyntaxError) else str(error)
     if isinstance(error, AttributeError):
-        message += _nearest_attribute(error)
+        message = _about_attribute(error)
     label = "" if isinstance(error, RulewrightError) else f"{type(error).__name__}: "
     return "\n".join([*lines, f"{label}{message}"])
 
 
-def _nearest_attribute(error: AttributeError) -> str:
-    from difflib import get_close_matches
-
+def _about_attribute(error: AttributeError) -> str:
     # A failed write, unlike a failed read, names neither its object nor its attribute.
-    failed = re.match(r"'(\w+)' object has no attribute '(\w+)'", str(error))
+    failed = re.match(r"'(\w+)' object (has no )?attribute '(\w+)'", str(error))
     if failed is None:
-        return ""
+        return str(error)
     frame = [frame for frame, _ in traceback.walk_tb(error.__traceback__)][-1]
     suspects = [each for each in (error.obj, *frame.f_locals.values()) if type(each).__name__ == failed[1]]
-    nearest = get_close_matches(failed[2], dir(suspects[0]), n=1) if suspects else []
-    return f". Did you mean {nearest[0]}?" if nearest else ""
+    if suspects and isinstance(suspects[0], Struct) and not failed[2]:
+        return advice_on_constant(failed[3], getattr(type(suspects[0]), failed[3]))
+    advice = advice_on_missing(suspects[0], failed[3]) if suspects else ""
+    return f"{failed[0]}. {advice[0].upper()}{advice[1:]}" if advice else str(error)
 
 
 def load_file(path: Path | str) -> ModuleType:

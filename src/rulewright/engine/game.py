@@ -94,6 +94,8 @@ class Game(Struct, Generic[A]):
     """Ready setup files, which a user may give by name."""
     max_rules: ClassVar[int] = 256
     """Room for attached rules, at eight cells and two TurnEvents each."""
+    unobserved: ClassVar[tuple[str, ...]] = ()
+    """Fields that follow from the others, and are left out of an environment's observations."""
     character_class: ClassVar[type[Entity]] = Entity
     event_class: ClassVar[type[TurnEvent[Any]]] = TurnEvent
     action_class: ClassVar[Any] = None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import re
 import sys
 import types
 import typing
@@ -81,20 +82,24 @@ def shape_of(annotation: Any, lengths: tuple[int, ...] = (), holder: Any = None,
         inner = shape_of(next(each for each in arguments if each is not type(None)))
         if not isinstance(inner, shapes.Real | shapes.Record | Inline):
             return shapes.Maybe(inner)
-    elif origin in (int, bool, float):
+        raise DefinitionError("cannot be None, being a float, a NamedTuple or a struct. Keep a bool beside it")
+    if origin in (int, bool, float):
         return {int: shapes.WHOLE, bool: shapes.FLAG, float: shapes.REAL}[origin]
-    elif origin is type and arguments:
+    if origin is type and arguments:
         return shapes.KindOf(get_origin(arguments[0]) or arguments[0])
-    elif is_record(origin):
+    if is_record(origin):
         parts = tuple(shape_of(each) for each in typing.get_type_hints(origin).values())
         if not any(isinstance(part, shapes.Real | shapes.Record | Inline) for part in parts):
             return shapes.Record(origin, parts)
-    elif isinstance(origin, type):
+        raise DefinitionError(f"cannot be a {origin.__name__}, which holds a float or a tuple. Make that a Struct")
+    if isinstance(origin, type):
         if issubclass(origin, Enum):
             return shapes.Member(origin)
         if issubclass(origin, Constant):
             return shapes.Named(origin)
-        if issubclass(origin, Array) and arguments:
+        if issubclass(origin, Array):
+            if not arguments:
+                raise DefinitionError(f"must say what it holds, as in `{origin.__name__}[int]`")
             return _sequence_shape(origin, arguments[0], lengths, holder)
         if issubclass(origin, Kind) or (issubclass(origin, Entity) and (REFERENCE in marks or not embed)):
             return shapes.Reference(origin)
@@ -109,7 +114,7 @@ def _sequence_shape(base: Any, item: Any, lengths: tuple[int, ...], holder: Any)
             raise DefinitionError("is a PerSeat, which only the Game itself can have")
         lengths = (holder._seat_capacity(), *lengths)
     if not lengths:
-        raise DefinitionError(f"needs a size, as in `cards: {base.__name__}[int] = size(52)`")
+        raise DefinitionError(f"needs a size for each Array or List in it, as in `{base.__name__}[int] = size(52)`")
     cls = sequence_class(base, shape_of(item, lengths[1:], holder, embed=True), lengths[0])
     return Inline(cls, cls._head + cls.capacity * cls._stride)
 
@@ -157,12 +162,13 @@ def layout(cls: Any) -> Layout:
             annotation = resolve(annotation, declared_by)
             shape = shape_of(annotation, lengths, cls)
         except (DefinitionError, NameError) as error:
-            raise DefinitionError(f"{where(declared_by)}: the field {declared_by.__name__}.{name} {error}.") from None
+            place = where(declared_by, name)
+            raise DefinitionError(f"{place}: the field {declared_by.__name__}.{name} {error}.") from None
         marks = unmarked(annotation)[1]
         region = next((mark for mark in marks if isinstance(mark, Region)), Region.POSITION)
         if region is not Region.POSITION and not hasattr(cls, "_has_regions"):
             raise DefinitionError(f"{where(cls)}: only a Game's own fields can be Setup, History or Scratch: {name}.")
-        found.append((name, shape, region, HIDDEN in marks, declared_by))
+        found.append((name, shape, region, _hides(annotation), declared_by))
     if hasattr(cls, "_has_regions"):
         # Small fields first, so that those in constant use share cache lines and are copied together.
         found.sort(key=lambda each: (each[2].value, isinstance(each[1], Inline) and _varies(each[1])))
@@ -179,12 +185,21 @@ def layout(cls: Any) -> Layout:
     return Layout(fields, offset)
 
 
-def where(thing: Any) -> str:
-    """The file and line at which a class or function is written."""
+def where(thing: Any, member: str = "") -> str:
+    """The file and line at which a class or function is written, or a member of a class."""
     try:
-        return f"{inspect.getsourcefile(thing)}, line {inspect.getsourcelines(thing)[1]}"
+        lines, first = inspect.getsourcelines(thing)
     except (OSError, TypeError):
         return str(thing.__module__)
+    declares = re.compile(rf"\s+(def {member}\(|(\w+, )*{member}(, \w+)*\s*[:=])").match
+    further = next((number for number, line in enumerate(lines) if member and declares(line)), 0)
+    return f"{inspect.getsourcefile(thing)}, line {first + further}"
+
+
+def _hides(annotation: Any) -> bool:
+    """`PerSeat[Hidden[int]]` means what `Hidden[PerSeat[int]]` does."""
+    inner, marks = unmarked(annotation)
+    return HIDDEN in marks or any(map(_hides, get_args(inner)))
 
 
 def _varies(shape: Inline) -> bool:

@@ -11,12 +11,14 @@ from rulewright.engine.constants import written_name
 from rulewright.engine.dice import Dice
 from rulewright.engine.layout import layout
 from rulewright.engine.rules import EventType, Rule, TurnEvent
-from rulewright.engine.sequences import Array, PerSeat
-from rulewright.engine.shapes import Inline, Real, Shape
+from rulewright.engine.sequences import Array, List, PerSeat
+from rulewright.engine.shapes import Inline, Member, Real, Record, Shape, Whole
 
 if TYPE_CHECKING:
     from rulewright.engine.game import Game
     from rulewright.engine.variant import Variant
+
+_LONGEST_TOLD_WHOLE = 128
 
 
 @dataclass
@@ -67,6 +69,7 @@ class Recorder:
         self.odd_percentages: dict[tuple[str, int], list[int]] = {}
         """By file and line, the odds given to `by_percent` that do not total 100."""
         self._open: list[_Open] = []
+        self._piles: dict[int, str] = {}
         game._world.recorder = self
 
     @property
@@ -141,11 +144,21 @@ class Recorder:
         if at in world.catalogue.watched.events and not in_rule:
             return  # The event is being filled in, not changed.
         what = self._name(at)
-        if what is None or (event := self._current()) is None:
+        if what is None:
+            return
+        pile = _short_list_at(self.game, at)
+        if pile is None:
+            change = Change(what, self._earlier(shape, before), show(shape.read(world, at)))
+        else:
+            what = str(self._name(pile._at)).removesuffix(" count")
+            change = Change(what, self._piles.get(pile._at, "()"), show(tuple(pile)))
+            self._piles[pile._at] = change.after
+        if (event := self._current()) is None:
             return
         knowers = [seat for start, length, seat in world.catalogue.hidden if start <= at < start + length]
-        change = Change(what, self._earlier(shape, before), show(shape.read(world, at)))
         change.seen_by = [seat for seat in knowers if seat >= 0] if knowers else None
+        if pile is not None and event.changes and event.changes[-1].what == what:
+            change.before = event.changes.pop().before
         event.changes.append(change)
 
     def _earlier(self, shape: Shape, cells: list[int]) -> str:
@@ -191,6 +204,20 @@ def seen_from(seat: int | None, events: list[Event]) -> list[Event]:
             nearest[event.id] = len(seen)
             seen.append(replace(event, id=len(seen), parent=parent, rule=rule, changes=changes, seen_by=None))
     return seen
+
+
+def _short_list_at(view: Any, at: int) -> Any:
+    """The List of plain values, such as a hand, that holds a cell. Its changes are told whole, not cell by cell."""
+    if isinstance(view, Array):
+        index = (at - view._at - view._head) // view._stride
+        if isinstance(view.item, Inline):
+            return _short_list_at(view[index], at) if 0 <= index < len(view) else None
+        plain = isinstance(view.item, Whole | Member | Record)
+        return view if isinstance(view, List) and plain and view.capacity <= _LONGEST_TOLD_WHOLE else None
+    for each in layout(type(view)).fields.values():
+        if isinstance(each.shape, Inline) and each.offset <= at - view._at < each.offset + each.shape.size:
+            return _short_list_at(getattr(view, each.name), at)
+    return None
 
 
 def _name_within(view: Any, at: int, prefix: str) -> str | None:

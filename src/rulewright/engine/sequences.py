@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import ClassVar, Generic, TypeVar
 
 from rulewright.engine.machine import address, clear_cells, copy_cells, load, store
-from rulewright.engine.shapes import WHOLE, Shape
+from rulewright.engine.shapes import WHOLE, Inline, Shape
 from rulewright.engine.state import Struct
 
 T = TypeVar("T")
@@ -66,6 +66,18 @@ class Array(Struct, Generic[T]):
         for index in range(len(self)):
             store(self.item, self, address(self) + self._head + index * self._stride, value)
 
+    def sort(self, *, reverse: bool = False) -> None:
+        for index in range(1, len(self)):
+            value, at = self[index], index
+            while at and ((self[at - 1] < value) if reverse else (value < self[at - 1])):  # type: ignore[operator]
+                self[at] = self[at - 1]
+                at -= 1
+            self[at] = value
+
+    def reverse(self) -> None:
+        for index in range(len(self) // 2):
+            self[index], self[-1 - index] = self[-1 - index], self[index]
+
     def __repr__(self) -> str:
         return repr(list(self))
 
@@ -102,7 +114,21 @@ class List(Array[T]):
     def append(self, value: T) -> None:
         store(self.item, self, self._extend(1), value)
 
+    def extend(self, values: Iterable[T]) -> None:
+        for value in values:
+            self.append(value)
+
+    def insert(self, index: int, value: T) -> None:
+        self.append(value)
+        last = len(self) - 1
+        place = max(0, index + last) if index < 0 else min(index, last)
+        for at in range(last, place, -1):
+            self[at] = self[at - 1]
+        self[place] = value
+
     def pop(self, index: int = -1) -> T:
+        if isinstance(self.item, Inline):
+            raise TypeError("a struct cannot leave its List; read its fields and then `del` it, or use a NamedTuple")
         value = self[index]
         del self[index]
         return value

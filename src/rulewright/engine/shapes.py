@@ -42,7 +42,8 @@ class Shape:
 
 def _expect(value: object, cls: type) -> None:
     if not isinstance(value, cls):
-        raise TypeError(f"expected {cls.__name__}, but got {value!r}")
+        advice = f". Write {cls.__name__}(...) around it" if issubclass(cls, Enum) and type(value) is int else ""
+        raise TypeError(f"expected {cls.__name__}, but got {value!r}{advice}")
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,7 @@ class KerPlop(Game[Move]):
     character_class = Player
     event_class = PieceEvent
     max_rules = 512
+    unobserved = ("_crowds", "_preparing")
     screen = "rulewright.kerplop.screen:RowScreen"
     web_page = "rulewright.kerplop.page"
 

@@ -15,6 +15,8 @@ from types import SimpleNamespace
 from typing import Any
 
 from rulewright.engine.dice import Dice
+from rulewright.engine.errors import DefinitionError
+from rulewright.engine.mistakes import OWN_RANDOM
 from rulewright.engine.world import Mode
 
 _NO_GAME = SimpleNamespace(mode=Mode(), scripted=False, recorder=None)
@@ -32,6 +34,17 @@ class Luck(Dice):
     @property
     def game(self) -> Any:
         return _NO_GAME
+
+
+class _NoLuck(Luck):
+    """Stands in while rules run, since chance from anywhere but their dice could not be repeated or solved."""
+
+    @property
+    def _generator(self) -> Any:  # type: ignore[override]
+        raise DefinitionError(f"{OWN_RANDOM}.")
+
+
+NO_LUCK = object.__new__(_NoLuck)
 
 
 class _Running(threading.local):
