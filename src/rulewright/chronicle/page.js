@@ -1,5 +1,6 @@
 // An encounter: the map, the acting character's cards, and everyone's sheet.
 import { animate, capital, clamp, float, h, icon, kbd, keys, meter, percent, redraw, still, svg, toast } from "/static/kit.js";
+import { CREAM, DARK, disc, GOLD, person, SKIN, sprite, STEEL, WOOD } from "/static/sprites.js";
 
 const [WALK_X, WALK_Y, TARGET, SECOND, AIM_X, AIM_Y] = [0, 1, 3, 4, 5, 6];
 const END_TURN = [-1, -1, -1, -1, -1, -1, -1, 1];
@@ -14,6 +15,19 @@ const ROLES = {
   psion: "M2.5 13c5-8 14-8 19 0-5 8-14 8-19 0M9.5 13a2.5 2.5 0 1 0 5 0 2.5 2.5 0 1 0-5 0M12 2v2M5.5 4l1 1.8M18.5 4l-1 1.8",
   zombie: "skull",
 };
+const TEAM = "var(--seat)";
+const SHADED = "color-mix(in srgb, var(--seat) 55%, #1c1f2b)";
+const ROBE = [TEAM, "M11 38h18l3 17H8z"];
+const FIGURES = {
+  berserker: [...person(TEAM), [WOOD, "M10 39h20v4H10zM32 12h2.5v42H32z"], ["#8a5a36", "M9 31q0-7 7-7h8q7 0 7 7z"], ["#d9772f", "M13.5 21c4 1.5 9 1.5 14 0 0 15-14 15-14 0"], [CREAM, "M14 14C6 13 5 7 7 2c1 5 4 7 9 7zM26 14c7-1 8-7 6-12-1 5-3 7-8 7z"], [STEEL, "M12 16c0-11 16-11 16 0zM34 18l7-5c4 5 4 13 0 18l-7-5z"], [SKIN, disc(33, 36, 2.6)]],
+  mage: [...person(TEAM), ROBE, [GOLD, "M11 37h18v2.5H11z"], [CREAM, "M12.5 15h4c0 6 0 10-5 13z"], [SHADED, "M6 16l7-4 4-11-5-2 10-2 6 15 6 4z"], [GOLD, "M13.6 10h13.6l.8 2.5H13z"], [WOOD, "M34 22h2v33h-2z"], ["#ffe36b55", disc(35, 19, 6.5)], ["#ffe36b", disc(35, 19, 3.5)], [SKIN, disc(34, 36, 2.4)]],
+  warp: [["#5fdde0", "M15 25L0 21l4 5-5 6 16-3z"], ...person(TEAM), ["#e9edf7", "M12 20l-4-7 4-1-1-6 6 2 4-5 2 5 6 0-1 7H16z"], [DARK, "M12.5 16h15.5v4.5H12.5zM10.5 39h19v3h-19z"], ["#5fdde0", `M12 25h16v4H12z${disc(20, 18, 2.2)}${disc(25.5, 18, 2.2)}`], [STEEL, "M31 35l7-12 3-2-1 4-7 11z"], [GOLD, "M28.5 32.5l7 4-1 1.8-7-4z"], [SKIN, disc(30.5, 37.5, 2.4)]],
+  purger: [[SHADED, "M14 26L5 52h11z"], ...person(TEAM), [STEEL, `M12 25V16c0-10 16-10 16 0v9z${disc(34, 17, 4.5)}`], [DARK, "M18 16h10v2.5h-4V24h-2.5v-5.5H18z"], [TEAM, "M11 12C7 4 16-1 23 8c-4 0-8 1-12 4"], [WOOD, "M33 21h2v22h-2z"], [CREAM, "M6 30l9-2 9 2c0 10-4 16-9 19-5-3-9-9-9-19"], [GOLD, `M13.5 31h3v14h-3zM9.5 34h11v3h-11z${disc(33.5, 37, 2.6)}`]],
+  warlock: [...person(TEAM), [TEAM, "M11 38h18l3 17-5-3-4 3-4-3-4 3-4-3-4 3z"], [SHADED, "M9 32c1-9-1-18 4-29 10 3 17 9 16 21l2 8-11 4z"], ["#0b0c12", "M17 25c-2-13 11-16 12-1z"], ["#9dff8a", "M19.5 18l3 1v1.5h-3zM27.5 18l-3 1v1.5h3zM35 34c-7-1-4-8-2-9l1 2 2-8c6 7 6 14-1 15"], [CREAM, disc(34, 37, 2.4)]],
+  psion: [["#d9a8ff38", disc(20, 16, 13)], ...person(TEAM, "#b9835c"), ROBE, [CREAM, "M13 25h14l-7 9zM19 32h2l1 23h-4z"], [GOLD, "M13 13h14v2H13z"], ["#e6c2ff", `M22 10l2.5 3.5L22 17l-2.5-3.5z${disc(4, 22, 2.2)}${disc(36, 18, 2.6)}${disc(34, 33, 1.8)}`]],
+  zombie: [...person(SHADED, "#93b87a"), ["#93b87a", "M22 29h16v4H22zM26 35h10v3.5H26z"], [DARK, "M20 22h6v1.2h-6zM10 47l3-4 3 4zM22 47l3-5 3 5z"], ["#ffe36b", "M24 17h2v3h-2z"]],
+};
+const STRANGER = [...person(TEAM), [WOOD, "M10.5 39h19v3h-19zM12 20c-3-13 15-15 16-5-5 1-9-1-11-2z"]];
 const ARROWS = { arrowleft: [-1, 0], arrowright: [1, 0], arrowup: [0, -1], arrowdown: [0, 1] };
 
 const portrait = ({ role }) => (Object.hasOwn(ROLES, role) ? icon(ROLES[role]) : h("b", role.slice(0, 2).toUpperCase()));
@@ -38,7 +52,7 @@ class Encounter {
   }
 
   cell(x, y, floor) {
-    const classes = { wall: !floor, odd: (x + y) % 2 };
+    const classes = { wall: !floor, [`stone-${((x * 7 + y * 13 + x * y) % 11) % 4}`]: floor };
     return h("button.chr-cell", { classes, tabindex: -1, "data-square": `${x},${y}`, onclick: () => this.choose(x, y), onfocus: () => (this.cursor = [x, y]) });
   }
 
@@ -198,6 +212,12 @@ class Encounter {
     );
   }
 
+  /** Each looks toward its nearest foe. */
+  facesLeft({ square, team }) {
+    const foes = this.view.characters.filter((each) => square && each.alive && each.square && each.team !== team);
+    return foes.sort((one, other) => apart(square, one.square) - apart(square, other.square))[0]?.square[0] < square?.[0];
+  }
+
   drawTokens(leap) {
     const { characters, actor } = this.view;
     for (const extra of this.tokens.splice(characters.length)) extra.remove();
@@ -210,11 +230,12 @@ class Encounter {
       }
       const token = this.tokens[number];
       token.hidden = !each.square;
-      token.className = ["chr-token", number === actor && "acting", !each.alive && "dead", each.stealthed && "stealthed"].filter(Boolean).join(" ");
+      token.className = ["chr-token", number === actor && "acting", !each.alive && "dead", each.stealthed && "stealthed", this.facesLeft(each) && "leftward"].filter(Boolean).join(" ");
       for (const [name, value] of Object.entries({ ...this.colour(each.team), "--x": each.square?.[0], "--y": each.square?.[1] })) token.style.setProperty(name, value);
       token.bar.show(each.health, each.most);
       const marks = each.alive && each.statuses.length > 0 && h("span.chr-marks", each.stealthed ? icon("hidden") : each.statuses.length);
-      redraw(token.figure, h(`.chr-face.team-${each.team}`, each.alive ? portrait(each) : icon("close")), marks, h("span.chr-name", each.name));
+      const body = each.alive && sprite(Object.hasOwn(FIGURES, each.role) ? FIGURES[each.role] : STRANGER);
+      redraw(token.figure, body, h(`.chr-face.team-${each.team}`, each.alive ? portrait(each) : icon("skull")), marks, h("span.chr-name", each.name));
     });
   }
 

@@ -42,8 +42,9 @@ def describe(variant: Variant, view: Encounter, seat: int | None, deciding: bool
     }
     if not deciding:
         return shown
-    walks = [action for action in legal_actions(view) if action.walk_x != NONE]
-    return shown | {"walks": walks, "cards": [_card(view, card) for card in cards(variant, view)]}
+    actions = legal_actions(view)
+    walks = [action for action in actions if action.walk_x != NONE]
+    return shown | {"walks": walks, "cards": [_card(view, card) for card in cards(variant, view, actions)]}
 
 
 def _rules_in_play(view: Encounter) -> tuple[dict[Character, list[Any]], dict[Character, list[str]]]:

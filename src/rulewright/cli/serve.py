@@ -11,10 +11,12 @@ from rulewright.cli.output import print_json, say
 
 def command(
     files: Annotated[
-        list[Path] | None, Argument(metavar="[FILE...]", help="Games, rules, bots, setups and replays to offer.")
+        list[Path] | None,
+        Argument(metavar="[FILE...]", help="Games, rules, bots, setups and replays; with --db, the entrants."),
     ] = None,
     port: Annotated[int | None, Option(metavar="N", help="Default: 8462, or a free one if that is taken.")] = None,
     db: Annotated[Path | None, Option(metavar="FILE", help="A tournament, for its standings and a final.")] = None,
+    trust: Annotated[bool, Option("--trust", help="Run finalists unconfined.")] = False,
     patience: Annotated[float, Option(metavar="SECONDS", help="When a rule or bot is taken to be endless.")] = 60,
     browser: Annotated[bool, Option(help="Open the page, when run from a terminal.")] = True,
     as_json: o.JsonOption = False,
@@ -23,7 +25,7 @@ def command(
     from rulewright.web.serving import serve
 
     with redirect_stdout(sys.stderr):
-        server = serve(files or (), port=port, db=db, patience=patience)
+        server = serve(files or (), port=port, db=db, trust=trust, patience=patience)
     with server, suppress(KeyboardInterrupt):
         if as_json:
             print_json({"url": server.url, "port": server.port})

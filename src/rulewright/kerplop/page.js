@@ -1,5 +1,6 @@
 // A level: the row and its pieces, the chances on each square, and the four moves.
-import { animate, float, h, icon, kbd, keys, redraw, still, svg, toast } from "/static/kit.js";
+import { animate, float, h, icon, kbd, keys, redraw, sleep, still, toast } from "/static/kit.js";
+import { CREAM, DARK, disc, GOLD, person, sprite, STEEL, WOOD } from "/static/sprites.js";
 
 const MOVES = [
   { by: -2, name: "Jump left", key: "3", picture: "M11 6l-6 6 6 6M19 6l-6 6 6 6" },
@@ -10,26 +11,17 @@ const MOVES = [
 const CHANCES = { lose: "skull", hit: "bolt", point: "star", clear: "flag" };
 const NEWS = { hit: ["hit", "bad"], kill: ["killed", "bad"], "get point": ["+1 point", "good"], advance: ["through", "good"] };
 
-const [SKIN, STEEL, DARK, WOOD, GOLD] = ["#f4cfa8", "#c3cad9", "#1c1f2b", "#a06a3c", "#f2b84b"];
-const person = (coat) => [
-  [DARK, "M14 44h5v11h-6zM21 44h5l1 11h-6z"],
-  [coat, "M12 29q0-4 4-4h8q4 0 4 4l2 18H10z"],
-  [SKIN, "M12.5 18a7.5 7.5 0 1 0 15 0 7.5 7.5 0 1 0-15 0"],
-  [DARK, "M19 17h2v3h-2zM24 17h2v3h-2z"],
-];
-/** Filled shapes on a 40 x 56 grid, facing right. */
-const PLAYER = [["#d9534a", "M14 26L4 47h10z"], ...person("#fff3dc"), ["#d9534a", "M12 25h16v4H12z"], [WOOD, "M11 38h18v3H11z"], ["#7a4a26", "M12 20c-3-13 15-15 16-5-5 1-9-1-11-2z"]];
+const PLAYER = [["#d9534a", "M14 26L4 47h10z"], ...person(CREAM), ["#d9534a", "M12 25h16v4H12z"], [WOOD, "M11 38h18v3H11z"], ["#7a4a26", "M12 20c-3-13 15-15 16-5-5 1-9-1-11-2z"]];
 const FIGURES = {
   Archer: [...person("#3f9464"), ["#57b97f", "M11 23c-3-9 1-14 4-19 8 3 13 6 13 11-6-2-11-2-12 8z"], [WOOD, "M30 16c11 9 11 27 0 36 7-10 7-26 0-36"], [STEEL, "M29.7 16h.7v36h-.7zM20 33.5h16v-2l4 2.6-4 2.6v-2H20z"]],
   Guard: [...person("#5876b8"), [STEEL, "M11.5 22v-5c0-11 17-11 17-1H17v6zM33 1l3.5 10h-7z"], ["#d9534a", "M13 9c0-6 8-7 10-1z"], [WOOD, "M32 11h2v44h-2z"], [STEEL, "M5 30l8-2 8 2c0 9-3 14-8 17-5-3-8-8-8-17"], ["#5876b8", "M12 31h2v12h-2zM8 34h10v2H8z"]],
-  King: [...person("#8e5bd0"), ["#8e5bd0", "M11 30h18l4 25H7z"], ["#fff3dc", "M18 26h4v29h-4zM10 25h20v5H10zM14 21c4 2 9 2 13 0-1 10-12 10-13 0"], [GOLD, "M12 14L10 2l6 5 4-7 4 7 6-5-2 12z"]],
-  Door: [["#6d7389", "M1 56V22a19 19 0 0 1 38 0v34z"], [WOOD, "M6 56V22a14 14 0 0 1 28 0v34z"], ["#7a4a26", "M14.5 10h1v46h-1zM24.5 10h1v46h-1z"], [DARK, "M6 23h17v3H6zM6 45h17v3H6z"], [GOLD, "M26.5 36a2.5 2.5 0 1 0 5 0 2.5 2.5 0 1 0-5 0"]],
+  King: [...person("#8e5bd0"), ["#8e5bd0", "M11 30h18l4 25H7z"], [CREAM, "M18 26h4v29h-4zM10 25h20v5H10zM14 21c4 2 9 2 13 0-1 10-12 10-13 0"], [GOLD, "M12 14L10 2l6 5 4-7 4 7 6-5-2 12z"]],
+  Door: [["#6d7389", "M1 56V22a19 19 0 0 1 38 0v34z"], [WOOD, "M6 56V22a14 14 0 0 1 28 0v34z"], ["#7a4a26", "M14.5 10h1v46h-1zM24.5 10h1v46h-1z"], [DARK, "M6 23h17v3H6zM6 45h17v3H6z"], [GOLD, disc(29, 36, 2.5)]],
   Room: [["#6d7389", "M2 56V10h36v46zM0 6h40v6H0z"], ["#090a10", "M7 56V14h26v42z"], ["#2a2140", "M7 56l7-9h12l7 9z"], ["#d9c2ff", "M12 28l6 2-5 2zM28 28l-6 2 5 2z"]],
-  Window: [["#6d7389", "M6 30V14a14 14 0 0 1 28 0v16h2v3H4v-3z"], ["#35568f", "M9 29V14a11 11 0 0 1 22 0v15z"], ["#fff3dc", "M25 8a4 4 0 1 0 4 6 4 4 0 0 1-4-6"], ["#6d7389", "M19 2h2v28h-2zM8 17h24v2H8z"]],
+  Window: [["#6d7389", "M6 30V14a14 14 0 0 1 28 0v16h2v3H4v-3z"], ["#35568f", "M9 29V14a11 11 0 0 1 22 0v15z"], [CREAM, "M25 8a4 4 0 1 0 4 6 4 4 0 0 1-4-6"], ["#6d7389", "M19 2h2v28h-2zM8 17h24v2H8z"]],
 };
 
-const drawing = (shapes) => svg("svg.ker-figure", { viewBox: "0 0 40 56", "aria-hidden": true }, shapes.map(([fill, d]) => svg("path", { fill, d })));
-const figure = ({ name, symbol }) => (Object.hasOwn(FIGURES, name) ? drawing(FIGURES[name]) : h(".ker-figure.ker-badge", h("b", symbol)));
+const figure = ({ name, symbol }) => (Object.hasOwn(FIGURES, name) ? sprite(FIGURES[name]) : h(".ker-badge", h("b", symbol)));
 
 /** Only what is certain is 100, and only what is impossible is 0. */
 const inHundred = (chance) => (chance === 1 ? 100 : Math.min(99, Math.max(1, Math.round(100 * chance))));
@@ -43,7 +35,7 @@ class Dungeon {
   constructor(root, { act }) {
     Object.assign(this, { act, squares: [], tokens: [] });
     [this.top, this.row, this.moves, this.legend] = [h("header.ker-top"), h(".ker-row", { role: "group", "aria-label": "The row" }), h(".ker-moves"), h(".ker-legend")];
-    this.player = h(".ker-token.ker-player", h("small", "you"), drawing(PLAYER));
+    this.player = h(".ker-token.ker-player", h("small", "you"), sprite(PLAYER));
     this.scroller = h(".ker-scroll", { tabindex: -1 }, this.row);
     const key = h("footer.ker-key", h("small", "Chance in 100, if you land there:"), Object.entries(CHANCES).map(([name, picture]) => h(`span.ker-${name}`, icon(picture), name)));
     redraw(root, h(".card.ker-level", this.top, this.scroller, key), this.moves, this.legend);
@@ -106,7 +98,8 @@ class Dungeon {
     this.scroller.scrollTo({ left: middle - this.scroller.clientWidth / 2, behavior: leap || still() ? "instant" : "smooth" });
   }
 
-  drawMoves(advice = []) {
+  drawMoves() {
+    const { advice } = this;
     const { options, dangers, player } = this.view;
     const choice = ({ by, name, key, picture }) => {
       const [danger, legal] = [dangers[player + by], options.includes(by)];
@@ -117,7 +110,7 @@ class Dungeon {
         "button.ker-move",
         { "data-key": name, "aria-disabled": !legal, classes: { best }, onclick: () => this.move(by) },
         h("header", icon(picture), h("b", name), kbd(key)),
-        h(".row", !legal ? h("small", "off the board") : chips.length ? chips : h("small", risks(danger))),
+        h(".row", !legal ? h("small", "off the board") : chips.length ? chips : h("small", danger ? risks(danger) : "…")),
         worth && h("footer", icon(best ? "check" : "bulb"), worth),
       );
     };
@@ -144,17 +137,36 @@ class Dungeon {
   }
 
   hint(advice) {
-    this.drawMoves(advice);
+    this.advice = advice;
+    this.drawMoves();
   }
 
-  draw({ view, seat, end, news, leap }) {
+  /** The old figures stay for a moment, so that they do not flicker while the new ones are on their way. */
+  async drawDangers(detail, leap) {
+    const { view } = this;
+    const show = () => view === this.view && (this.drawSquares(), this.drawMoves());
+    const late = setTimeout(show, 150);
+    if (leap) await sleep(40);
+    for (let part = 0, more = true; more && view === this.view; part++) {
+      const found = await detail(part);
+      if (!found) return;
+      for (const danger of found.dangers) view.dangers[danger.square] = danger;
+      found.affects.forEach((squares, number) => view.pieces[number].affects.push(...squares));
+      more = found.more;
+      clearTimeout(late);
+      show();
+    }
+  }
+
+  draw({ view, seat, end, news, leap, detail }) {
     const sameLevel = !leap && this.view?.level === view.level;
     const moved = sameLevel ? view.player - this.view.player : 0;
-    Object.assign(this, { view, watching: seat === null, over: !!end });
+    Object.assign(this, { view, watching: seat === null, over: !!end, advice: [] });
     this.drawTop();
-    this.drawSquares();
+    if (!sameLevel || end) this.drawSquares();
+    if (!sameLevel || end) this.drawMoves();
+    if (!end) this.drawDangers(detail, leap);
     this.drawTokens(!sameLevel);
-    this.drawMoves();
     this.drawLegend();
     this.player.classList.toggle("fallen", end?.outcome === "lost");
     if (!sameLevel && !leap) animate(this.row, { opacity: [0, 1] }, { duration: 500 });

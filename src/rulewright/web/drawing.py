@@ -51,4 +51,5 @@ class Drawing:
     def __init__(self, variant: Variant) -> None:
         module = _page_module(variant.game_class)
         self.describe = partial(module.describe if module else describe_plainly, variant)
+        self.detail = partial(getattr(module, "describe_detail", lambda *_: None), variant)
         self.setup = module.describe_setup(variant) if module and hasattr(module, "describe_setup") else None

@@ -15,6 +15,7 @@ from rulewright.web.library import Library, uploaded_setup
 
 LARGEST_FORM = 128 << 10
 LARGEST_REPLAY = 32 << 20
+LONGEST_FINAL = 99
 
 F = TypeVar("F", bound="Form")
 Name = Annotated[str, Field(max_length=255)]
@@ -60,8 +61,16 @@ class Look(Form):
     since: Count = 0
 
 
+class Why(Look):
+    event: Count
+
+
 class Advance(Look):
     at: Count
+
+
+class Detail(Advance):
+    part: Count
 
 
 class Act(Advance):
@@ -82,3 +91,20 @@ class Branch(Form):
 
 class Named(Form):
     name: Name
+
+
+class Numbered(Form):
+    number: Count
+
+
+class Pairing(Form):
+    one: Name
+    other: Name
+
+
+class ContestGame(Pairing):
+    index: Count
+
+
+class NewFinal(Pairing):
+    best_of: Annotated[int, Field(ge=1, le=LONGEST_FINAL)]

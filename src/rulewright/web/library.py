@@ -19,6 +19,7 @@ from rulewright.engine.files import load_file, load_game, read_toml, registered_
 from rulewright.engine.game import Game
 from rulewright.engine.variant import Variant
 from rulewright.runner.players import Request, find_player
+from rulewright.web.contest_files import ContestFiles
 from rulewright.web.drawing import page_file
 
 
@@ -85,15 +86,19 @@ def uploaded_setup(text: str) -> dict[str, Any]:
 class Library:
     """Each file is sorted by what it holds, and offered with every game that it suits."""
 
-    def __init__(self, files: Iterable[str | Path] = ()) -> None:
+    def __init__(self, files: Iterable[str | Path] = (), db: str | Path | None = None, trust: bool = False) -> None:
         self.games: dict[str, Offer] = {}
         self.replays: dict[str, Path] = {}
         paths = list(dict.fromkeys(Path(file).resolve() for file in files))
+        if missing := [path for path in paths if not path.exists()]:
+            raise InputError(f"{missing[0]}: there is no such file.")
+        self.contest = None if db is None else ContestFiles.sort(Path(db), paths, trust)
+        paths = [path for path in paths if not (self.contest and path in self.contest.entries)]
         for path in paths:
+            if path.is_dir():
+                raise InputError(f"{path}: a folder of entrants needs --db. Otherwise name the files in it.")
             if path.suffix.lower() not in (".py", ".toml", ".json"):
                 raise InputError(f"{path}: `serve` takes games, rules and bots (.py), setups (.toml), replays (.json).")
-            if not path.is_file():
-                raise InputError(f"{path}: there is no such file.")
         modules = {path: load_file(path) for path in paths if path.suffix.lower() == ".py"}
         own = [path for path, module in modules.items() if _defined(module, Game)]
         for game in (*map(str, own), *registered_games()):
@@ -112,11 +117,11 @@ class Library:
     def offer(self, name: str) -> Offer:
         return self.games[match_name(name, self.games, "game")]
 
-    def offer_for_replay(self, game: str) -> Offer:
+    def offer_for_saved(self, game: str) -> Offer:
         for offer in self.games.values():
             if Path(offer.game).name == game:
                 return offer
-        raise InputError(f"This replay is of {game!r}. Name that game's file when you start `serve`.")
+        raise InputError(f"This needs the game {game!r}. Name its file when you start `serve`.")
 
     def _add_game(self, game: str, taken: Iterable[str]) -> None:
         name, cls = _free_name(Path(game).stem, taken), load_game(game)[1]

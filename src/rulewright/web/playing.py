@@ -40,7 +40,7 @@ def ending(game: Any, outcomes: dict[Any, str]) -> dict[str, Any] | None:
     return {"outcome": outcomes.get(game.outcome, game.outcome.name.lower()), "winner": winner, "turns": game.turns}
 
 
-def play_again(match: Match, played: Played) -> None:
+def resume(match: Match, played: Played) -> None:
     for seat, cells in played:
         match.submit_cells(seat, cells)
         if not match.waiting():
@@ -74,7 +74,7 @@ class Play:
         self._logs = {seat: _Log(seat) for seat in self.humans}
         self._reported = len(played)
         with self._noting_failure():
-            play_again(self.match, played)
+            resume(self.match, played)
 
     def seat_bots(self) -> None:
         for seat, player in enumerate(seated(self.variant, self.players)):
@@ -117,7 +117,7 @@ class Play:
         """The game as the seat sees it, with its events from number `since` on."""
         match, seat = self.match, self._human(seat)
         waiting = match.waiting() if self._going_on else []
-        events = match.events if seat is None else self._logs[seat].catch_up(match.events)
+        events = self._events(seat)
         return {
             "at": len(match.actions),
             "seat": seat,
@@ -127,10 +127,28 @@ class Play:
             "going": self._going_on,
             "end": ending(match.game, self.variant.outcomes),
             "failure": self.failure,
-            "view": self.drawing.describe(match.game if seat is None else match.view(seat), seat, seat in waiting),
+            "view": self.drawing.describe(self._view(seat), seat, seat in waiting),
             "events": events[max(since, len(events) - LONGEST_LOG) :],
             "told": len(events),
         }
+
+    def _view(self, seat: int | None) -> Any:
+        return self.match.game if seat is None else self.match.view(seat)
+
+    def _events(self, seat: int | None) -> list[Event]:
+        return self.match.events if seat is None else self._logs[seat].catch_up(self.match.events)
+
+    def causes(self, seat: int | None, event: int) -> Any:
+        """Only from what the seat was told, and without the rules' lines, whose values may be secret."""
+        from rulewright.lab.explain import why_event
+        from rulewright.runner.replays import Replay
+
+        return why_event(Replay.of(self.match).model_copy(update={"events": self._events(self._human(seat))}), event)
+
+    def detail(self, seat: int | None, at: int, part: int) -> Any:
+        """Nothing, once the game has moved on."""
+        seat = self._human(seat)
+        return self.drawing.detail(self._view(seat), seat, part) if at == len(self.match.actions) else None
 
     def act(self, seat: int | None, since: int, at: int, option: int | None, cells: list[int] | None) -> dict[str, Any]:
         """`at` names the position that the page was looking at, so that no click counts twice."""

@@ -115,6 +115,8 @@ class Sessions:
         self.patience, self._closed = patience, False
         self._sessions: OrderedDict[str, Session] = OrderedDict()
         self._workers: list[Worker] = []
+
+    def start(self) -> None:
         self._spare = asyncio.create_task(Worker.start())
 
     def add(self, session: Session) -> Session:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from rulewright.engine.errors import IllegalActionError, InputError, PlayError
 from rulewright.engine.game import Game
-from rulewright.lab.overview import overview
+from rulewright.lab.explain import Account, Causes, rule_names, why_event, why_rule
 from rulewright.runner.replays import Replay, first_difference
 from rulewright.web.drawing import Drawing
 from rulewright.web.library import Library
@@ -31,13 +31,14 @@ class Review:
         self.saved = saved = Replay.parse(text, place)
         if len(saved.actions) > MOST_ACTIONS:
             raise InputError(f"{place}: it has {len(saved.actions):,} actions, and the limit is {MOST_ACTIONS:,}.")
-        self.place, self.offer = place, library.offer_for_replay(saved.game)
+        self.place, self.offer = place, library.offer_for_saved(saved.game)
         self.variant = saved.variant(self.offer.game, self.offer.included(saved.includes), as_it_stood=True)
         self.match, self.drawing = saved.begin(self.variant), Drawing(self.variant)
         self._marks = [self._mark(0)]
         self._shown: Game[Any] = self.variant.empty()
         self._play_through()
         same = (self.match.events, len(self.match.actions)) == (saved.events, len(saved.actions))
+        self._as_played = Replay.of(self.match)
         self.difference = None if same else first_difference(saved, self.variant)
 
     def _play_through(self) -> None:
@@ -68,14 +69,20 @@ class Review:
             "seed": str(self.saved.seed),
             "outcome": self.saved.outcome,
             "turns": [mark.turn for mark in self._marks],
-            "rules": overview(self.variant).rules,
+            "rules": sorted(rule_names(self.variant)),
             "difference": self.difference,
         }
 
+    def _game_at(self, step: int) -> Game[Any]:
+        for start, cells in self._at(step).runs:
+            self._shown._world.cells[start : start + len(cells)] = cells
+        return self._shown
+
+    def detail(self, step: int, part: int) -> Any:
+        return self.drawing.detail(self._game_at(step), None, part)
+
     def frame(self, step: int) -> dict[str, Any]:
-        mark, game = self._at(step), self._shown
-        for start, cells in mark.runs:
-            game._world.cells[start : start + len(cells)] = cells
+        mark, game = self._at(step), self._game_at(step)
         first = self._marks[step - _STEPS_IN_LOG].events if step >= _STEPS_IN_LOG else 0
         return {
             "step": step,
@@ -87,6 +94,13 @@ class Review:
             "events": self.match.events[max(first, mark.events - LONGEST_LOG) : mark.events],
             "fresh": self._marks[step - 1].events if step else 0,
         }
+
+    def causes(self, event: int) -> Causes:
+        return why_event(self._as_played, event, self.variant)
+
+    def why_not(self, rule: str, turn: int) -> Account:
+        """Turn 0 stands for the whole game."""
+        return why_rule(self._as_played, rule, turn or None, self.variant)
 
     def branch(self, step: int) -> dict[str, Any]:
         """What a new game needs to go on from a step."""

@@ -88,17 +88,23 @@ def _listen(port: int | None) -> socket.socket:
 
 
 def serve(
-    files: Iterable[str | Path] = (), *, port: int | None = None, db: str | Path | None = None, patience: float = 60
+    files: Iterable[str | Path] = (),
+    *,
+    port: int | None = None,
+    db: str | Path | None = None,
+    trust: bool = False,
+    patience: float = 60,
 ) -> Server:
     """Starts the server on a thread of its own, and returns once it answers.
 
     `files` are the games, rules, bots, setups and replays that it may load. With no `port`, the usual one is taken
     if it is free, and with 0 any free one. A rule or bot that runs for `patience` seconds is abandoned.
+    With `db`, folders and bots among the files are that tournament's entrants, and run confined unless `trust`.
     """
     if not 0 < patience <= 86_400:
         raise InputError(f"--patience must be above 0 and at most 86400 seconds, not {patience:g}.")
-    library = Library([files] if isinstance(files, str | Path) else files)
-    app = application(library, None if db is None else Path(db).resolve(), patience)
+    library = Library([files] if isinstance(files, str | Path) else files, db, trust)
+    app = application(library, patience)
     config = uvicorn.Config(
         app, log_config=None, log_level="warning", access_log=False, proxy_headers=False, server_header=False, ws="none"
     )

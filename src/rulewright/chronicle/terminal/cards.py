@@ -38,8 +38,9 @@ def legal_actions(view: Encounter) -> list[Action]:
     return [view.action_at(index) for index in view.options]
 
 
-def cards(variant: Variant, view: Encounter) -> list[Card]:
-    actor, actions = view.turn.actor, legal_actions(view)
+def cards(variant: Variant, view: Encounter, actions: list[Action] | None = None) -> list[Card]:
+    """`actions` are the legal ones, if they have already been listed."""
+    actor, actions = view.turn.actor, actions or legal_actions(view)
     return [
         Card(
             ability,

@@ -1,5 +1,5 @@
 // A game's events, turn by turn. Any of them can be chosen, to ask why it happened.
-import { capital, h, redraw } from "./kit.js";
+import { capital, h, redraw, toast } from "./kit.js";
 
 const LONGEST = 1500;
 const DEEPEST = 5;
@@ -8,20 +8,32 @@ const changes = (event) =>
   event.changes.length > 0 &&
   h("span.changes", event.changes.map((change) => h("span", `${change.what} `, h("b", `${change.before} → ${change.after}`))));
 
-/** Causes from the first to the last, which is the event asked about. */
-export const chain = (events) =>
+/** One line of a rule as it ran, with the values that it met. */
+const sourceLine = ({ source, result, values }) =>
   h(
-    "ol.chain",
-    events.map((event) =>
-      h(
-        "li",
-        { classes: { rule: event.type === "rule" } },
-        h("small", event.type === "rule" ? `rule ${event.rule}` : event.type, event.cancelled && ", cancelled"),
-        h("span", capital(event.text)),
-        changes(event),
-      ),
-    ),
+    ".source",
+    h("code", source, result !== null && h("b", ` → ${result}`)),
+    Object.entries(values).map(([part, value]) => h("small", `${part} = `, h("b", value))),
   );
+
+function link(cause) {
+  const rule = cause.type === "rule";
+  const last = cause.steps.at(-1);
+  return h(
+    "li",
+    { classes: { rule } },
+    h("small", rule ? `rule ${cause.rule}` : cause.type, cause.held_by && ` of ${cause.held_by}`, cause.cancelled && ", cancelled"),
+    h("span", capital(cause.text)),
+    changes(cause),
+    last && h("details", h("summary", `${last.file.split(/[\\/]/).at(-1)}, line ${last.line}`), cause.steps.map(sourceLine)),
+  );
+}
+
+/** Causes from the first to the last, which is the event asked about, and then what it led to. */
+export const explanation = ({ chain, effects }) => [
+  h("ol.chain", chain.toReversed().map(link)),
+  effects.length > 0 && h("small", "It led to: ", effects.map((each) => (each.type === "rule" ? each.rule : each.text)).join("; "), "."),
+];
 
 export class Log {
   constructor(chosen) {
@@ -69,7 +81,7 @@ export class Log {
     const onclick = () => {
       this.list.querySelector("[aria-current]")?.removeAttribute("aria-current");
       row.ariaCurrent = "true";
-      this.chosen(event);
+      this.chosen(event).catch((error) => toast(error.message));
     };
     const row = h(
       "button.event",
@@ -85,12 +97,5 @@ export class Log {
       changes(event),
     );
     return row;
-  }
-
-  /** The causes of an event, as far as this page was told of them. */
-  causes(event) {
-    const found = [];
-    for (; event; event = this.events.get(event.parent)) found.unshift(event);
-    return found;
   }
 }

@@ -2,7 +2,7 @@
 import { answerCard, changedParameters, mountBoard, verdict } from "./board.js";
 import { ruleBook } from "./choice.js";
 import { capital, count, h, icon, kbd, keys, redraw, seatColour, toast } from "./kit.js";
-import { chain, Log } from "./log.js";
+import { explanation, Log } from "./log.js";
 import { beat, Pace } from "./pace.js";
 import { api, button, dialog, enter, failure, gamePath, heading, main } from "./shell.js";
 
@@ -14,7 +14,7 @@ class Table {
     const seat = Number(new URLSearchParams(location.search).get("seat"));
     this.seat = about.humans.includes(seat) ? seat : (about.humans[0] ?? null);
     this.answer = answerCard();
-    this.log = new Log((event) => this.answer.show("Why it happened", chain(this.log.causes(event))));
+    this.log = new Log(async ({ id }) => this.answer.show("Why it happened", explanation(await this.ask("causes", { event: id }))));
     this.pace = about.humans.length ? null : new Pace(false);
     [this.status, this.stage, this.banner] = [h(".status", { role: "status" }), h(".stage"), h(".banner-slot")];
     this.hintButton = !this.pace && button("", "bulb", "Hint", () => this.hint());
@@ -96,7 +96,8 @@ class Table {
     else this.log.show(frame.events);
     if (this.hinted) this.answer.hidden = true;
     this.hinted = false;
-    const pause = this.board.draw({ ...frame, news: previous ? frame.events : [], leap: !previous });
+    const detail = (part) => this.ask("detail", { at: frame.at, part }).catch(() => null);
+    const pause = this.board.draw({ ...frame, detail, news: previous ? frame.events : [], leap: !previous });
     this.drawStatus();
     this.element.dataset.at = frame.at;
     this.element.dataset.state = frame.deciding ? "deciding" : frame.going ? "waiting" : "over";

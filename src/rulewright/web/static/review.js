@@ -2,15 +2,17 @@
 import { answerCard, changedParameters, mountBoard, verdict } from "./board.js";
 import { playerFields } from "./choice.js";
 import { clamp, count, h, icon, keys, percent, redraw, toast } from "./kit.js";
-import { chain, Log } from "./log.js";
+import { explanation, Log } from "./log.js";
 import { Pace } from "./pace.js";
 import { api, button, dialog, enter, gamePath, heading, main, select } from "./shell.js";
+
+const withCode = (text) => text.split("`").map((part, place) => (place % 2 ? h("code", part) : part));
 
 class Viewer {
   constructor(key, about) {
     Object.assign(this, { path: `replays/${key}`, about, last: about.turns.length - 1, wanted: 0, frame: null, fetching: null });
     this.answer = answerCard();
-    this.log = new Log((event) => this.explain(event).catch((error) => toast(error.message)));
+    this.log = new Log((event) => this.explain(event));
     this.pace = new Pace(true, () => !this.pace.paused && this.wanted === this.last && this.go(0));
     [this.stage, this.place, this.status] = [h(".stage"), h("output"), h(".status")];
     this.scrubber = h("input", { type: "range", min: 0, max: this.last, value: 0, "aria-label": "Step", oninput: () => this.seek(this.scrubber.valueAsNumber) });
@@ -74,7 +76,8 @@ class Viewer {
   show(frame) {
     const next = frame.step === this.frame?.step + 1;
     this.frame = frame;
-    this.pause = this.board.draw({ ...frame, leap: !next, news: next ? frame.events.filter(({ id }) => id >= frame.fresh) : [] });
+    const detail = (part) => api(`${this.path}/detail?step=${frame.step}&part=${part}`).catch(() => null);
+    this.pause = this.board.draw({ ...frame, detail, leap: !next, news: next ? frame.events.filter(({ id }) => id >= frame.fresh) : [] });
     this.log.show(frame.events, frame.fresh);
     this.place.textContent = frame.step ? `Turn ${frame.turn} of ${this.about.turns.at(-1)}` : "The start";
     redraw(this.status, frame.end && [h("strong.yours", verdict(frame.end, this.board.names)), h("small", `after ${count(frame.end.turns, "turn")}`)]);
@@ -84,18 +87,19 @@ class Viewer {
   }
 
   async explain({ id }) {
-    this.answer.show("Why it happened", chain(await api(`${this.path}/causes?event=${id}`)));
+    this.answer.show("Why it happened", explanation(await api(`${this.path}/causes?event=${id}`)));
   }
 
   asking() {
-    const rules = select("Rule", Object.keys(this.about.rules));
+    const rules = select("Rule", this.about.rules);
+    const whole = h("input", { type: "checkbox" });
     const ask = async () => {
-      const [rule, { turn }] = [rules.value, this.frame];
-      const { summary, reasons } = await api(`${this.path}/why-not?rule=${encodeURIComponent(rule)}&turn=${turn}`);
-      const list = reasons.length > 0 && h("ul.reasons", reasons.map((reason) => h("li", reason)));
-      this.answer.show(`${rule}, ${turn ? `turn ${turn}` : "in the whole game"}`, h("blockquote", this.about.rules[rule]), h("strong", summary), list);
+      const [rule, turn] = [rules.value, whole.checked ? 0 : this.frame.turn];
+      const { sentence, summary, reasons, left_out: more } = await api(`${this.path}/why-not?rule=${encodeURIComponent(rule)}&turn=${turn}`);
+      const list = reasons.length > 0 && h("ul.reasons", reasons.map((reason) => h("li", withCode(reason))), more > 0 && h("li", `And ${more} more.`));
+      this.answer.show(`${rule}, ${turn ? `turn ${turn}` : "in the whole game"}`, sentence && h("blockquote", sentence), h("strong", summary), list);
     };
-    return rules.length > 0 && h("section.card.asking", h("h2", "Why did a rule not act?"), h(".with-button", rules, button("", "search", "Ask", ask)));
+    return rules.length > 0 && h("section.card.asking", h("h2", "Why did a rule not act?"), h(".with-button", rules, button("", "search", "Ask", ask)), h("label.check", whole, "in the whole game, not just this turn"));
   }
 
   async takeOver() {
