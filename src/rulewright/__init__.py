@@ -17,7 +17,9 @@ from rulewright.engine.study import Feature, measure
 from rulewright.engine.variant import Variant
 
 if TYPE_CHECKING:
+    from rulewright.arena.checking import check as check
     from rulewright.arena.results import standings as standings
+    from rulewright.arena.starters import new_bot as new_bot
     from rulewright.arena.tournament import tournament as tournament
     from rulewright.lab.explain import explain as explain
     from rulewright.lab.overview import games as games
@@ -28,8 +30,10 @@ if TYPE_CHECKING:
 
 # The tools are imported on first use, so that a game's own file loads quickly.
 _TOOLS = {
+    "check": "arena.checking",
     "explain": "lab.explain",
     "games": "lab.overview",
+    "new_bot": "arena.starters",
     "play": "lab.playing",
     "replay": "runner.replays",
     "serve": "web.serving",

@@ -15,26 +15,25 @@ import signal
 import struct
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from pathlib import Path
+
+import landlock
+from landlock import FSAccess
 
 from rulewright.arena.limits import MOST_OPEN_FILES, MOST_SCRATCH_BYTES
 
 _libc = ctypes.CDLL(None, use_errno=True)
-_SET_PDEATHSIG, _SET_CHILD_SUBREAPER, _SET_NO_NEW_PRIVS = 1, 36, 38
-
-# From linux/landlock.h. The calls have the same numbers on every processor.
-_CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
-_EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR = 1, 1 << 1, 1 << 2, 1 << 3
-_REMOVE_DIR, _REMOVE_FILE, _MAKE_DIR, _MAKE_REG, _REFER, _TRUNCATE = 1 << 4, 1 << 5, 1 << 7, 1 << 8, 1 << 13, 1 << 14
-_RIGHTS_IN_VERSION = {1: 13, 2: 14, 3: 15, 4: 15}
-_ON_FILES = _EXECUTE | _WRITE_FILE | _READ_FILE | _TRUNCATE
-_READ = _EXECUTE | _READ_FILE | _READ_DIR
-_WRITE = _READ_FILE | _READ_DIR | _WRITE_FILE | _REMOVE_DIR | _REMOVE_FILE | _MAKE_DIR | _MAKE_REG | _REFER | _TRUNCATE
-
-# From seccomp.h.
-_ALLOW, _ERRNO, _MASKED_EQUAL = 0x7FFF0000, 0x00050000, 7
+_SET_PDEATHSIG, _SET_CHILD_SUBREAPER = 1, 36
+_CAPABILITY_VERSION, _CAP_DAC_READ_SEARCH = 0x20080522, 1 << 2
 _CLONE_THREAD, _CLONE_NAMESPACES = 0x10000, 0x7E020000
 _MAP_SHARED, _MAP_ANONYMOUS, _MAP_GROWSDOWN = 1, 0x20, 0x100
 _INT = 0xFFFFFFFF
+
+_READ = FSAccess.EXECUTE | FSAccess.READ_FILE | FSAccess.READ_DIR
+_WRITE = (
+    FSAccess.READ_FILE | FSAccess.WRITE_FILE | FSAccess.MAKE_REG | FSAccess.REMOVE_FILE | FSAccess.TRUNCATE
+    | FSAccess.READ_DIR | FSAccess.MAKE_DIR | FSAccess.REMOVE_DIR | FSAccess.REFER
+)  # fmt: skip
 
 _HARMLESS = """
     read write readv writev pread64 pwrite64 lseek close close_range dup dup2 dup3 pipe pipe2 fsync fdatasync ftruncate
@@ -55,15 +54,6 @@ _ABSENT = "clone3", "openat2", "io_uring_setup", "sendfile", "copy_file_range"
 _FCNTLS = 0, 1, 2, 3, 4, 5, 6, 7, 1030  # Duplicating, flags and locks. F_SETOWN would aim a signal.
 _IOCTLS = 0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451  # TCGETS, TIOCGWINSZ, FIONREAD, FIONBIO, FIONCLEX, FIOCLEX
 _PRCTLS = 15, 16  # A thread's name.
-
-
-class _Comparison(ctypes.Structure):
-    _fields_ = (
-        ("argument", ctypes.c_uint),
-        ("operator", ctypes.c_int),
-        ("mask", ctypes.c_uint64),
-        ("value", ctypes.c_uint64),
-    )
 
 
 def _call(function: str, *arguments: int | bytes) -> int:
@@ -95,41 +85,51 @@ def limit_resources(megabytes: int) -> None:
         resource.setrlimit(which, (most, most))
 
 
-def confine(readable: Iterable[str], scratch: str) -> None:
-    """The process must have one thread. Raises OSError, saying what this machine lacks."""
-    if os.uname().machine not in ("x86_64", "aarch64"):
-        raise OSError(f"the filter is written for x86_64 and aarch64, not {os.uname().machine}")
-    try:
-        seccomp = ctypes.CDLL("libseccomp.so.2")
-    except OSError:
-        raise OSError("libseccomp is not installed") from None
-    _call("prctl", _SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-    _restrict_files([*((path, _READ) for path in readable), (scratch, _WRITE), (os.devnull, _WRITE)])
-    _drop_capabilities()
-    _restrict_calls(seccomp)
+class Cell:
+    """Made once, and entered by each forked process. Raises OSError, saying what this machine lacks."""
 
+    def __init__(self) -> None:
+        if os.uname().machine not in ("x86_64", "aarch64"):
+            raise OSError(f"the filter is written for x86_64 and aarch64, not {os.uname().machine}")
+        try:
+            import pyseccomp
+        except (OSError, RuntimeError):
+            raise OSError("libseccomp is not installed") from None
+        try:
+            ctypes.set_errno(0)  # The library takes any errno for a failure.
+            self._rights = FSAccess.all()
+        except (OSError, ValueError):
+            raise OSError("this kernel has no Landlock, which came with Linux 5.13, or it is switched off") from None
+        self._seccomp, self._filter = pyseccomp, pyseccomp.SyscallFilter(pyseccomp.ERRNO(errno.EPERM))
+        for name, conditions in _allowed_calls():
+            self._add(pyseccomp.ALLOW, name, conditions)
+        for name in _ABSENT:
+            self._add(pyseccomp.ERRNO(errno.ENOSYS), name, [])
 
-def _restrict_files(grants: list[tuple[str, int]]) -> None:
-    try:
-        version = _call("syscall", _CREATE_RULESET, 0, 0, 1)
-    except OSError:
-        raise OSError("Landlock is missing from this kernel (it came with Linux 5.13) or is switched off") from None
-    handled = (1 << _RIGHTS_IN_VERSION.get(version, 16)) - 1
-    ruleset = _call("syscall", _CREATE_RULESET, struct.pack("=Q", handled), 8, 0)
-    for path, rights in grants:
-        with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
-            opened = os.open(path, os.O_PATH | os.O_CLOEXEC)
-            allowed = rights & handled & (-1 if os.path.isdir(path) else _ON_FILES)  # noqa: PTH112
-            _call("syscall", _ADD_RULE, ruleset, 1, struct.pack("=Qi", allowed, opened), 0)
-            os.close(opened)
-    _call("syscall", _RESTRICT_SELF, ruleset, 0)
-    os.close(ruleset)
+    def _add(self, action: int, name: str, conditions: list[tuple[int, int, int]]) -> None:
+        seccomp = self._seccomp
+        if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:  # Or else this processor lacks the call.
+            tests = (seccomp.Arg(place, seccomp.MASKED_EQ, mask, value) for place, mask, value in conditions)
+            self._filter.add_rule(action, name, *tests)
+
+    def enter(self, readable: Iterable[str], scratch: str) -> None:
+        """The process must have one thread."""
+        ctypes.set_errno(0)
+        files = landlock.Ruleset(self._rights)
+        for path, rights in (*((path, _READ) for path in readable), (scratch, _WRITE), (os.devnull, _WRITE)):
+            with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
+                files.allow(path, rules=rights & (self._rights if Path(path).is_dir() else FSAccess.all_file()))
+        files.apply()
+        _drop_capabilities()
+        for name in ("kill", "tgkill"):
+            self._add(self._seccomp.ALLOW, name, [(0, _INT, os.getpid())])
+        self._filter.load()
 
 
 def _drop_capabilities() -> None:
     """Root keeps only the right to read others' files, so that `sudo` finds its Python. Landlock still rules."""
-    kept = 1 << 2 if os.geteuid() == 0 else 0
-    header = struct.pack("=Ii", 0x20080522, 0)
+    kept = _CAP_DAC_READ_SEARCH if os.geteuid() == 0 else 0
+    header = struct.pack("=Ii", _CAPABILITY_VERSION, 0)
     try:
         _call("capset", header, struct.pack("=6I", kept, kept, 0, 0, 0, 0))
     except PermissionError:
@@ -140,7 +140,6 @@ def _allowed_calls() -> Iterator[tuple[str, list[tuple[int, int, int]]]]:
     """Each with conditions on its arguments, as (place, mask, value)."""
     yield from ((name, []) for name in _HARMLESS)
     yield "clone", [(0, _CLONE_THREAD | _CLONE_NAMESPACES, _CLONE_THREAD)]
-    yield from ((name, [(0, _INT, os.getpid())]) for name in ("kill", "tgkill"))
     yield "prlimit64", [(0, _INT, 0)]
     yield "socketpair", [(0, _INT, 1), (1, 0xF, 1)]  # A local stream, as asyncio makes, can reach nothing else.
     for name, place, choices in (("fcntl", 1, _FCNTLS), ("ioctl", 1, _IOCTLS), ("prctl", 0, _PRCTLS)):
@@ -151,17 +150,3 @@ def _allowed_calls() -> Iterator[tuple[str, list[tuple[int, int, int]]]]:
     for name, place in (("open", 1), ("openat", 2)):
         yield name, [(place, os.O_TRUNC, 0)]
         yield from ((name, [(place, os.O_ACCMODE, mode)]) for mode in (os.O_WRONLY, os.O_RDWR))
-
-
-def _restrict_calls(seccomp: ctypes.CDLL) -> None:
-    seccomp.seccomp_init.restype = ctypes.c_void_p
-    context = ctypes.c_void_p(seccomp.seccomp_init(_ERRNO | errno.EPERM))
-    rules = [(_ALLOW, name, conditions) for name, conditions in _allowed_calls()]
-    for action, name, conditions in (*rules, *((_ERRNO | errno.ENOSYS, name, []) for name in _ABSENT)):
-        number = seccomp.seccomp_syscall_resolve_name(name.encode())
-        tests = (_Comparison * len(conditions))(*((at, _MASKED_EQUAL, mask, value) for at, mask, value in conditions))
-        # A negative number is a call that this processor lacks.
-        if number >= 0 and seccomp.seccomp_rule_add_array(context, action, number, len(tests), tests):
-            raise OSError(f"libseccomp refused the rule for {name}")
-    if seccomp.seccomp_load(context):
-        raise OSError("this kernel has no seccomp filters")

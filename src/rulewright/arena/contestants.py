@@ -1,27 +1,20 @@
-"""A running entrant: asks it, times it, and says why it stopped. The pool keeps a bounded number for reuse."""
+"""A running entrant: asks it, times it, and says why it stopped."""
 
 from __future__ import annotations
 
 import math
-import os
 import re
 import signal
-import threading
 import time
-from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
-from typing import Self
 
-from rulewright.arena import launch
 from rulewright.arena.dialects import Answer, Asked, Begun, Json, Packed, Reply
 from rulewright.arena.entries import Entry
-from rulewright.arena.limits import LONGEST_LOG, Cause, Limits, StoppedError
-from rulewright.arena.processes import ClosedError, Process, open_launcher
+from rulewright.arena.limits import Cause, Limits, StoppedError, too_much_memory
+from rulewright.arena.processes import Process, as_text
 from rulewright.arena.serving import OUT_OF_MEMORY
 from rulewright.engine.variant import Variant
 
-MOST_IDLE = 64
 _TICK = 0.025
 _PATIENCE = 200
 """Whatever it seems to be doing, a bot is stopped after this many times its CPU limit in one wait."""
@@ -33,7 +26,7 @@ class Contestant:
         self.entry, self.process, self.limits = entry, process, limits
         self.alive, self.reusable = True, False
         self._dialect = (Json if entry.command else Packed)(variant, process.log)
-        self._clock = 0.0
+        self._clock, self.memory = 0.0, 0
         self.cpu = self.slept = 0.0
         """Seconds that its last reply took."""
 
@@ -43,9 +36,8 @@ class Contestant:
         try:
             reply = self._wait(self.limits.start, max(self.limits.start, self.limits.sleep), "while starting")
         except StoppedError as error:
-            raise StoppedError(
-                Cause.LOAD if error.forfeit.cause is Cause.CRASH else error.forfeit.cause, str(error)
-            ) from None
+            cause = error.forfeit.cause
+            raise StoppedError(Cause.LOAD if cause is Cause.CRASH else cause, str(error)) from None
         self.reusable, failed = self._dialect.greeting(reply)
         if failed is not None:
             self.end()
@@ -114,94 +106,18 @@ class Contestant:
         if breach:
             return StoppedError(Cause.RESOURCES, breach)
         if _OUT_OF_MEMORY.search(self._last_words()) or (code == OUT_OF_MEMORY and not self.entry.command):
-            return StoppedError(Cause.RESOURCES, f"It used more than {self.limits.memory} MB of memory.")
+            return StoppedError(Cause.RESOURCES, too_much_memory(self.limits.memory))
         how = f"exited with status {code}" if code >= 0 else f"was stopped: {signal.strsignal(-code)}"
         return StoppedError(Cause.CRASH, f"{words}\nIts process {how}.".lstrip("\n"))
 
     def _last_words(self) -> str:
-        return re.sub(r"Picked up JAVA_TOOL_OPTIONS.*\n", "", self.process.log.end.decode(errors="replace"))
+        return as_text(self.process.log.end)
 
     def end(self) -> tuple[int, str | None]:
-        self.alive = False
-        return self.process.end()
+        was_alive, self.alive = self.alive, False
+        return self.process.end() if was_alive else (0, None)
 
     def is_worth_keeping(self) -> bool:
         """Nothing may be left that a later pairing could find, or be blamed for."""
-        with suppress(OSError):
-            return (
-                self.reusable
-                and not os.listdir(self.process.scratch)
-                and self.process.memory() < self.limits.memory << 19
-            )  # noqa: PTH208
-        return False
-
-
-class Pool:
-    """Any thread may use it. With `confine` None, entrants are confined where that can be done."""
-
-    def __init__(self, variant: Variant, limits: Limits, *, confine: bool | None) -> None:
-        self.variant, self.limits = variant, limits
-        self._launcher = open_launcher(launch.game_of(variant), limits, confine=confine)
-        self.confines = self._launcher.confines
-        self._idle: list[Contestant] = []
-        self._lock, self._closed = threading.Lock(), False
-        self._printed: defaultdict[str, bytearray] = defaultdict(bytearray)
-        self._kept: defaultdict[str, int] = defaultdict(int)
-
-    def take(self, entry: Entry, key: int) -> Contestant:
-        """A process in which the bot is as new. Raises StoppedError."""
-        if entry.flaw:
-            raise StoppedError(Cause.LOAD, entry.flaw)
-        with self._lock:
-            used = next((each for each in reversed(self._idle) if each.entry is entry), None)
-            if used:
-                self._idle.remove(used)
-        if used:
-            used.process.pause(False)
-            with suppress(StoppedError):
-                used.greet(key)
-            if used.alive and used.reusable:
-                return used
-            used.reusable = False
-            self.give_back(used)
-        new = Contestant(entry, self._launcher.start(entry), self.variant, self.limits)
-        try:
-            new.greet(key)
-        except BaseException:
-            self.give_back(new)
-            raise
-        return new
-
-    def give_back(self, contestant: Contestant) -> None:
-        spare: Contestant | None = contestant
-        if keep := contestant.alive and contestant.is_worth_keeping():
-            contestant.process.pause(True)
-        with self._lock:
-            name, log = contestant.entry.name, contestant.process.log
-            printed = log.start[: LONGEST_LOG - self._kept[name]]
-            self._printed[name] += printed
-            self._kept[name] += len(printed)
-            log.start.clear()
-            if keep and not self._closed:
-                self._idle.append(contestant)
-                spare = self._idle.pop(0) if len(self._idle) > MOST_IDLE else None
-        if spare and spare.alive:
-            with suppress(ClosedError):
-                spare.end()
-
-    def printed(self, name: str) -> str:
-        """What an entrant has printed since the last call, up to a bound for the whole run."""
-        with self._lock:
-            text = self._printed.pop(name, b"").decode(errors="replace")
-        return re.sub(r"Picked up JAVA_TOOL_OPTIONS.*\n", "", text)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            idle, self._idle, self._closed = self._idle, [], True
-        self._launcher.close()
-        for contestant in idle:
-            with suppress(ClosedError):
-                contestant.end()
+        self.memory = self.process.memory()
+        return self.reusable and self.memory < self.limits.memory << 19 and self.process.is_tidy()

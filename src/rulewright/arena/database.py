@@ -15,7 +15,6 @@ from typing import TYPE_CHECKING, Any
 from rulewright.arena.entries import Entry
 from rulewright.arena.limits import LONGEST_LOG, Cause, Forfeit
 from rulewright.engine.errors import InputError
-from rulewright.engine.game import Outcome
 
 if TYPE_CHECKING:
     from rulewright.arena.referee import Leg
@@ -37,7 +36,7 @@ CREATE TABLE legs (
     id INTEGER PRIMARY KEY, a INTEGER NOT NULL REFERENCES entrants, b INTEGER NOT NULL REFERENCES entrants,
     first INTEGER NOT NULL, games INTEGER NOT NULL, turns INTEGER NOT NULL, draws INTEGER NOT NULL,
     a_wins INTEGER NOT NULL, b_wins INTEGER NOT NULL, a_forfeits INTEGER NOT NULL, b_forfeits INTEGER NOT NULL,
-    both_forfeit INTEGER NOT NULL, faults INTEGER NOT NULL, UNIQUE (a, b, first, games)
+    UNIQUE (a, b, first, games)
 );
 CREATE TABLE actions (leg INTEGER PRIMARY KEY REFERENCES legs, a BLOB NOT NULL, b BLOB NOT NULL);
 CREATE TABLE games (
@@ -107,6 +106,11 @@ class Database:
             )
         return {name: number for name, number in self.rows("SELECT name, id FROM entrants WHERE active")}  # noqa: C416
 
+    def disown(self, names: Sequence[str]) -> None:
+        """No later run will take these entrants' games for those of any version of their files."""
+        with self._connection as db:
+            db.executemany("UPDATE entrants SET digest = id WHERE active AND name = ?", [(name,) for name in names])
+
     def trials(self) -> dict[str, Forfeit | None]:
         """For each active entrant that has had its trial, why it is barred."""
         query = "SELECT name, cause, text FROM entrants LEFT JOIN reasons r ON r.id = barred WHERE active AND tried"
@@ -128,29 +132,21 @@ class Database:
             query = "UPDATE entrants SET log = substr(log || ?, 1, ?) WHERE id = ?"
             self._connection.execute(query, (printed.replace("\0", ""), LONGEST_LOG, entrant))
 
-    def add_leg(
-        self, pair: tuple[int, int], first: int, leg: Leg, actions: Sequence[bytes], printed: Sequence[str]
-    ) -> None:
+    def add_leg(self, pair: tuple[int, int], leg: Leg, actions: Sequence[bytes], printed: Sequence[str]) -> None:
         """Side 0 of the leg is `a`, who has the first seat in games with an even number."""
-        wins, forfeits, both, games = [0, 0], [0, 0], 0, []
         troubles: dict[tuple[int | None, tuple[str, str]], list[int]] = {}
-        for number, (outcome, _, forfeited, fault) in enumerate(leg.results, first):
-            if outcome in (Outcome.FIRST, Outcome.SECOND):
-                wins[(outcome - 1 + number) % 2] += 1
-            elif len(forfeited) == 1:
-                forfeits[next(iter(forfeited))] += 1
-            both += len(forfeited) == 2
+        for number, (_, _, forfeited, fault) in enumerate(leg.results, leg.first):
             for side, forfeit in forfeited.items():
                 troubles.setdefault((pair[side], forfeit), []).append(number)
             if fault:
                 troubles.setdefault((None, ("rules", fault)), []).append(number)
-        draws, turns = len(leg.results) - sum(wins) - sum(forfeits) - both, sum(each.turns for each in leg.results)
-        faults = sum(each.fault is not None for each in leg.results)
+        a, b, turns = leg.score(0), leg.score(1), sum(each.turns for each in leg.results)
+        totals = *pair, leg.first, len(leg.results), turns, a.draws, a.wins, b.wins, a.forfeits, b.forfeits
         with self._connection as db:
-            totals = (*pair, first, len(leg.results), turns, draws, *wins, *forfeits, both, faults)
             key = db.execute(f"INSERT INTO legs VALUES (NULL{', ?' * len(totals)})", totals).lastrowid
             ids: dict[object, int] = {told: self._reason(*told) for _, told in troubles}
-            for number, (outcome, turns, forfeited, fault) in enumerate(leg.results, first):
+            games = []
+            for number, (outcome, turns, forfeited, fault) in enumerate(leg.results, leg.first):
                 reasons = (forfeited.get(0), forfeited.get(1), ("rules", fault)) if troubles else (None,) * 3
                 games.append((key, number, int(outcome), turns, *map(ids.get, reasons)))
             db.executemany("INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, ?)", games)

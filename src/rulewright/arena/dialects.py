@@ -6,21 +6,28 @@ Whatever comes back is a stranger's, and is checked before it is used.
 from __future__ import annotations
 
 import json
+import re
 from abc import ABC, abstractmethod
 from array import array
 from collections.abc import Callable, Sequence
+from enum import Enum
 from itertools import chain
+from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from rulewright.arena.limits import LONGEST_MESSAGE, LONGEST_REASON, Cause, Forfeit, StoppedError
 from rulewright.arena.processes import Log
 from rulewright.arena.serving import FRAME, frame
 from rulewright.engine import shapes
+from rulewright.engine.constants import Constant
 from rulewright.engine.fields import public_fields
+from rulewright.engine.recording import show
 from rulewright.engine.variant import Variant
 from rulewright.runner.host import cell_parts
 
 PROTOCOL = 1
+_MOST_BRACKETS = 500
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
 class Games(Protocol):
@@ -82,10 +89,17 @@ def _bad_reply(reason: str) -> StoppedError:
     return StoppedError(Cause.PROTOCOL, reason)
 
 
+def _brackets(text: bytes | bytearray) -> int:
+    return text.count(b"[") + text.count(b"{")
+
+
 def _object(text: bytes | bytearray) -> dict[str, Any] | None:
+    # The parser recurses in C, and rules need a recursion limit so high that the stack would give out first.
+    if _brackets(text) > _MOST_BRACKETS and _brackets(_STRING.sub(b"", text)) > _MOST_BRACKETS:
+        return None
     try:
-        found = json.loads(text)
-    except (ValueError, RecursionError):
+        found = json.loads(text.decode(errors="replace"))
+    except ValueError:
         return None
     return found if isinstance(found, dict) else None
 
@@ -157,7 +171,9 @@ def as_json(value: Any) -> Any:
     """Enums and constants go by name."""
     if isinstance(value, tuple):
         return {name: as_json(part) for name, part in zip(value._fields, value, strict=True)}  # type: ignore[attr-defined]
-    return value if value is None or type(value) in (int, bool) else getattr(value, "name", None) or str(value)
+    if value is None or type(value) in (int, float, bool):
+        return value
+    return value.name if isinstance(value, Enum | Constant) else show(value)
 
 
 class _Column:
@@ -216,8 +232,8 @@ class Json(Dialect):
         variant = self._variant
         params = {name: variant.values[name] for name in variant.catalogue.params}
         setup = json.loads(json.dumps(variant.table, default=str))
-        game = variant.game_class.__name__.lower()
-        return self._line("hello", protocol=PROTOCOL, game=game, seats=variant.seats, params=params, setup=setup)
+        game = {"game": Path(variant.name).stem, "seats": variant.seats, "params": params, "setup": setup}
+        return self._line("hello", protocol=PROTOCOL, seed=key, **game)
 
     def turn(self, begun: list[Begun], ended: list[int], asked: list[Asked]) -> bytes:
         return self._line(
@@ -244,8 +260,8 @@ class Json(Dialect):
         for games, seat, slots in asked:
             for slot in slots:
                 game = games.view(slot, seat)
-                for name, value in public_fields(game, seat).items():
-                    view.setdefault(name.replace(" ", "_"), []).append(value)
+                for name, value in public_fields(game, seat, as_json).items():
+                    view.setdefault(name, []).append(value)
                 game.list_options()
                 options.append([as_json(game.action_at(index)) for index in game.options])
         return {"view": view, "options": options}

@@ -8,6 +8,7 @@ import re
 import shlex
 import unicodedata
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,9 +17,10 @@ from rulewright.engine.files import is_file_name, read_toml
 from rulewright.engine.variant import Variant
 from rulewright.runner.players import named_bots
 
-MOST_ENTRANTS = 5_000
+MOST_ENTRANTS = 1_000
 MOST_ENTRY_BYTES, MOST_ENTRY_FILES = 256 << 20, 20_000
 _CLUTTER = "__pycache__", "__macosx", "__init__.py", "conftest.py", "thumbs.db", "desktop.ini"
+_CONTROLS = re.compile("[\\0-\\x1f\\x7f-\\x9f\\u2028-\\u202e\\u2066-\\u2069\\ud800-\\udfff]")
 
 
 @dataclass(frozen=True)
@@ -42,12 +44,11 @@ class Entry:
 def clean_name(name: str) -> str:
     """The same however the file system spells its accents."""
     letters = unicodedata.normalize("NFC", name.strip() or name)
-    return "".join("\N{REPLACEMENT CHARACTER}" if unicodedata.category(c) in ("Cc", "Cs") else c for c in letters)
+    return _CONTROLS.sub("\N{REPLACEMENT CHARACTER}", letters)
 
 
-def is_path(given: object) -> bool:
-    """Whether a player was named by its file or folder. A folder needs a slash only if a bot has its name."""
-    return isinstance(given, Path) or (isinstance(given, str) and (is_file_name(given) or Path(given.strip()).is_dir()))
+def _as_path(given: str | Path) -> Path:
+    return Path(given.strip()) if isinstance(given, str) else given
 
 
 def _ships(variant: Variant, given: str | Path) -> bool:
@@ -55,8 +56,8 @@ def _ships(variant: Variant, given: str | Path) -> bool:
 
 
 def one_entry(variant: Variant, given: str | Path) -> Entry:
-    path = Path(str(given).strip())
-    if _ships(variant, given) or not (is_path(given) or len(path.parts) > 1 or path.suffix):
+    path = _as_path(given)
+    if _ships(variant, given) or not (isinstance(given, Path) or path.is_dir() or len(path.parts) > 1 or path.suffix):
         name = match_name(str(given), named_bots(variant), "bot, file or folder")
         return Entry(name, name, digest="ships")
     if not path.exists():
@@ -74,21 +75,29 @@ def find_entries(variant: Variant, given: Iterable[str | Path]) -> tuple[list[En
     skipped: list[Path] = []
     own = {Path(each).resolve() for each in (variant.name, *variant.includes) if isinstance(each, str | Path)}
     for each in given:
-        path = Path(str(each).strip())
+        if not str(each).strip():
+            raise InputError("An entry is empty. Give a bot's name, a file or a folder.")
+        path = _as_path(each)
         if _ships(variant, each) or not path.is_dir() or _is_one_entrant(path):
             found.append(one_entry(variant, each))
             continue
         for item in _listed(path):
             if item.resolve() in own or _is_test(item):
                 continue
-            if item.is_dir() and (_main_file(item) or next(item.rglob("*.[pP][yY]"), None)):
+            if item.is_symlink() and (item.is_dir() or is_file_name(item.name)):
+                # What it leads to would become readable, and could be anything of the user's.
+                flaw = f"{item} is a link. Hand in the files themselves."
+                found.append(Entry(clean_name(item.stem), folder=item.absolute(), digest="link", flaw=flaw))
+            elif item.is_dir() and _holds_code(item):
                 found.append(_folder_entry(item))
             elif item.is_file() and is_file_name(item.name):
                 found.append(one_entry(variant, item))
             else:
                 skipped.append(item)
             if len(found) > MOST_ENTRANTS:
-                raise InputError(f"{path}: a contest takes at most {MOST_ENTRANTS:,} entrants.")
+                break
+    if len(found) > MOST_ENTRANTS:
+        raise InputError(f"A contest takes at most {MOST_ENTRANTS:,} entrants.")
     return _named_apart(list(dict.fromkeys(found))), skipped
 
 
@@ -119,6 +128,13 @@ def _main_file(folder: Path) -> Path | None:
     return files.get("bot.toml") or files.get("bot.py")
 
 
+def _holds_code(folder: Path) -> bool:
+    """One that cannot be read, or lacks its bot.py, is an entrant with a flaw, whose author should be told."""
+    return not os.access(folder, os.R_OK | os.X_OK) or any(
+        file.suffix.lower() in (".py", ".toml", ".java", ".js") for file in _files(folder)
+    )
+
+
 def _is_one_entrant(folder: Path) -> bool:
     """A class's folder can hold a bot.py too. It is one student's if every other Python file there is imported."""
     main = _main_file(folder)
@@ -129,13 +145,14 @@ def _is_one_entrant(folder: Path) -> bool:
     imports = b" ".join(line for file in files for line in re.findall(rb".*\bimport\b.*", _start_of(file)))
     imported = set(re.findall(r"\w+", imports.decode(errors="replace")))
     return all(file == main or file.stem in imported for file in files) and not any(
-        item.is_dir() and _main_file(item) for item in items
+        item.is_dir() and os.access(item, os.R_OK) and _main_file(item) for item in items
     )
 
 
 def _start_of(file: Path) -> bytes:
-    with file.open("rb") as opened:
+    with suppress(OSError), file.open("rb") as opened:
         return b"\n".join(line[:500] for line in opened.read(1 << 18).splitlines())
+    return b""
 
 
 def _folder_entry(folder: Path) -> Entry:
@@ -169,6 +186,10 @@ def _files(folder: Path) -> Iterator[Path]:
     for parent, folders, files in os.walk(folder):
         folders[:] = sorted(name for name in folders if name[0] != "." and name != "__pycache__")
         yield from (Path(parent, name) for name in sorted(files) if name[0] != ".")
+
+
+def has_changed(entry: Entry) -> bool:
+    return bool(entry.path and not entry.flaw) and _with_digest(entry).digest != entry.digest
 
 
 def _with_digest(entry: Entry) -> Entry:

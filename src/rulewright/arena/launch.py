@@ -28,8 +28,14 @@ _NEEDED_TO_START = "PATH", "LD_LIBRARY_PATH", "JAVA_HOME", "SYSTEMROOT", "PATHEX
 def game_of(variant: Variant) -> dict[str, Any]:
     """What another process needs to make the same variant."""
     game = variant.name if variant.name in registered_games() else _file_of(variant.game_class)
-    own = {name: value for name, value in variant.changed_values().items() if name in variant.catalogue.params}
-    return {"game": game, "setup": variant.table, "set": own, "include": list(map(_file_of, variant.includes))}
+    changed, own = variant.changed_values().items(), variant.catalogue.params
+    return {
+        "game": game,
+        "setup": variant.table,
+        "set": {name: value for name, value in changed if name in own},
+        "bots_set": {name: value for name, value in changed if name not in own},
+        "include": list(map(_file_of, variant.includes)),
+    }
 
 
 def _file_of(part: Any) -> str:
@@ -92,6 +98,7 @@ def readable(entry: Entry) -> list[str]:
 def check_private(path: Path, entries: list[Entry]) -> None:
     """Refuses to keep an entry or a database where some other entrant could read it."""
     resolved = path.resolve()
-    for parent in (*_libraries(), *(entry.folder for entry in entries if entry.folder and entry.folder != resolved)):
-        if resolved.is_relative_to(parent):
+    readable = {*_libraries(), *(entry.folder for entry in entries if not entry.flaw)}
+    for parent in resolved.parents:
+        if parent in readable:
             raise InputError(f"{path} lies within {parent}, which entrants can read. Keep it somewhere else.")

@@ -38,6 +38,10 @@ class Limits:
         return max(10.0, self.time)
 
 
+def too_much_memory(megabytes: int) -> str:
+    return f"It used more than {megabytes} MB of memory."
+
+
 class Cause(StrEnum):
     LOAD = "does not load"
     CRASH = "crash"

@@ -15,6 +15,8 @@ def fit(points: Floats) -> tuple[Floats, Floats]:
     """Ratings, and the half-width of each 95% interval. `points[i, j]` is what i took from j: 1 a win, 0.5 a draw.
 
     Each entrant also gets one imaginary draw, spread over all the others, which keeps a perfect record finite.
+    Only differences can be known, so they are measured from the mean entrant, weighted by how well each is known.
+    With a plain mean, one bot that loses every game would widen everyone's interval.
     """
     count = len(points)
     points = points + (1 - np.eye(count)) / (2 * max(1, count - 1))
@@ -35,7 +37,10 @@ def fit(points: Floats) -> tuple[Floats, Floats]:
         while np.abs(step).max() > 0.1 and (points * log_chances(strength + step)).sum() < likelihood:
             step /= 2
         strength += step
-    return MEAN + ELO * strength, Z95 * ELO * np.sqrt(np.maximum(0, np.diag(covariance)))
+    known = weights.sum(axis=1) + 1e-300
+    known /= known.sum()
+    variances = np.diag(covariance) - 2 * covariance @ known + known @ covariance @ known
+    return MEAN + ELO * (strength - known @ strength), Z95 * ELO * np.sqrt(np.maximum(0, variances))
 
 
 def ranks(ratings: Floats) -> list[int]:

@@ -1,7 +1,8 @@
 """Plays a leg: up to LEG games between the same entrants, all at once, with one message to each for every step.
 
-A process that dies or runs out of time takes all its games with it, and nobody can say which was to blame.
-The leg is then played again one game at a time, so that only the guilty games are forfeited.
+Games that are played together are allowed only what one game is, so none of them can have passed a limit unseen.
+When they need more, or a process dies, nobody can say which game was to blame. The leg is then played again in
+smaller groups, and at last one game at a time, so that only the guilty games are forfeited.
 """
 
 from __future__ import annotations
@@ -9,12 +10,13 @@ from __future__ import annotations
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
-from rulewright.arena.contestants import Contestant, Pool
+from rulewright.arena.contestants import Contestant
 from rulewright.arena.dialects import Asked, Begun
 from rulewright.arena.entries import Entry
 from rulewright.arena.limits import LEG, Cause, Forfeit, StoppedError
+from rulewright.arena.pool import Pool
 from rulewright.arena.seeds import game_key, loading_key
 from rulewright.arena.transcripts import Transcript, play_out
 from rulewright.engine.bots import Bot
@@ -29,6 +31,8 @@ from rulewright.runner.table import Table
 HOPELESS, MOST_OVERRUNS, MOST_NAPS = 5, 10, 10
 """An entrant forfeits the rest of a leg once it has been stopped in its first HOPELESS games, or has passed a limit
 in MOST_OVERRUNS, or has slept for MOST_NAPS times one game's allowance."""
+
+GROUPS = LEG, 16, 1
 
 Seating = tuple[int, ...]
 """For each seat, the number of the side that takes it."""
@@ -46,13 +50,34 @@ class Result(NamedTuple):
     """How the rules themselves failed. The outcome is then UNFINISHED."""
 
 
+class Score(NamedTuple):
+    wins: int
+    """Those by the other's forfeit included."""
+    losses: int
+    draws: int
+    forfeits: int
+
+
 @dataclass
 class Leg:
+    first: int
+    """The number of its first game."""
     results: list[Result]
     transcripts: list[Transcript]
     cpu: list[float]
     stops: list[int]
     """For each side, the games in which its process was stopped."""
+
+    def score(self, side: int) -> Score:
+        """Where two sides swap seats."""
+        wins = losses = forfeits = 0
+        for index, result in enumerate(self.results, self.first):
+            if result.forfeits:
+                forfeits, wins = forfeits + (side in result.forfeits), wins + (side not in result.forfeits)
+            elif result.outcome in (Outcome.FIRST, Outcome.SECOND):
+                won = (result.outcome - Outcome.FIRST + index) % 2 == side
+                wins, losses = wins + won, losses + (not won)
+        return Score(wins, losses, len(self.results) - wins - losses - forfeits, forfeits)
 
 
 def inside_player(variant: Variant, entry: Entry) -> Player | None:
@@ -69,6 +94,8 @@ def inside_player(variant: Variant, entry: Entry) -> Player | None:
 class _Side:
     entry: Entry
     inside: Player | None
+    fresh: bool
+    """It gets a new process, so that no earlier pairing can be why it fails."""
     contestant: Contestant | None = None
     transcript: Transcript = field(default_factory=Transcript)
     given_up: Forfeit | None = None
@@ -76,6 +103,8 @@ class _Side:
     slept: float = 0.0
     stops: int = 0
     overruns: int = 0
+    told: int = 0
+    """How many of the games that are over its process knows of, or never had."""
 
 
 class Referee:
@@ -112,20 +141,22 @@ class Referee:
         seatings: Sequence[Seating] = SWAPPING,
         barred: Mapping[str, Forfeit] | None = None,
         *,
-        singly: bool = False,
+        group: int = LEG,
         until_forfeit: bool = False,
     ) -> Leg:
         """Game `index` has seating number `index % len(seatings)`. Those `barred` forfeit without being started."""
-        batches = self.prepare(entries, seatings)
-
-        def attempt(singly: bool) -> Leg:
-            sides = [_Side(entry, self._inside[entry], given_up=(barred or {}).get(entry.name)) for entry in entries]
-            return _Playing(self.pool, sides, batches, seatings, seed, indexes).run(singly, until_forfeit)
-
-        try:
-            return attempt(singly or len(indexes) == 1)
-        except StoppedError:
-            return attempt(True)
+        batches, group, suspects = self.prepare(entries, seatings), min(group, len(indexes)), set[int]()
+        while True:
+            sides = [
+                _Side(entry, self._inside[entry], fresh=number in suspects, given_up=(barred or {}).get(entry.name))
+                for number, entry in enumerate(entries)
+            ]
+            try:
+                return _Playing(self.pool, sides, batches, seatings, seed, indexes).run(group, until_forfeit)
+            except StoppedError as error:
+                suspects |= {number for number, side in enumerate(sides) if side.stops}
+                slow = error.forfeit.cause is Cause.TIMEOUT
+                group = max(size for size in GROUPS if size < group) if slow else 1
 
 
 class _Playing:
@@ -144,17 +175,18 @@ class _Playing:
         self._live: set[int] = set()
         self._over: list[int] = []
 
-    def run(self, singly: bool, until_forfeit: bool) -> Leg:
+    def run(self, size: int, until_forfeit: bool) -> Leg:
+        """Raises StoppedError if a process is stopped while it has more than one game."""
         slots = range(len(self._indexes))
         try:
-            for group in [[slot] for slot in slots] if singly else [slots]:
+            for group in (slots[start : start + size] for start in slots[::size]):
                 self._start_sides()
                 if absent := {number: side.given_up for number, side in enumerate(self._sides) if side.given_up}:
                     self._results |= dict.fromkeys(group, Result(Outcome.PLAYING, 0, absent))
                 else:
-                    self._play(group, singly)
+                    self._play(group)
                     self._judge(len(self._results))
-                if until_forfeit and self._results[group[-1]].forfeits:
+                if until_forfeit and any(self._results[slot].forfeits for slot in group):
                     break
         finally:
             for slot in self._live:
@@ -164,7 +196,8 @@ class _Playing:
                     self._pool.give_back(side.contestant)
         sides = self._sides
         results = [self._results[slot] for slot in slots[: len(self._results)]]
-        return Leg(results, [s.transcript for s in sides], [s.cpu for s in sides], [s.stops for s in sides])
+        transcripts, cpu, stops = [s.transcript for s in sides], [s.cpu for s in sides], [s.stops for s in sides]
+        return Leg(self._indexes.start, results, transcripts, cpu, stops)
 
     def _lane(self, slot: int) -> int:
         return self._indexes[slot] % len(self._seatings)
@@ -175,8 +208,10 @@ class _Playing:
                 self._pool.give_back(side.contestant)
                 side.contestant = None
             if not (side.contestant or side.inside or side.given_up):
+                side.told = len(self._over)
+                key = loading_key(self._seed, self._indexes.start, number)
                 try:
-                    side.contestant = self._pool.take(side.entry, loading_key(self._seed, self._indexes.start, number))
+                    side.contestant = self._pool.take(side.entry, key, fresh=side.fresh or side.stops > 0)
                 except StoppedError as error:
                     side.given_up, side.stops = error.forfeit, side.stops + 1
 
@@ -189,7 +224,7 @@ class _Playing:
             elif side.entry.path and side.slept > MOST_NAPS * self._pool.limits.sleep:
                 side.given_up = Forfeit(Cause.TIMEOUT, "Not played, as it had slept for too long in this pairing.")
 
-    def _play(self, slots: Sequence[int], singly: bool) -> None:
+    def _play(self, slots: Sequence[int]) -> None:
         seed, indexes, limits = self._seed, self._indexes, self._pool.limits
         lanes = [self._lane(slot) for slot in slots]
         for slot, lane in zip(slots, lanes, strict=True):
@@ -207,7 +242,6 @@ class _Playing:
                 Begun(slot, seats[lane], game_key(seed, indexes[slot], seats[lane]))
                 for slot, lane in zip(slots, lanes, strict=True)
             ]
-            each.told = max(0, len(self._over) - 1)
         while self._live:
             for lane in used:
                 for ended in self._batches[lane].advance():
@@ -224,11 +258,9 @@ class _Playing:
                     stopped, failed = error, {slots[0]: error.forfeit}
                     each.side.stops += 1
                     each.side.overruns += error.forfeit.cause in (Cause.TIMEOUT, Cause.RESOURCES)
-                if not singly and each.side.slept > 2 * limits.sleep:
-                    stopped = StoppedError(Cause.TIMEOUT, "It sleeps.")
                 for slot in failed.keys() & self._live if failed else ():
                     failures.setdefault(slot, {})[each.number] = failed[slot]
-            if stopped and not singly:
+            if stopped and len(slots) > 1:
                 raise stopped
             for slot, forfeits in failures.items():
                 batch = self._batches[self._lane(slot)]
@@ -273,7 +305,7 @@ def _illegal(game: Any, seat: int, cells: list[int]) -> str:
 
 @dataclass
 class _Asking:
-    """One entrant through one group of games. A message's cost is shared evenly among the games in it."""
+    """One entrant through one group of games."""
 
     number: int
     side: _Side
@@ -281,7 +313,6 @@ class _Asking:
     seats: list[tuple[Batch, int]]
     begun: list[Begun] = field(default_factory=list)
     asked: list[Asked] = field(default_factory=list)
-    told: int = 0
     cpu: float = 0.0
     slept: float = 0.0
 
@@ -289,8 +320,8 @@ class _Asking:
         self.asked = [Asked(batch, seat, slots) for batch, seat in self.seats if (slots := batch.asked(seat))]
         if not (self.asked or self.begun):
             return False
-        self.contestant.ask(self.begun, over[self.told :], self.asked)
-        self.begun, self.told = [], len(over)
+        self.contestant.ask(self.begun, over[self.side.told :], self.asked)
+        self.begun, self.side.told = [], len(over)
         return True
 
     def collect(self, time: float, sleep: float) -> dict[int, Forfeit]:
@@ -298,14 +329,13 @@ class _Asking:
         slots = [slot for part in self.asked for slot in part.slots]
         rows = len(slots) or 1
         try:
-            cpu_left, sleep_left = min(time, (time - self.cpu) * rows), min(sleep, (sleep - self.slept) * rows)
-            cells, failed = contestant.answer(slots, cpu_left, sleep_left)
+            cells, failed = contestant.answer(slots, time - self.cpu, sleep - self.slept)
         finally:
             side.cpu, side.slept = side.cpu + contestant.cpu, side.slept + contestant.slept
-        self.cpu, self.slept = self.cpu + contestant.cpu / rows, self.slept + contestant.slept / rows
+        self.cpu, self.slept = self.cpu + contestant.cpu, self.slept + contestant.slept
         side.transcript.slots.extend([-1 if slot in failed else slot for slot in slots] if failed else slots)
         side.transcript.cells += cells
         at, width = 0, len(cells) // rows
         for batch, seat, asked in self.asked:
-            batch.answer(seat, cells[at : (at := at + width * len(asked))])
+            cast(Batch, batch).answer(seat, cells[at : (at := at + width * len(asked))])
         return failed

@@ -125,23 +125,20 @@ def results_in(database: Database) -> Results:
     place, points = {name: at for at, name in enumerate(names)}, np.zeros((len(names), len(names)))
     meetings, totals = {}, np.zeros((len(names), 4), int)
     played = turns = 0
-    columns = "games", "turns", "draws", "a_wins", "b_wins", "a_forfeits", "b_forfeits", "both_forfeit"
+    columns = "games", "turns", "draws", "a_wins", "b_wins", "a_forfeits", "b_forfeits"
     query = f"SELECT a_name, b_name, {', '.join(f'sum({each})' for each in columns)} FROM counted GROUP BY a, b"
-    for a, b, games, length, draws, a_wins, b_wins, a_forfeits, b_forfeits, both in database.rows(query):
+    for a, b, games, length, draws, a_wins, b_wins, a_forfeits, b_forfeits in database.rows(query):
         played, turns = played + games, turns + length
-        for one, other, counts in (
-            (a, b, (a_wins + b_forfeits, b_wins, draws, a_forfeits + both)),
-            (b, a, (b_wins + a_forfeits, a_wins, draws, b_forfeits + both)),
-        ):
+        for one, other, wins, forfeits in ((a, b, a_wins, a_forfeits), (b, a, b_wins, b_forfeits)):
+            counts = wins, games - wins - draws - forfeits, draws, forfeits
             meetings[one, other] = Meeting(one, other, *counts)
-            points[place[one], place[other]] = counts[0] + (draws + both) / 2
+            points[place[one], place[other]] = wins + draws / 2
             totals[place[one]] += counts
     ratings, margins = fit(points)
+    rows = zip(names, ranks(ratings), ratings.tolist(), margins.tolist(), totals.tolist(), strict=True)
     standings = [
-        Standing(name, rank, *(round(float(x), 2) for x in (rating, rating - margin, rating + margin)), *counts)
-        for name, rank, rating, margin, counts in zip(
-            names, ranks(ratings), ratings, margins, totals.tolist(), strict=True
-        )
+        Standing(name, rank, round(rating, 2), round(rating - margin, 2), round(rating + margin, 2), *counts)
+        for name, rank, rating, margin, counts in rows
     ]
     return Results(
         settings["game"],
@@ -222,7 +219,7 @@ def game_replay(
             raise InputError(f"{db}: {pair[0]} and {pair[1]} have played no game number {index}. The first is 0.")
         built_in = dict(map(tuple, database.rows("SELECT name, built_in FROM entrants WHERE active")))
     first, *packed, outcome, turns = found[0]
-    variant, sides = _variant(settings, game, tuple(include)), (index % 2, 1 - index % 2)
+    variant, sides = contest_variant(settings, game, tuple(include)), (index % 2, 1 - index % 2)
     players = [
         replace((built_in[name] and inside_player(variant, Entry(name, built_in[name]))) or OUTSIDER, name=name)
         for name in (pair[side] for side in sides)
@@ -231,15 +228,13 @@ def game_replay(
     with suppress(IllegalActionError, PlayError):
         actions = (Transcript.unpack(packed[side]).actions(index - first) for side in sides)
         play_out(match, dict(enumerate(actions)))
-    if outcome not in (Outcome.PLAYING, Outcome.UNFINISHED) and (match.game.outcome, match.game.turns) != (
-        outcome,
-        turns,
-    ):
+    ending = match.game.outcome, match.game.turns
+    if outcome not in (Outcome.PLAYING, Outcome.UNFINISHED) and ending != (outcome, turns):
         raise InputError(f"{db}: the rules have changed since this game was played, and it now goes another way.")
     return Replay.of(match)
 
 
-def _variant(settings: dict[str, Any], game: GameName | None, include: tuple[Any, ...]) -> Variant:
+def contest_variant(settings: dict[str, Any], game: GameName | None, include: tuple[Any, ...]) -> Variant:
     from rulewright.runner.players import Request
 
     if game is None and settings["game"] not in registered_games():
@@ -247,4 +242,4 @@ def _variant(settings: dict[str, Any], game: GameName | None, include: tuple[Any
     if settings["includes"] and not include:
         raise InputError(f"This contest used {', '.join(settings['includes'])}. Give each file with --include.")
     request = Request(game or settings["game"], settings["built_in"], settings["setup"], None, settings["set"], include)
-    return request._with_players(settings["built_in"])[0]
+    return request.with_players(settings["built_in"])[0]

@@ -12,15 +12,13 @@ import os
 import signal
 import struct
 import sys
-import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
-from itertools import islice
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from rulewright.arena.limits import LONGEST_REASON
+from rulewright.arena.traces import Traces
 from rulewright.engine.errors import RulewrightError
 from rulewright.engine.files import is_file_name
 from rulewright.engine.folders import afresh
@@ -33,6 +31,7 @@ FRAME = struct.Struct("=II")
 OUT_OF_MEMORY = 86
 """An exit code."""
 _DEEPEST_CALLS = 2_000
+_ALONE = "\nA bot that has helper files goes in a folder of its own with them, as bot.py."
 
 
 def frame(head: dict[str, Any] | None, *parts: Any) -> bytes:
@@ -47,42 +46,15 @@ class _Failures(list[BotError]):
         super().append(error)
 
 
-class _Traces:
-    """Notices a bot that has added something to a library's module or to a class of the game, where it would last."""
-
-    def __init__(self) -> None:
-        self._sizes: dict[str, tuple[Any, int]] = {}
-        self.watch_modules()
-        for module, (names, _) in list(self._sizes.items()):
-            for name, value in names.items() if module.startswith("rulewright") else ():
-                if isinstance(value, type) and value.__module__ == module:
-                    self._sizes[f"{module}:{name}"] = vars(value), len(vars(value))
-
-    def watch_modules(self) -> None:
-        for name in sys.modules.keys() - self._sizes.keys():
-            names = getattr(sys.modules[name], "__dict__", {})
-            self._sizes[name] = names, len(names)
-
-    def ignore(self, name: str) -> None:
-        self._sizes.pop(name, None)
-
-    def found(self) -> bool:
-        return any(
-            not (name.startswith("__") or name == "_makers" or isinstance(value, ModuleType))
-            for names, size in self._sizes.values()
-            if len(names) > size
-            for name, value in islice(names.items(), size, None)
-        )
-
-
 class Server:
     def __init__(self, game: dict[str, Any]) -> None:
-        self._variant = variant = Variant(game["game"], setup=game["setup"], set=game["set"], include=game["include"])
-        self._view = variant.empty()
+        self._variant = Variant(game["game"], setup=game["setup"], set=game["set"], include=game["include"])
+        self._variant.values |= game["bots_set"]
+        self._view = self._variant.empty()
         self._host: Host
         self._loaded = ExitStack()
         redirect_random()
-        self._preloaded, self._traces = set(sys.modules), _Traces()
+        self._preloaded, self._traces = set(sys.modules), Traces()
 
     def serve(self, bot: str, folder: str | None) -> None:
         """Until the runner hangs up. Standard output becomes the log, so that nothing printed is read as a move."""
@@ -117,17 +89,18 @@ class Server:
         """Runs the bot's files afresh, so that nothing is carried from one pairing into the next."""
         if hasattr(self, "_host"):
             self._unload(bot, folder)
-            if threading.active_count() > 1 or self._traces.found():
+            if self._traces.found():
                 return {"reusable": False}
         if is_file_name(bot):
-            self._loaded.enter_context(afresh(Path(bot)))
+            self._loaded.enter_context(afresh(Path(bot), alone=folder is None))
         running.luck = Luck(key)
         try:
             player = find_player(self._variant, bot)
             assert player.bot is not None
             self._host = Host(self._variant, player.bot)
         except RulewrightError as error:
-            return {"failed": str(error)[-LONGEST_REASON:]}
+            advice = _ALONE * (folder is None and "ModuleNotFoundError" in str(error))
+            return {"failed": str(error)[-LONGEST_REASON:] + advice}
         finally:
             running.luck = None
         self._traces.watch_modules()
@@ -135,13 +108,14 @@ class Server:
 
     def _unload(self, bot: str, folder: str | None) -> None:
         del self._host
-        if is_file_name(bot):
-            self._loaded.close()
-            own = folder + os.sep if folder else bot
-            for name, module in list(sys.modules.items()):
-                if name not in self._preloaded and (getattr(module, "__file__", None) or "").startswith(own):
-                    self._traces.ignore(name)
-                    del sys.modules[name]
+        own = folder + os.sep if folder else bot
+        for name in sys.modules.keys() - self._preloaded if is_file_name(bot) else ():
+            names = getattr(sys.modules[name], "__dict__", {})
+            if str(names.get("__file__")).startswith(own):
+                self._traces.ignore(name)
+                del sys.modules[name]
+                names.clear()  # Caches hold on to its classes, and would to its tables.
+        self._loaded.close()
 
     def _turn(self, cells: memoryview) -> bytes:
         """The cells are three counts, the games that begin, their keys, those that ended, those asked, and views."""

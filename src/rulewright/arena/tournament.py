@@ -4,37 +4,33 @@ from __future__ import annotations
 
 import hashlib
 import json
-import queue
-import threading
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict, dataclass
 from itertools import combinations_with_replacement
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import filelock
 
 from rulewright.arena import launch, reports
-from rulewright.arena.contestants import MOST_IDLE, Pool
 from rulewright.arena.database import Database, opened
-from rulewright.arena.entries import Entry, find_entries
-from rulewright.arena.limits import LEG, Cause, Forfeit, Limits, StoppedError
-from rulewright.arena.referee import HOPELESS, Leg, Referee
+from rulewright.arena.entries import Entry, find_entries, has_changed
+from rulewright.arena.limits import LEG, Cause, Forfeit, Limits
+from rulewright.arena.pool import MOST_IDLE, Pool
+from rulewright.arena.referee import Leg, Referee
 from rulewright.arena.results import Results, results_in
-from rulewright.arena.seeds import one_way, pairing_seed, secret_seed
+from rulewright.arena.seeds import pairing_seed, secret_seed
+from rulewright.arena.threads import in_threads
+from rulewright.arena.trials import SPARRING, loads, trial
 from rulewright.engine.errors import InputError
-from rulewright.engine.files import is_file_name
+from rulewright.engine.files import is_file_name, source_files
 from rulewright.engine.variant import GameName, Variant
 from rulewright.runner.players import Request, chosen_seed
-from rulewright.runner.workers import chosen_jobs, start_thread
-
-T = TypeVar("T")
-R = TypeVar("R")
+from rulewright.runner.workers import chosen_jobs
 
 MOST_GAMES = 1_000_000
-SPARRING = Entry("random", "random")
 _TILE = MOST_IDLE * 3 // 8
 _WHAT_DIFFERS = {
     "game": "game",
@@ -56,6 +52,8 @@ class Tournament(Results):
     interrupted: bool
     skipped: list[str]
     """Files and folders among the entries that are no entrants."""
+    edited: list[str]
+    """Entrants whose files changed during the run. The next run plays their pairings again."""
 
 
 def check_games(games: int) -> None:
@@ -65,7 +63,7 @@ def check_games(games: int) -> None:
 
 def two_seat_variant(request: Request, entries: Sequence[Entry] = ()) -> Variant:
     """With the parameters of those entrants that ship."""
-    variant = request._with_players([entry.bot for entry in entries if not entry.path])[0]
+    variant = request.with_players([entry.bot for entry in entries if not entry.path])[0]
     if variant.seats != 2:
         raise InputError(f"A contest needs a game with two seats, and {variant.name} has {variant.seats}.")
     return variant
@@ -102,7 +100,7 @@ def tournament(
     variant = two_seat_variant(Request(game, None, setup, preset, set, include), found)
     if len(found) < 2:
         raise InputError(f"A tournament needs two entrants or more, and there {('are none', 'is one')[len(found)]}.")
-    for path in () if trust else (db, *(entry.path for entry in found if entry.path)):
+    for path in () if trust else (db, *(entry.path for entry in found if entry.path and not entry.flaw)):
         launch.check_private(path, found)
     with Pool(variant, limits, confine=not trust) as pool, _locked(db), opened(db, write=True) as database:
         run = _Run(database, pool, found, games, seed, progress or (lambda *_: None))
@@ -111,7 +109,9 @@ def tournament(
             run.play(jobs)
         except KeyboardInterrupt:
             interrupted = True
-        ours = {Path(each).resolve() for each in (db, csv, html, logs) if each}
+        ours = {Path(each).resolve() for each in (db, f"{db}-wal", f"{db}-shm", csv, html, logs) if each}
+        edited = [entry.name for entry in found if has_changed(entry)]
+        database.disown(edited)
         result = Tournament(
             **vars(results_in(database)),
             new_games=run.new_games,
@@ -119,6 +119,7 @@ def tournament(
             seconds=run.seconds,
             interrupted=interrupted,
             skipped=[str(path) for path in skipped if path.resolve() not in ours],
+            edited=edited,
         )
         reports.write(database, result, csv, html, logs)
     return result
@@ -136,22 +137,6 @@ def _locked(db: Path) -> Iterator[None]:
         yield
 
 
-def trial(referee: Referee, entry: Entry, seed: int) -> Forfeit | None:
-    """Why an entrant is barred: it does not load, or it is stopped in each of a few games against `random`."""
-    seed, pool = one_way("trial", seed, entry.name), referee.pool
-    try:
-        pool.give_back(pool.take(entry, seed))
-    except StoppedError as error:
-        return error.forfeit
-    for index in range(HOPELESS):
-        leg = referee.play((entry, SPARRING), seed, range(index, index + 1))
-        if not leg.stops[0]:
-            return None
-    cause, reason = leg.results[0].forfeits[0]
-    told = f"Barred, as it was stopped in each of {HOPELESS} trial games. The last time:\n"
-    return Forfeit(cause, told * (cause is not Cause.LOAD) + reason)
-
-
 def schedule(count: int) -> Iterator[tuple[int, int]]:
     """Every pair once, a few entrants at a time so that their processes stay in the pool, with neighbours unlike."""
     tiles = [range(start, min(count, start + _TILE)) for start in range(0, count, _TILE)]
@@ -162,12 +147,10 @@ def schedule(count: int) -> Iterator[tuple[int, int]]:
 
 def _settings(pool: Pool, entries: Sequence[Entry]) -> dict[str, Any]:
     variant, told = pool.variant, launch.game_of(pool.variant)
-    files = [
-        each for each in (variant.name, *variant.includes) if isinstance(each, str | Path) and is_file_name(str(each))
-    ]
+    named = (str(each) for each in (variant.name, *variant.includes) if isinstance(each, str | Path))
     digest = hashlib.sha256(repr([(name, each.default) for name, each in variant.catalogue.params.items()]).encode())
-    for file in files:
-        digest.update(Path(file).read_bytes())
+    for file in (file for each in named if is_file_name(each) for file in source_files(each)):
+        digest.update(file.read_bytes())
     settings = {
         "game": Path(variant.name).name,
         "includes": [Path(file).name for file in told["include"]],
@@ -191,13 +174,8 @@ class _Run:
         seed: int | None,
         progress: Callable[[int, int], None],
     ) -> None:
-        self._database, self._pool, self._entries, self._games, self._progress = (
-            database,
-            pool,
-            entries,
-            games,
-            progress,
-        )
+        self._database, self._pool, self._entries = database, pool, entries
+        self._games, self._progress = games, progress
         kept, settings = database.settings(), _settings(pool, entries)
         self._seed = settings["seed"] = kept.get("seed", secret_seed(None)) if seed is None else seed
         if differs := [what for key, what in _WHAT_DIFFERS.items() if kept and kept[key] != settings[key]]:
@@ -207,8 +185,20 @@ class _Run:
             )
         settings |= {"games": games, "confined": pool.confines and kept.get("confined", True)}
         self._ids = database.enter(settings, entries)
+        if mended := self._mended():
+            database.disown(mended)
+            self._ids = database.enter(settings, entries)
         self._referee = Referee(pool)
         self.new_games, self.new_turns, self.seconds = 0, 0, 0.0
+
+    def _mended(self) -> list[str]:
+        """Those that did not load and now do, as when the library or program that they need has been installed."""
+        verdicts, mended = self._database.trials(), []
+        for entry in self._entries:
+            if (verdict := verdicts.get(entry.name)) and verdict.cause is Cause.LOAD:
+                mended += [entry.name] * loads(self._pool, entry, self._seed)
+                self._pool.printed(entry.name)
+        return mended
 
     def play(self, jobs: int) -> None:
         database, entries, ids = self._database, self._entries, self._ids
@@ -229,9 +219,9 @@ class _Run:
                 if (ids[entries[one].name], ids[entries[other].name], first) not in done
             )
             with closing(in_threads(self._play_leg, legs, jobs)) as finished:
-                for (one, other, first, _), (leg, actions) in finished:
+                for (one, other, *_), (leg, actions) in finished:
                     printed = [self._pool.printed(entry.name) for entry in (one, other)]
-                    database.add_leg((ids[one.name], ids[other.name]), first, leg, actions, printed)
+                    database.add_leg((ids[one.name], ids[other.name]), leg, actions, printed)
                     self.new_games += len(leg.results)
                     self.new_turns += sum(result.turns for result in leg.results)
                     self._progress(played + self.new_games, total)
@@ -252,42 +242,3 @@ class _Run:
         seed, indexes = pairing_seed(self._seed, one.name, other.name), range(first, min(first + LEG, self._games))
         leg = self._referee.play((one, other), seed, indexes, barred=barred)
         return leg, [transcript.pack() for transcript in leg.transcripts]
-
-
-def in_threads(work: Callable[[T], R], tasks: Iterator[T], jobs: int) -> Generator[tuple[T, R], None, None]:
-    """Yields each task with its result, as they finish. Tasks are drawn only as threads come free."""
-    lock, stopping = threading.Lock(), threading.Event()
-    finished: queue.SimpleQueue[tuple[T, R] | BaseException | None] = queue.SimpleQueue()
-    room = threading.Semaphore(4 * jobs)
-
-    def serve() -> None:
-        try:
-            while room.acquire() and not stopping.is_set():
-                with lock:
-                    task = next(tasks, None)
-                if task is None:
-                    break
-                finished.put((task, work(task)))
-        except BaseException as error:
-            finished.put(error)
-        finished.put(None)
-
-    try:
-        for _ in range(jobs):
-            start_thread(serve)
-        working = jobs
-        while working:
-            try:
-                item = finished.get(timeout=0.2)  # On Windows a wait without end would not hear Ctrl-C.
-            except queue.Empty:
-                continue
-            if isinstance(item, BaseException):
-                raise item
-            if item is None:
-                working -= 1
-            else:
-                yield item
-                room.release()
-    finally:
-        stopping.set()
-        room.release(jobs)

@@ -35,10 +35,10 @@ class Transcript:
         """The count of actions, the bytes in a cell, and then the slots and the cells, compressed."""
         cells = np.frombuffer(self.cells, np.int64)
         narrow = cells.astype(np.int8)
-        cells = narrow if np.array_equal(narrow, cells) else cells.astype("<i8")
+        kept = narrow if np.array_equal(narrow, cells) else cells.astype("<i8")
         steps = np.diff(np.frombuffer(self.slots, np.int64), prepend=0).astype("<i2")
-        head = len(self.slots).to_bytes(8, "little") + bytes([cells.itemsize])
-        return head + zlib.compress(steps.tobytes() + cells.tobytes(), 1)
+        head = len(self.slots).to_bytes(8, "little") + bytes([kept.itemsize])
+        return head + zlib.compress(steps.tobytes() + kept.tobytes(), 1)
 
     @classmethod
     def unpack(cls, packed: bytes) -> Transcript:

@@ -19,25 +19,15 @@ import time
 import traceback
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NoReturn
 
-from rulewright.arena import confinement
-from rulewright.arena.limits import MOST_SCRATCH_BYTES, MOST_SCRATCH_FILES, MOST_THREADS
+from rulewright.arena import confinement, procfs
+from rulewright.arena.limits import MOST_SCRATCH_BYTES, MOST_SCRATCH_FILES, MOST_THREADS, too_much_memory
 from rulewright.arena.serving import Server
 
 LONGEST_REQUEST = 1 << 16
 _PATROL_SECONDS = 0.05
-
-
-def cpu_seconds(pid: int) -> float:
-    """Of all the process's threads. The clock's number is the one that clock_getcpuclockid(3) gives."""
-    return time.clock_gettime(~pid << 3 | 2)
-
-
-def status(path: str) -> list[str]:
-    """The fields of a `stat` file in /proc, from the state on."""
-    return Path(path, "stat").read_bytes().rpartition(b")")[2].decode().split()
+_WROTE_TOO_MUCH = f"It wrote more than {MOST_SCRATCH_FILES} files or {MOST_SCRATCH_BYTES >> 20} MB."
 
 
 @dataclass
@@ -52,6 +42,7 @@ class Warden:
     def __init__(self, control: socket.socket, server: Server) -> None:
         self._control, self._server = control, server
         self._children: dict[int, _Child] = {}
+        self._cell: confinement.Cell
         self._root = tempfile.mkdtemp(prefix="rulewright-")
 
     def run(self) -> None:
@@ -77,17 +68,21 @@ class Warden:
 
     def obstacle(self) -> str:
         """Why this machine cannot confine a process, found by trying. Empty if it can."""
+        try:
+            self._cell = confinement.Cell()
+        except OSError as error:
+            return str(error)
         reading, writing = os.pipe()
         if not (pid := os.fork()):
             try:
-                confinement.confine([], self._root)
-            except OSError as error:
-                os.write(writing, str(error).encode())
+                self._cell.enter([], self._root)
+            except Exception as error:
+                os.write(writing, f"the kernel refused ({error})".encode())
             finally:
                 os._exit(0)
         os.close(writing)
-        with open(reading) as told:
-            return told.read() or ("a trial process was killed" if os.waitpid(pid, 0)[1] else "")
+        with os.fdopen(reading) as told:
+            return "a trial process was killed" if os.waitpid(pid, 0)[1] else told.read()
 
     def start(self, *pipes: int, **launch: Any) -> tuple[int, str]:
         scratch = tempfile.mkdtemp(dir=self._root)
@@ -126,7 +121,7 @@ class Warden:
             if readable is not None:
                 own = os.open("/proc/self", os.O_PATH)  # Landlock knows it by an inode, which lasts while it is open.
                 os.set_inheritable(own, True)
-                confinement.confine([*readable, "/proc/self"], scratch)
+                self._cell.enter([*readable, "/proc/self"], scratch)
             if command:
                 signal.signal(signal.SIGPIPE, signal.SIG_DFL)
                 os.execv(command[0], command)
@@ -150,36 +145,30 @@ class Warden:
 
     def _end_strays(self) -> None:
         """The children of an unconfined entrant become ours when it dies, and theirs when they do."""
-        while strays := self._adopted() - self._children.keys():
+        while strays := procfs.children(os.getpid()) - self._children.keys():
             for pid in strays:
                 os.kill(pid, signal.SIGKILL)
             for pid in strays:
                 os.waitpid(pid, 0)
 
-    def _adopted(self) -> set[int]:
-        found = set()
-        for name in filter(str.isdigit, os.listdir("/proc")):  # noqa: PTH208
-            with suppress(OSError, IndexError):
-                if int(status(f"/proc/{name}")[1]) == os.getpid():
-                    found.add(int(name))
-        return found
-
     def _patrol(self) -> None:
         for pid, child in self._children.items():
             with suppress(OSError):
-                before, child.cpu = child.cpu, cpu_seconds(pid)
+                before, child.cpu = child.cpu, procfs.cpu_seconds(pid)
                 if child.cpu != before and (breach := _breach(pid, child)):
                     child.breach = breach
                     os.kill(pid, signal.SIGKILL)
 
 
 def _breach(pid: int, child: _Child) -> str | None:
-    fields = status(f"/proc/{pid}")
-    if int(fields[17]) > MOST_THREADS:
+    status = procfs.status(pid)
+    if status.threads > MOST_THREADS:
         return f"It ran more than {MOST_THREADS} threads."
-    if int(fields[21]) * os.sysconf("SC_PAGE_SIZE") > child.memory << 20:
-        return f"It used more than {child.memory} MB of memory."
-    folders, files, size = [child.scratch], 0, 0
+    if status.memory > child.memory << 20:
+        return too_much_memory(child.memory)
+    folders, files, size = [child.scratch], 0, procfs.deleted_bytes(pid)
+    if size > MOST_SCRATCH_BYTES:
+        return _WROTE_TOO_MUCH
     while folders:
         try:
             with os.scandir(folders.pop()) as entries:
@@ -187,7 +176,7 @@ def _breach(pid: int, child: _Child) -> str | None:
                     files, size = files + 1, size + entry.stat().st_size
                     folders += [entry.path] * entry.is_dir(follow_symlinks=False)
                     if files > MOST_SCRATCH_FILES or size > MOST_SCRATCH_BYTES:
-                        return f"It wrote more than {MOST_SCRATCH_FILES} files or {MOST_SCRATCH_BYTES >> 20} MB."
+                        return _WROTE_TOO_MUCH
         except FileNotFoundError:
             continue
         except OSError:

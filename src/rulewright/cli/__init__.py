@@ -8,7 +8,7 @@ import typer
 from rulewright.cli.output import errors
 from rulewright.engine.errors import InputError, RulewrightError
 
-# Each is a module here with a function `command`.
+# Each is a module here whose `command` is a function, or a Typer with several.
 COMMANDS = (
     "games",
     "play",
@@ -17,7 +17,9 @@ COMMANDS = (
     "explain",
     "tournament",
     "standings",
+    "check",
     "serve",
+    "new",
 )
 
 app = typer.Typer(
@@ -28,7 +30,11 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for _name in COMMANDS:
-    app.command(_name)(import_module(f"rulewright.cli.{_name}").command)
+    _command = import_module(f"rulewright.cli.{_name}").command
+    if isinstance(_command, typer.Typer):
+        app.add_typer(_command, name=_name)
+    else:
+        app.command(_name)(_command)
 
 
 def main() -> None:

@@ -58,6 +58,9 @@ def command(
         )
     if result.skipped:
         errors().print(plain(f"Not entrants, and left out: {', '.join(result.skipped)}", "yellow"), soft_wrap=True)
+    if result.edited:
+        told = f"Edited during the run, so run the same command again: {', '.join(result.edited)}"
+        errors().print(plain(told, "yellow"), soft_wrap=True)
     if as_json:
         print_json(result)
     else:

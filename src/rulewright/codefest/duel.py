@@ -85,6 +85,7 @@ class Codefest(Game[Orders]):
     default_players = ("brute", "mystic")
     screen = "rulewright.codefest.screen:DuelScreen"
     web_page = "rulewright.codefest.page"
+    starter_bot = "starter.txt"
     presets = {"original": {"dies_at": 0, "max_refunds": -1}}
 
     hp = Param(150, least=1)

@@ -66,6 +66,8 @@ class Folder:
         if not _packages:
             sys.meta_path.insert(0, _Finder())
         self.path, self.read = path, dict[Path, bytes]()
+        self.shares = True
+        """Whether its files can import each other."""
         self._imports: dict[str, set[str]] = {}
         self.package = f"{_PREFIX}{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
         while self.package in _packages:
@@ -112,7 +114,7 @@ class Folder:
 
     def _holds(self, name: str) -> bool:
         there = (self.path / f"{name}.py").is_file() or (self.path / name).is_dir()
-        return there and not _installed(name, self.path)
+        return there and self.shares and not _installed(name, self.path)
 
     def files_behind(self, file: Path) -> list[Path]:
         """A loaded file, and those of this folder that it has imported, at any remove."""
@@ -139,10 +141,11 @@ def importable(modules: Iterable[ModuleType]) -> Iterator[None]:
 
 
 @contextmanager
-def afresh(file: Path) -> Iterator[Folder]:
-    """A new reading of the file's folder, whose modules are dropped afterwards."""
+def afresh(file: Path, *, alone: bool = False) -> Iterator[Folder]:
+    """A new reading of the file's folder, whose modules are dropped afterwards. `alone` hides its neighbours."""
     with _lock:
         folder = _folders[file.parent] = Folder(file.parent)
+        folder.shares = not alone
     try:
         yield folder
     finally:

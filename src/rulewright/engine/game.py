@@ -89,6 +89,8 @@ class Game(Struct, Generic[A]):
     """What `play` draws the game with, as `module:class`."""
     web_page: ClassVar[str] = ""
     """The module that describes a view for `serve`. The JavaScript that draws it lies beside, under the same name."""
+    starter_bot: ClassVar[str] = ""
+    """A file beside the game's own, which `new bot` copies."""
     presets: ClassVar[Mapping[str, Mapping[str, int]]] = {}
     setups: ClassVar[Mapping[str, Path]] = {}
     """Ready setup files, which a user may give by name."""
@@ -190,6 +192,25 @@ class Game(Struct, Generic[A]):
     def list_stages(self) -> dict[str, dict[str, Any]]:
         """By name, a setup table for each level that could be played by itself. Never compiled."""
         return {}
+
+    lineup_noun: ClassVar[str] = "choice"
+    """What a team is made of, such as "role"."""
+
+    def lineup_choices(self) -> list[str]:
+        """What can fill a place in a team. With `lineup` and `with_lineup`, it gives the game matchups."""
+        return []
+
+    def lineup(self) -> list[list[str]]:
+        """For each seat, the choice in each of its places. Never compiled."""
+        return []
+
+    def with_lineup(self, lineup: list[list[str]]) -> dict[str, Any]:
+        """The setup table that has these choices, and is otherwise the present one. Never compiled."""
+        raise DefinitionError(f"{where(type(self))}: a game with `lineup_choices` needs `with_lineup` too.")
+
+    def rules_observed(self) -> int:
+        """How many rules in play an environment's observations have room for. Never compiled."""
+        return min(self.max_rules, 32)
 
     def count_choice(self, kind: type[Kind], seat: int) -> None:
         """Tells an audit that a seat has chosen to use a feature."""

@@ -1,0 +1,61 @@
+"""`new bot`: a bot that already works, and a test of it."""
+
+from __future__ import annotations
+
+import keyword
+import os
+import sys
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+
+from rulewright.engine.errors import InputError
+from rulewright.engine.files import is_file_name, registered_games
+from rulewright.engine.variant import Variant
+
+
+def new_bot(game: str | Path, file: str | Path) -> list[Path]:
+    """Writes the bot and its test, and returns their paths. No file is ever replaced."""
+    variant, file = Variant(game), Path(file)
+    test = file.with_name(f"test_{file.stem.replace('.', '_')}.py") if file.name else file
+    if not is_file_name(file.name):
+        raise InputError(f"{file}: a bot's file must end in .py.")
+    for each in (file, test):
+        if os.path.lexists(each):
+            raise InputError(f"{each} is there already. Choose another name.")
+    installed = variant.name in registered_games()
+    given = repr(variant.name if installed else Path(os.path.relpath(variant.name, file.parent)).as_posix())
+    template = "test_contestant" if variant.seats == 2 else "test_player"
+    texts = {
+        file: _own_starter(variant) or _plain_starter(variant, installed),
+        test: _filled(template, game=given if installed else f"HERE / {given}", file=repr(file.name)),
+    }
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        for path, text in texts.items():
+            path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"{error.filename}: cannot be written: {error.strerror}.") from None
+    return list(texts)
+
+
+def _filled(template: str, **words: str) -> str:
+    return Template((files(__package__) / "templates" / f"{template}.txt").read_text("utf-8")).substitute(words)
+
+
+def _own_starter(variant: Variant) -> str | None:
+    name, cls = variant.game_class.starter_bot, variant.game_class
+    home = next(base for base in cls.__mro__ if "starter_bot" in vars(base))
+    return Path(str(sys.modules[home.__module__].__file__)).with_name(name).read_text("utf-8") if name else None
+
+
+def _plain_starter(variant: Variant, installed: bool) -> str:
+    game = variant.game_class
+    module = registered_games()[variant.name].module if installed else Path(variant.name).stem
+    if not all(part.isidentifier() and not keyword.iskeyword(part) for part in module.split(".")):
+        raise InputError(f"{variant.name}: a bot must import the game, so name its file as Python names a module.")
+    action = game.action_class.__name__
+    home = sys.modules[module if installed else game.__module__]
+    action = action if action == "int" or hasattr(home, action) else "object"
+    names = sorted({game.__name__, action} - {"int", "object"})
+    return _filled("bot", module=module, names=", ".join(names), game=game.__name__, action=action)

@@ -1,0 +1,67 @@
+from typing import Annotated
+
+import typer
+
+from rulewright.arena.limits import Limits
+from rulewright.cli import contests as c
+from rulewright.cli import options as o
+from rulewright.cli.output import print_json, results, say, table, working
+
+_LINES_SHOWN = 10
+
+
+def command(
+    game: o.GameArgument,
+    bot: Annotated[str, typer.Argument(metavar="BOT", help="Your bot's file, or its folder.")],
+    games: Annotated[int, typer.Option(metavar="N", help="Games against each bot that ships.")] = 200,
+    values: o.SetOption = None,
+    preset: o.PresetOption = None,
+    setup: o.SetupOption = None,
+    include: o.IncludeOption = None,
+    seed: o.SeedOption = None,
+    time: c.TimeOption = Limits.time,
+    memory: c.MemoryOption = Limits.memory,
+    sleep: c.SleepOption = Limits.sleep,
+    as_json: o.JsonOption = False,
+) -> None:
+    """Run your own bot under a contest's limits: will it be accepted, does it repeat, and how does it fare?"""
+    from rulewright.arena.checking import check
+    from rulewright.screen import plain
+
+    with working("Checking") as progress:
+        result = check(
+            game,
+            bot,
+            games=games,
+            set=o.assignments(values),
+            preset=preset,
+            setup=setup,
+            include=include or (),
+            seed=seed,
+            time=time,
+            memory=memory,
+            sleep=sleep,
+            progress=progress,
+        )
+    if as_json:
+        print_json(result)
+        raise typer.Exit(1 if result.problems else 0)
+    say(f"{result.name} at {result.game}, seed {result.seed}\n", "bold")
+    if result.accepted:
+        made = table("against", "wins", "losses", "draws", "score")
+        for met in result.against:
+            made.add_row(plain(met.opponent), f"{met.wins:,}", f"{met.losses:,}", f"{met.draws:,}", f"{met.score:.0%}")
+        results().print(made)
+        say(f"\nIt uses {1_000 * result.cpu:,.2f} ms of CPU time a game, and may use {1_000 * time:,.0f}.")
+    if result.printed:
+        lines = result.printed.splitlines()
+        say("It printed:" if len(lines) <= _LINES_SHOWN else "It began by printing:")
+        say("".join(f"  {line[:200]}\n" for line in lines[:_LINES_SHOWN]), "dim")
+    if not result.confined:
+        say("It ran unconfined here. A contest allows no network, no other programs and no files but its own.", "dim")
+    for verdict, question in ((result.accepted, "Accepted"), (result.repeats, "Repeats")):
+        if verdict is not None:
+            say(f"{question}: {'yes' if verdict else 'no'}", "bold green" if verdict else "bold red")
+    for problem in result.problems:
+        say(problem)
+    raise typer.Exit(1 if result.problems else 0)

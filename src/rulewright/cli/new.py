@@ -1,0 +1,27 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rulewright.cli import options as o
+from rulewright.cli.output import print_json, say
+
+command = typer.Typer(help="Make a working starting point, with a test beside it.", no_args_is_help=True)
+
+FileArgument = Annotated[Path, typer.Argument(metavar="FILE.py", help="The file to make.")]
+
+
+@command.command("bot")
+def bot(game: o.GameArgument, file: FileArgument, as_json: o.JsonOption = False) -> None:
+    """Make a bot that plays GAME."""
+    import shlex
+
+    from rulewright.arena.starters import new_bot
+    from rulewright.engine.variant import Variant
+
+    files = new_bot(game, file)
+    if as_json:
+        print_json({"files": files})
+        return
+    trying = ["check", game] if Variant(game).seats == 2 else ["simulate", game, "--players"]
+    say(f"Made {files[0]} and {files[1]}. Try it with:\n  rulewright {shlex.join([*trying, str(file)])}")
