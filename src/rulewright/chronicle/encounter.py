@@ -394,6 +394,9 @@ class Encounter(Game[Action]):
             own, total = own + strength * (character.home == seat), total + strength
         return 2 * own / max(1, total) - 1
 
+    def rules_observed(self) -> int:
+        return 24 * len(self._roster)
+
     def list_features(self) -> list[Feature]:
         features = [
             Feature(ability, member.home, str(member), chosen=True)

@@ -6,14 +6,16 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import Any, NamedTuple, TypeVar
 
-from rulewright import Feature, Game, List, Param, PerSeat, Setup, size
+from rulewright import EventType, Feature, Game, List, Param, PerSeat, Setup, Static, size
 from rulewright.kerplop.events import INTERACT, MOVE, START_LEVEL, PieceEvent
 from rulewright.kerplop.levels import MOST_LEVELS, ORIGINAL, read_levels
 from rulewright.kerplop.pieces import PIECES
-from rulewright.kerplop.row import NOWHERE, WIDEST, Crowds, Drawable, Player
+from rulewright.kerplop.row import NOWHERE, WIDEST, Crowds, Drawable, GamePiece, Moveable, Player
 from rulewright.kerplop.rules import RULES
 
 D = TypeVar("D", bound=Drawable)
+
+_ROOM_TO_SPAWN = 4
 
 
 class Move(Enum):
@@ -142,6 +144,9 @@ class KerPlop(Game[Move]):
     def list_features(self) -> list[Feature]:
         return [Feature(kind) for kind in dict.fromkeys(placing.kind for placing in self._placings)]
 
+    def rules_observed(self) -> int:
+        return max(level.end - level.first for level in self.levels) + _ROOM_TO_SPAWN
+
     def list_stages(self) -> dict[str, dict[str, Any]]:
         return {f"level {number}": {"levels": [level]} for number, level in enumerate(self.notes["levels"], 1)}
 
@@ -163,14 +168,31 @@ class KerPlop(Game[Move]):
         return self.on_board(self.player.square + action.value)
 
     def apply(self, action: Move) -> None:
-        player = self.player
-        player.square += action.value
-        self.queue.publish(INTERACT, player)
+        self.player.square += action.value
+        self.play_phase(INTERACT)
         if not self.level_over:
-            self.queue.publish(MOVE, player)
+            self.play_phase(MOVE)
         if self.cleared:
             self._next_level()
         self.end_turn()
+
+    def play_phase(self, phase: Static[EventType]) -> None:
+        """Has each piece `interact`, or `move`, until the level is over. Any other rule that waits is notified."""
+        queue, player = self.queue, self.player
+        event = queue.begin(phase, player)
+        if queue.permits(event):
+            for rule in queue.audience(event, phase):
+                outer, acts = queue.enter(rule, "notify")
+                if phase is INTERACT and isinstance(rule, GamePiece):
+                    rule.give(rule.interact(player))
+                elif phase is MOVE and isinstance(rule, Moveable):
+                    rule.move(player)
+                else:
+                    rule.notify(event)
+                queue.leave(rule, outer, acts)
+                if self.level_over:
+                    break
+        queue.close(event)
 
     def _next_level(self) -> None:
         while not self.over and (self.cleared or self.level == 0):

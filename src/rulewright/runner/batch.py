@@ -13,7 +13,7 @@ from rulewright.engine.dice import stream
 from rulewright.engine.game import Game, Outcome
 from rulewright.engine.machine import address, elsewhere, peek, poke, store
 from rulewright.runner.host import cell_parts
-from rulewright.runner.seats import Seat, Seats, ask_bots, begin_game
+from rulewright.runner.seats import Seat, Seats, ask_bots, begin_game, needs_outside
 from rulewright.runner.table import Table
 
 # What is kept for each slot. The seats' keys follow, and then the seats' rows among those asked.
@@ -43,20 +43,22 @@ class Ended(NamedTuple):
     offender: int | None
 
 
-def action_limits(catalogue: Catalogue) -> tuple[tuple[int, int], ...]:
-    def limits(part: shapes.Shape) -> tuple[int, int]:
-        match part:
-            case shapes.Maybe(inner):
-                return limits(inner)[0], min(limits(inner)[1] + 1, 2**63 - 1)
-            case shapes.Member():
-                return 0, len(part.members) - 1
-            case shapes.Named(cls):
-                return 0, len(catalogue.family(cls)) - 1
-            case shapes.Whole():
-                return 1 - 2**63, 2**63 - 1
-        return 0, 1 if isinstance(part, shapes.Flag) else -1  # An address from outside is never taken.
+def cell_limits(part: shapes.Shape, catalogue: Catalogue) -> tuple[int, int]:
+    match part:
+        case shapes.Maybe(inner):
+            least, most = cell_limits(inner, catalogue)
+            return least, min(most + 1, 2**63 - 1)
+        case shapes.Member():
+            return 0, len(part.members) - 1
+        case shapes.Named(cls):
+            return 0, len(catalogue.family(cls)) - 1
+        case shapes.Whole():
+            return 1 - 2**63, 2**63 - 1
+    return 0, 1 if isinstance(part, shapes.Flag) else -1  # An address from outside is never taken.
 
-    return tuple(map(limits, cell_parts(catalogue.action)))
+
+def action_limits(catalogue: Catalogue) -> tuple[tuple[int, int], ...]:
+    return tuple(cell_limits(part, catalogue) for part in cell_parts(catalogue.action))
 
 
 def _take_action(game: Game[Any], seat: Seat, plan: Plan, actions: Any, row: int) -> bool:
@@ -67,13 +69,6 @@ def _take_action(game: Game[Any], seat: Seat, plan: Plan, actions: Any, row: int
             return False
         poke(game, at + offset, cell)
     return game.accepts(seat.number, game._chosen[seat.number])
-
-
-def _needs_outside(game: Game[Any], seats: Seats) -> bool:
-    for seat in seats:
-        if seat.bot is None and game.decides(seat.number):
-            return True
-    return False
 
 
 def _play_on(game: Game[Any], seats: Seats, plan: Plan, record: int, records: Any, actions: Any) -> None:
@@ -90,7 +85,7 @@ def _play_on(game: Game[Any], seats: Seats, plan: Plan, record: int, records: An
         begin_game(game, seats, seed, index)
         for seat in seats:
             records[record + KEYS + seat.number] = stream(seed, index, seat.number + 1)
-    while not game.over and (answered or not _needs_outside(game, seats)):
+    while not game.over and (answered or not needs_outside(game, seats)):
         ask_bots(game, seats)
         game.step()
         answered = False

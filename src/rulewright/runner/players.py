@@ -132,9 +132,9 @@ class Request:
     """Players that are files or folders get no bot here, as they are to run in processes of their own."""
 
     def variant(self) -> Variant:
-        return self._with_players(())[0]
+        return self.with_players(())[0]
 
-    def _with_players(self, names: Sequence[PlayerName] | None) -> tuple[Variant, list[Player]]:
+    def with_players(self, names: Sequence[PlayerName] | None) -> tuple[Variant, list[Player]]:
         found: list[Player] = []
 
         def their_params(variant: Variant) -> list[Any]:
@@ -151,7 +151,7 @@ class Request:
 
     def resolve(self, *, humans: bool = False) -> tuple[Variant, list[Player]]:
         """One player for each seat. A single name stands for every seat."""
-        variant, players = self._with_players(split_players(self.players) or None)
+        variant, players = self.with_players(split_players(self.players) or None)
         if len(players) == 1 or not self.players:
             players = (players + players[-1:] * variant.seats)[: variant.seats]
         if len(players) != variant.seats:

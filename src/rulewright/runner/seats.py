@@ -46,6 +46,10 @@ def begin_bot(game: Game[Any], seat: Seat, key: int) -> None:
 
 def begin_game(game: Game[Any], seats: Seats, seed: int, index: int) -> None:
     game.reset(stream(seed, index, 0))
+    begin_bots(game, seats, seed, index)
+
+
+def begin_bots(game: Game[Any], seats: Seats, seed: int, index: int) -> None:
     for seat in seats:
         if seat.bot is not None:
             begin_bot(game, seat, stream(seed, index, seat.number + 1))
@@ -69,6 +73,13 @@ def decide(game: Any, seat: Seat) -> None:
             game.seat = 0
 
 
+def needs_outside(game: Game[Any], seats: Seats) -> bool:
+    for seat in seats:
+        if seat.bot is None and game.decides(seat.number):
+            return True
+    return False
+
+
 def ask_bots(game: Game[Any], seats: Seats) -> None:
     """Every bot that must decide now submits its action."""
     for seat in seats:
@@ -77,9 +88,8 @@ def ask_bots(game: Game[Any], seats: Seats) -> None:
             game.submit(seat.number, game._chosen[seat.number])
 
 
-def play_game(game: Game[Any], seats: Seats, seed: int, index: int) -> None:
+def play_out(game: Game[Any], seats: Seats) -> None:
     """Every seat must have a bot."""
-    begin_game(game, seats, seed, index)
     while not game.over:
         ask_bots(game, seats)
         game.step()

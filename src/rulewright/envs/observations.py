@@ -1,0 +1,197 @@
+"""Turns a seat's view into a flat array of numbers, from the game's declared fields alone.
+
+What to read is kept in a table, so that another level or number of seats recompiles nothing.
+"""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rulewright.compiler import Buffer
+from rulewright.engine import shapes
+from rulewright.engine.errors import InputError
+from rulewright.engine.game import BLANK_WIDTH, Game
+from rulewright.engine.layout import layout
+from rulewright.engine.machine import Static, address, load, peek
+from rulewright.engine.rules import Rule
+from rulewright.engine.sequences import Array, List, PerSeat
+from rulewright.engine.state import Entity, Region
+from rulewright.engine.variant import Variant
+from rulewright.runner.batch import cell_limits
+
+# The table's header. An entry for each field's cell follows, then the entries of each rule class, then the ordinals.
+FIELDS, ROWS, ROW_WIDTH, RULES_AT, ORDINALS_AT, MOST_SEEN, HEADER = range(7)
+# An entry: where the cell is, how to read it, and the cell that must count more than so many items for it to be in use.
+AT, HOW, COUNTER, ITEM, ENTRY = range(5)
+NUMBER, NOTHING, REAL, ENTITY, RULE, OBSERVER = range(6)
+_ANY = -(2**63), 2**63 - 1
+
+
+class Cell(NamedTuple):
+    name: str
+    shape: shapes.Shape
+    at: int
+    counter: int = 0
+    item: int = -1
+
+
+def _read(view: Game[Any], table: Any, entry: int, base: int, seat: int, reals: Static[bool]) -> Any:
+    at, how = base + table[entry + AT], table[entry + HOW]
+    if how == NUMBER and table[entry + ITEM] < 0:
+        return peek(view, at)
+    if how == NOTHING or (
+        table[entry + ITEM] >= 0 and peek(view, base + table[entry + COUNTER]) <= table[entry + ITEM]
+    ):
+        return 0
+    if reals and how == REAL:
+        return load(shapes.REAL, view, at)
+    cell = peek(view, at)
+    if how == ENTITY:
+        place = table[ORDINALS_AT] + cell
+        return table[place] if place < len(table) else 0
+    return seat if how == OBSERVER else peek(view, cell) if how == RULE else cell
+
+
+def encode(view: Game[Any], seat: int, table: Any, out: Any, start: int, reals: Static[bool]) -> None:
+    """Writes what `seat` observes from `out[start]` on. `view` must be what that seat can see."""
+    for column in range(table[FIELDS]):
+        out[start + column] = _read(view, table, HEADER + ENTRY * column, 0, seat, reals)
+    if view.catalogue.attaches:
+        width, seen = table[ROW_WIDTH], 0
+        place = start + table[FIELDS]
+        end = place + width * table[ROWS]
+        for rule in view.queue:
+            seen += 1
+            if place < end:
+                entries = table[RULES_AT] + ENTRY * width * rule._number
+                for column in range(width):
+                    out[place + column] = _read(view, table, entries + ENTRY * column, address(rule), seat, reals)
+                place += width
+        for unused in range(place, end):
+            out[unused] = 0
+        if seen > table[MOST_SEEN]:
+            table[MOST_SEEN] = seen
+
+
+def mark_options(game: Game[Any], seat: int, masks: Any, start: int) -> None:
+    """Sets the entries of a zeroed mask that `seat` may choose."""
+    if game.simultaneous:
+        game.seat = seat
+    game.list_options()
+    if game.simultaneous:
+        game.seat = 0
+    if not game.options:
+        raise ValueError("the game goes on, but `allows` permits no action; end the game, or offer a pass")
+    for option in game.options:
+        if not 0 <= option < game.menu_size:
+            raise IndexError(f"`list_options` gave {option}, which is outside the menu")
+        masks[start + option] = 1
+
+
+class Observer:
+    """The columns of one variant's observations. `rules` is how many rules in play there is room for."""
+
+    def __init__(self, variant: Variant, *, history: bool = True, rules: int | None = None) -> None:
+        self._variant, catalogue = variant, variant.catalogue
+        self.rules = (variant.template.rules_observed() if rules is None else rules) if catalogue.attaches else 0
+        if not 0 <= self.rules <= variant.game_class.max_rules:
+            raise InputError(f"rules must be from 0 to {variant.game_class.max_rules:,}, not {rules:,}.")
+        self.menu_size: int = variant.template.menu_size
+        self._ordinals: dict[int, int] = {}
+        self._counts: dict[type, int] = {}
+        fields = self._field_cells(history)
+        rows = [self._rule_cells(kind) for kind in catalogue.kinds] if self.rules else [[]]
+        width = max(map(len, rows))
+        longest = [cell.name for cell in max(rows, key=len)]
+        columns = [name if name in ("kind", "owner", "source") else "" for name in longest]
+        columns = [name or f"cell[{columns[:place].count('')}]" for place, name in enumerate(columns)]
+        self.names = [cell.name for cell in fields]
+        """Of each column."""
+        self.names += [f"rules[{row}].{name}" for row in range(self.rules) for name in columns]
+        self.has_reals = any(cell.shape == shapes.REAL for cells in (fields, *rows) for cell in cells)
+        self.buffer, self.dtype = (Buffer("d"), np.float64) if self.has_reals else (Buffer("q"), np.int64)
+        row_limits = [(0, len(catalogue.kinds) - 1), *[_ANY] * (width - 1)]
+        self.limits = [*map(self._limits, fields), *row_limits * self.rules]
+        self.table = self._tabulate(fields, rows, width)
+
+    @property
+    def most_seen(self) -> int:
+        """The most rules that have been in play in any observation so far."""
+        return self.table[MOST_SEEN]
+
+    def _field_cells(self, history: bool) -> list[Cell]:
+        variant = self._variant
+        fields, regions = layout(variant.game_class).fields, (Region.POSITION, Region.RUN)[: 1 + history]
+        unseen = {
+            at
+            for start, length, knower in variant.catalogue.hidden
+            if knower < 0
+            for at in range(start, start + length)
+        }
+        cells = [Cell("seat", shapes.WHOLE, fields["seat"].offset)] * (
+            variant.seats > 1 and not variant.game_class.simultaneous
+        )
+        for name, field in fields.items():
+            if field.declared_by is not Game and field.region in regions:
+                own = list(self._cells(Cell(name.lstrip("_"), field.shape, field.offset)))
+                cells += [cell for cell in own if cell.at not in unseen and name not in variant.game_class.unobserved]
+        return [Cell("you", shapes.WHOLE, 0)] * (variant.seats > 1 or not cells) + cells
+
+    def _rule_cells(self, kind: type) -> list[Cell]:
+        if not issubclass(kind, Rule):
+            return []
+        cells = [Cell("kind", shapes.WHOLE, 0)]
+        shared = ("owner", "source") if sum(self._counts.values()) > 1 else ()
+        for name, field in layout(kind).fields.items():
+            if name in shared or field.offset >= BLANK_WIDTH:
+                cells += self._cells(Cell(name, field.shape, field.offset), number=False)
+        return cells
+
+    def _cells(self, whole: Cell, *, number: bool = True) -> Iterator[Cell]:
+        """The single cells within a field. On the way, entities are numbered from 1 within their class."""
+        name, shape, at = whole[:3]
+        if isinstance(shape, shapes.Record):
+            for offset, part in enumerate(shape.parts):
+                yield whole._replace(name=f"{name}.{shape.cls._fields[offset]}", shape=part, at=at + offset)
+        elif not isinstance(shape, shapes.Inline):
+            yield whole
+        elif issubclass(cls := shape.cls, Array):
+            if issubclass(cls, List):
+                yield whole._replace(name=f"{name}.count", shape=shapes.WHOLE)
+            for index in range(self._variant.seats if issubclass(cls, PerSeat) else cls.capacity):
+                item = whole._replace(name=f"{name}[{index}]", shape=cls.item, at=at + cls._head + index * cls._stride)
+                # Beyond its length, only the outermost List of a copied game can hold anything but zeros.
+                guarded = item._replace(counter=at, item=index) if issubclass(cls, List) and item.item < 0 else item
+                yield from self._cells(guarded, number=number)
+        else:
+            if issubclass(cls, Entity) and number:
+                self._ordinals[at] = self._counts[cls] = self._counts.get(cls, 0) + 1
+            for part_name, field in layout(cls).fields.items():
+                inner = whole._replace(name=f"{name}.{part_name.lstrip('_')}", shape=field.shape, at=at + field.offset)
+                yield from self._cells(inner, number=number)
+
+    def _limits(self, cell: Cell) -> tuple[int, int]:
+        if cell.at in (0, layout(self._variant.game_class).fields["seat"].offset):
+            return 0, max(1, self._variant.seats - 1)
+        least, most = cell_limits(cell.shape, self._variant.catalogue)
+        return (least, most) if 0 == least < most else _ANY
+
+    def _tabulate(self, fields: list[Cell], rows: list[list[Cell]], width: int) -> array[int]:
+        entries = [(cell.at, _how(cell.shape) if cell.at else OBSERVER, cell.counter, cell.item) for cell in fields]
+        for row in rows:
+            entries += [(cell.at, _how(cell.shape), cell.counter, cell.item) for cell in row]
+            entries += [(0, NOTHING, 0, -1)] * (width - len(row))
+        header = len(fields), self.rules, width, HEADER + ENTRY * len(fields), HEADER + ENTRY * len(entries), 0
+        ordinals = [self._ordinals.get(at, 0) for at in range(max(self._ordinals, default=0) + 1)]
+        return array("q", [*header, *(number for entry in entries for number in entry), *ordinals])
+
+
+def _how(shape: shapes.Shape) -> int:
+    shape = getattr(shape, "inner", shape)
+    if isinstance(shape, shapes.Reference):
+        return RULE if shape.cls and issubclass(shape.cls, Rule) else ENTITY
+    return REAL if shape == shapes.REAL else NUMBER

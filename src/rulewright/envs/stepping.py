@@ -1,0 +1,151 @@
+"""The compiled call behind every environment: it takes the learners' actions, plays on, and writes what they see."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from rulewright.engine.game import Game, Outcome
+from rulewright.engine.machine import elsewhere, peek, poke
+from rulewright.envs.observations import encode, mark_options
+from rulewright.runner.seats import Seats, ask_bots, begin_game, needs_outside
+
+# What is kept for each game. Each learner's action follows.
+STATUS, SEED, INDEX, OUTCOME, OFFENDERS, SEAT, TURNS, LOGGED, ACTIONS = range(9)
+ENDED, WAITING, UNTOLD, HOSTED, BUSY = range(5)
+"""UNTOLD: over before any learner has acted. HOSTED: only Python bots must decide. BUSY: left so by a fault."""
+LONGEST_LOG = 4096
+
+
+@dataclass(frozen=True)
+class Plan:
+    learners: tuple[int, ...]
+    stride: int
+    """From one game's memory to the next. With 0, all are played in one, and kept packed in between."""
+    bot_cells: tuple[tuple[int, int], ...]
+    """The runs of cells that must be packed along with a game."""
+    reals: bool
+
+
+def _unpack(game: Game[Any], plan: Plan, store: Any, place: int) -> None:
+    for span in game.catalogue.state_spans:
+        length = span.fixed + (span.stride and span.stride * store[place + span.fixed - 1])
+        _fetch(game, span.start, length, store, place)
+        place += length
+    for start, length in plan.bot_cells:
+        _fetch(game, start, length, store, place)
+        place += length
+
+
+def _pack(game: Game[Any], plan: Plan, store: Any, place: int) -> None:
+    for start, length in game.state_runs():
+        _stow(game, start, length, store, place)
+        place += length
+    for start, length in plan.bot_cells:
+        _stow(game, start, length, store, place)
+        place += length
+
+
+def _fetch(game: Game[Any], start: int, length: int, store: Any, place: int) -> None:
+    for offset in range(length):
+        poke(game, start + offset, store[place + offset])
+
+
+def _stow(game: Game[Any], start: int, length: int, store: Any, place: int) -> None:
+    for offset in range(length):
+        store[place + offset] = peek(game, start + offset)
+
+
+def _take_actions(game: Game[Any], plan: Plan, slot: int, records: Any, masks: Any, log: Any) -> int:
+    """Returns the seats, as bits, whose actions were masked out."""
+    record, offenders = slot * (ACTIONS + len(plan.learners)), 0
+    for learner, seat in enumerate(plan.learners):
+        if game.decides(seat):
+            entry, logged = records[record + ACTIONS + learner], records[record + LOGGED]
+            if not (
+                0 <= entry < game.menu_size and masks[(slot * len(plan.learners) + learner) * game.menu_size + entry]
+            ):
+                offenders |= 1 << seat
+                continue
+            if logged < LONGEST_LOG:
+                log[logged * (len(log) // LONGEST_LOG) + slot] = entry
+            records[record + LOGGED] = logged + 1
+            if game.simultaneous:
+                game.seat = seat
+            game.submit(seat, game.action_at(entry))
+    return offenders
+
+
+def _asks_a_learner(game: Game[Any], plan: Plan) -> bool:
+    return any(game.decides(seat) for seat in plan.learners)
+
+
+def _show(
+    game: Game[Any], seats: Seats, plan: Plan, slot: int, status: int, table: Any, sights: Any, masks: Any, width: int
+) -> None:
+    for learner, seat in enumerate(plan.learners):
+        row, menu = slot * len(plan.learners) + learner, game.menu_size
+        if game.catalogue.hides:
+            view = elsewhere(game, seats[seat].world)
+            view.show(game, seat)
+            encode(view, seat, table, sights, row * width, plan.reals)
+        else:
+            encode(game, seat, table, sights, row * width, plan.reals)
+        for entry in range(row * menu, (row + 1) * menu):
+            masks[entry] = status != WAITING
+        if status == WAITING and game.decides(seat):
+            mark_options(game, seat, masks, row * menu)
+
+
+def advance(
+    first: Game[Any],
+    seats: Seats,
+    plan: Plan,
+    records: Any,
+    table: Any,
+    sights: Any,
+    masks: Any,
+    payoffs: Any,
+    store: Any,
+    log: Any,
+    start: int,
+    end: int,
+    hosted_only: int,
+) -> None:
+    """Steps each game from `start` up to `end`, or begins its slot's next game if it had ended."""
+    learners = len(plan.learners)
+    slots = len(payoffs) // learners
+    width, room = len(sights) // len(payoffs), len(store) // slots
+    for slot in range(start, end):
+        record = slot * (ACTIONS + learners)
+        before = records[record + STATUS]
+        if hosted_only and before != HOSTED:
+            continue
+        game, offenders = elsewhere(first, slot * plan.stride), 0
+        records[record + STATUS] = BUSY
+        if before == ENDED:
+            records[record + INDEX] += slots
+            records[record + LOGGED] = 0
+            begin_game(game, seats, records[record + SEED], records[record + INDEX])
+        elif not plan.stride:
+            _unpack(game, plan, store, slot * room)
+        if before == WAITING:
+            offenders = _take_actions(game, plan, slot, records, masks, log)
+        answered = before != ENDED
+        while not (game.over or offenders) and (answered or not needs_outside(game, seats)):
+            ask_bots(game, seats)
+            game.step()
+            answered = False
+        if offenders or (game.over and (before == UNTOLD or records[record + LOGGED])):
+            status = ENDED
+        else:
+            status = UNTOLD if game.over else WAITING if _asks_a_learner(game, plan) else HOSTED
+        if status != HOSTED:
+            _show(game, seats, plan, slot, status, table, sights, masks, width)
+        for learner, seat in enumerate(plan.learners):
+            payoffs[slot * learners + learner] = game.payoff(seat) if status == ENDED and not offenders else 0.0
+        if not plan.stride and status != ENDED:
+            _pack(game, plan, store, slot * room)
+        records[record + OUTCOME] = game.outcome if status == ENDED else Outcome.PLAYING
+        records[record + OFFENDERS], records[record + SEAT], records[record + TURNS] = offenders, game.seat, game.turns
+        records[record + STATUS] = status
