@@ -21,9 +21,15 @@ if TYPE_CHECKING:
     from rulewright.arena.results import standings as standings
     from rulewright.arena.starters import new_bot as new_bot
     from rulewright.arena.tournament import tournament as tournament
+    from rulewright.lab.balancing.compare import compare as compare
+    from rulewright.lab.balancing.matchups import matchups as matchups
+    from rulewright.lab.balancing.sweep import sweep as sweep
+    from rulewright.lab.balancing.tune import tune as tune
     from rulewright.lab.explain import explain as explain
     from rulewright.lab.overview import games as games
     from rulewright.lab.playing import play as play
+    from rulewright.lab.reports.lint import lint as lint
+    from rulewright.lab.reports.report import report as report
     from rulewright.lab.simulation import simulate as simulate
     from rulewright.runner.replays import replay as replay
     from rulewright.web.serving import serve as serve
@@ -31,15 +37,21 @@ if TYPE_CHECKING:
 # The tools are imported on first use, so that a game's own file loads quickly.
 _TOOLS = {
     "check": "arena.checking",
+    "compare": "lab.balancing.compare",
     "explain": "lab.explain",
     "games": "lab.overview",
+    "matchups": "lab.balancing.matchups",
     "new_bot": "arena.starters",
+    "lint": "lab.reports.lint",
     "play": "lab.playing",
+    "report": "lab.reports.report",
     "replay": "runner.replays",
     "serve": "web.serving",
     "simulate": "lab.simulation",
     "standings": "arena.results",
+    "sweep": "lab.balancing.sweep",
     "tournament": "arena.tournament",
+    "tune": "lab.balancing.tune",
 }
 
 __all__ = [

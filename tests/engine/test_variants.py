@@ -61,3 +61,11 @@ def test_a_field_that_cannot_be_stored_is_named():
         Variant(WithDict)
     with pytest.raises(DefinitionError, match="needs a size"):
         Variant(WithoutSize)
+
+
+def test_a_changed_parameter_gives_the_setup_that_a_fresh_variant_would_have():
+    base = Variant("chronicle")
+    for values in ({"firebolt.base": 20}, {"toughness.base": 9}, {"firebolt.base": 1, "mana.limit": 3}):
+        changed, fresh = base.with_values(values), Variant("chronicle", set=values)
+        assert changed.empty()._world.cells == fresh.empty()._world.cells != base.empty()._world.cells
+        assert changed.outcomes == fresh.outcomes

@@ -20,6 +20,13 @@ SeedOption = Annotated[int | None, Option("--seed", metavar="N", help="If absent
 GamesOption = Annotated[int, Option("--games", metavar="N", help="How many games to play.")]
 JobsOption = Annotated[int | None, Option("--jobs", metavar="N", help="How many cores to use. Default: all.")]
 ConfineOption = Annotated[bool, Option("--confine", help="Run each bot's file or folder locked in its own process.")]
+SchedulerOption = Annotated[str | None, Option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")]
+VaryOption = Annotated[
+    list[str], Option("--vary", metavar="NAME=LO..HI[:STEP]", help="A range, or a list such as 2,4,8. Repeatable.")
+]
+ExactOption = Annotated[bool, Option("--exact", help="Solve each variant, in place of playing games.")]
+OpenHandsOption = Annotated[bool, Option("--open-hands", help="Let `best` see what its seat could not.")]
+RepeatsOption = Annotated[bool, Option("--repeats", help="Let a team have the same choice twice.")]
 JsonOption = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else, on standard output.")]
 
 

@@ -20,6 +20,7 @@ def command(
     interpreted: Annotated[bool, typer.Option("--interpreted", help="Run the rules as plain Python.")] = False,
     records: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Save a row for each game.")] = None,
     confine: o.ConfineOption = False,
+    scheduler: o.SchedulerOption = None,
     as_json: o.JsonOption = False,
 ) -> None:
     """Play many games, and show how often each outcome comes up."""
@@ -28,7 +29,7 @@ def command(
     if records is not None:
         from rulewright.lab.records import check_destination
 
-        check_destination(records, "the records")
+        check_destination(records, "the records", ".csv")
     with working("Playing", games) as progress:
         result = simulate(
             game,
@@ -41,6 +42,7 @@ def command(
             seed=seed,
             confine=confine,
             jobs=jobs,
+            scheduler=scheduler,
             interpreted=interpreted,
             records=records is not None,
             progress=progress,

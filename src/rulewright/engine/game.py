@@ -94,6 +94,8 @@ class Game(Struct, Generic[A]):
     presets: ClassVar[Mapping[str, Mapping[str, int]]] = {}
     setups: ClassVar[Mapping[str, Path]] = {}
     """Ready setup files, which a user may give by name."""
+    empty_setup: ClassVar[str] = ""
+    """If given, a setup file with nothing in it is refused with these words."""
     max_rules: ClassVar[int] = 256
     """Room for attached rules, at eight cells and two TurnEvents each."""
     unobserved: ClassVar[tuple[str, ...]] = ()

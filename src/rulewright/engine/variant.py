@@ -47,6 +47,8 @@ class Variant:
             setup = self.game_class.setups[match_name(str(setup), self.game_class.setups, "setup")]
         self.setup_file = Path(setup) if isinstance(setup, str | Path) else None
         table = read_toml(Path(setup)) if isinstance(setup, str | Path) else dict(setup or {})
+        if self.setup_file and not table and self.game_class.empty_setup:
+            raise SetupError(f"{self.setup_file}: {self.game_class.empty_setup}")
         self.table = {key.strip().lower(): value for key, value in table.items()}
         """The setup without its `include` and `set`."""
         self.includes = (*self._in_setup(self._listed_files), *include)
@@ -77,16 +79,22 @@ class Variant:
             name = match_name(given, self.params, "parameter")
             self.values[name] = self.params[name].checked(value)
 
-    def _configure(self) -> None:
+    def _configure(self, earlier: Variant | None = None) -> None:
+        """`earlier` has this setup, and differs in no parameter that `configure` read. Its work is copied."""
         catalogue = self.catalogue
-        world = World(catalogue, allocate(catalogue.size), PLAIN, {})
-        for number in range(len(catalogue.kinds)):
-            world.cells[catalogue.blanks_start + BLANK_WIDTH * number] = number
-        for name, param in catalogue.params.items():
-            world.cells[catalogue.param_cell(param)] = self.values[name]
-        world.configuring = True
-        self._in_setup(lambda: world.game.configure(copy.deepcopy(self.table)))
-        world.configuring = False
+        world = _Watching(catalogue, allocate(catalogue.size), PLAIN, dict(earlier.template.notes) if earlier else {})
+        if earlier:
+            earlier.install(world.cells)
+        else:
+            for number in range(len(catalogue.kinds)):
+                world.cells[catalogue.blanks_start + BLANK_WIDTH * number] = number
+        for cell, name in enumerate(catalogue.params, catalogue.params_start):
+            world.cells[cell] = self.values[name]
+        if not earlier:
+            world.configuring = True
+            self._in_setup(lambda: world.game.configure(copy.deepcopy(self.table)))
+            world.configuring = False
+            self._built_in = frozenset(world.read)
         self.template: Game[Any] = world.game
         """The game before it has started: good for its setup, its parameters and its words."""
         self.seats: int = self.template.seats
@@ -99,7 +107,7 @@ class Variant:
         other = copy.copy(self)
         other.values = dict(self.values)
         other._assign(values)
-        other._configure()
+        other._configure(self if all(other.values[name] == self.values[name] for name in self._built_in) else None)
         return other
 
     def with_setup(self, table: Mapping[str, Any]) -> Variant:
@@ -156,6 +164,18 @@ class Variant:
             return text.format_map(_Values(self, cls))
         except (ValueError, IndexError, AttributeError):
             return text
+
+
+class _Watching(World):
+    """Notes which parameters are read."""
+
+    def __init__(self, *parts: Any) -> None:
+        super().__init__(*parts)
+        self.read: set[str] = set()
+
+    def value(self, param: Param) -> int:
+        self.read.add(param.name)
+        return super().value(param)
 
 
 class _Values(dict[str, Any]):

@@ -7,6 +7,7 @@ Ink is `currentColor`, so a chart suits a light or a dark page.
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -128,6 +129,18 @@ def heatmap(
     key = f"Blue is above {percent(even)} and orange below; the deepest is {100 * reach:.0f} points away."
     parts += [_text(left + wide * len(columns) / 2, bottom + 34, across), _text(12, bottom / 2, down, turn=-90)]
     return _svg(title, bottom + 60, [*parts, _text(WIDTH / 2, bottom + 54, key)])
+
+
+def stacked(captioned: Mapping[str, Markup]) -> Markup:
+    """Several charts as one, each under its caption."""
+    parts, top = [], 0
+    for caption, chart in captioned.items():
+        height = int(re.findall(r'viewBox="0 0 \d+ (\d+)"', chart)[0])
+        inside = Markup(chart[chart.index("</title>") + len("</title>") : -len("</svg>")])
+        parts.append(_tag("g", _text(WIDTH / 2, top + 18, caption), font_size=14, font_weight=600))
+        parts.append(_tag("g", inside, transform=f"translate(0 {top + 28})"))
+        top += height + 40
+    return _svg("; ".join(captioned), top, parts)
 
 
 def html_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Markup:

@@ -20,7 +20,11 @@ class Rate:
         """With Wilson's 95% interval, which stays sensible at 0% and 100%."""
         if games == 0:
             return cls(0, 0.0, 0.0, 1.0)
-        rate, spread = count / games, Z95**2 / games
-        centre = (rate + spread / 2) / (1 + spread)
-        half = sqrt(spread * rate * (1 - rate) + spread**2 / 4) / (1 + spread)
-        return cls(count, rate, centre - half if count else 0.0, centre + half if count < games else 1.0)
+        return cls(count, count / games, *wilson(count / games, games))
+
+
+def wilson(rate: float, games: float, z: float = Z95) -> tuple[float, float]:
+    spread = z**2 / games
+    centre = (rate + spread / 2) / (1 + spread)
+    half = sqrt(spread * rate * (1 - rate) + spread**2 / 4) / (1 + spread)
+    return centre - half if rate > 0 else 0.0, centre + half if rate < 1 else 1.0

@@ -22,6 +22,8 @@ from rulewright.runner.scribe import Scribe, Sheet
 
 MOST_RECORDS = 50_000_000
 MOST_MEASURES = 256
+LARGEST_MEASURE = 2.0**53
+"""Past this a float skips whole numbers."""
 _TYPES: dict[str, Any] = {"int": np.int64, "bool": np.bool_}
 
 
@@ -55,6 +57,11 @@ class Mean:
         half = Z95 * sqrt(max(0.0, squares - total * mean) / max(1, count * (count - 1)))
         return cls(mean, mean - half, mean + half)
 
+    @classmethod
+    def among(cls, column: Any) -> Mean:
+        values = column.astype(float)
+        return cls.of(float(values.sum()), float(np.square(values).sum()), len(values))
+
 
 def measures_of(variant: Variant) -> tuple[Measure, ...]:
     """The game's own, and then those of its included files."""
@@ -79,9 +86,10 @@ def measures_of(variant: Variant) -> tuple[Measure, ...]:
 
 
 def take(game: Game[Any], measure: Measure) -> float:
-    if measure.seat is None:
-        return float(measure.function(game))
-    return float(measure.function(game, measure.seat))
+    value = float(measure.function(game) if measure.seat is None else measure.function(game, measure.seat))
+    if not -LARGEST_MEASURE <= value <= LARGEST_MEASURE:
+        raise ValueError(f"{measure.column} is {value}, and a measure must be a number within 2**53 of 0")
+    return value
 
 
 def _write_row(game: Game[Any], measures: tuple[Measure, ...], notes: Any, index: int, row: int) -> None:
@@ -127,18 +135,17 @@ class Records(dict[str, Any]):
 
     def means(self) -> dict[str, Mean]:
         """Of each measure."""
-        columns = {name: self[name].astype(float) for name in list(self)[3:]}
-        return {name: Mean.of(float(x.sum()), float(np.square(x).sum()), len(x)) for name, x in columns.items()}
+        return {name: Mean.among(self[name]) for name in list(self)[3:]}
 
     def save(self, path: str | Path) -> None:
         """As CSV."""
         try:
             with Path(path).open("w", newline="", encoding="utf-8") as file:
                 writer = csv.writer(file)
-                writer.writerow(map(_as_text, self))
+                writer.writerow(map(as_text, self))
                 for start in range(0, len(self["game"]), 100_000):
                     part = {name: column[start : start + 100_000].tolist() for name, column in self.items()}
-                    part["outcome"] = map(_as_text, part["outcome"])
+                    part["outcome"] = map(as_text, part["outcome"])
                     writer.writerows(zip(*part.values(), strict=True))
         except OSError as error:
             raise InputError(f"{path}: cannot be written: {error.strerror}.") from None
@@ -151,12 +158,14 @@ class Records(dict[str, Any]):
         return str(charts.paragraphs(charts.html_table(list(self), rows), f"{min(10, count)} of {count:,} games."))
 
 
-def _as_text(name: str) -> str:
+def as_text(name: str) -> str:
     """A spreadsheet would take some names for formulas."""
     return f"'{name}" if name.startswith(("=", "+", "-", "@", "\t", "\r")) else name
 
 
-def check_destination(path: str | Path, what: str) -> None:
-    """Before the work, so that none is lost."""
+def check_destination(path: str | Path, what: str, *suffixes: str) -> None:
+    """Before the work, so that none is lost. Asking for a suffix keeps a slip from overwriting a game's own files."""
+    if suffixes and Path(path).suffix.lower() not in suffixes:
+        raise InputError(f"{path}: the name of the file for {what} must end in {suffixes[0]}.")
     if Path(path).is_dir() or not Path(path).parent.is_dir():
         raise InputError(f"{path}: {what} cannot be saved there; name a file in a folder that exists.")

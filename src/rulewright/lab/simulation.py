@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import shlex
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rulewright.engine.errors import InputError, PlayError
+from rulewright.engine.errors import InputError
 from rulewright.engine.variant import GameName, Variant
 from rulewright.lab.rates import Rate
-from rulewright.runner.players import Players, Request, chosen_seed, seated, split_players
-from rulewright.runner.simulator import SLOTS, Engine, Simulator, Tally
-from rulewright.runner.workers import chosen_jobs, in_slices
+from rulewright.lab.venue import Case, Stage, Task, Venue, repeatable
+from rulewright.runner.players import Players, Request, chosen_seed
+from rulewright.runner.simulator import Engine, Simulator, Tally
+from rulewright.runner.workers import chosen_jobs
 
 if TYPE_CHECKING:
     from rulewright.arena.confined import ConfinedSimulator
@@ -23,8 +23,6 @@ if TYPE_CHECKING:
     from rulewright.runner.scribe import Scribe
 
 MOST_GAMES = 10**13
-_WORTH_PROCESSES = 4.0
-"""Seconds of interpreted work still to do, above which starting processes pays."""
 
 
 @dataclass(frozen=True)
@@ -72,16 +70,6 @@ def check_games(games: int) -> None:
         raise InputError(f"--games must be from 1 to {MOST_GAMES:,}, not {games:,}.")
 
 
-@contextmanager
-def repeatable(request: Request) -> Iterator[None]:
-    """Adds to a failure the command that plays the same game again."""
-    try:
-        yield
-    except PlayError as error:
-        words = ["rulewright", "play", *request.options(), "--seed", str(error.seed), "--index", str(error.index)]
-        raise PlayError(f"{error}\nTo see it again: {shlex.join(words)}", error.seed, error.index) from error.__cause__
-
-
 def simulate(
     game: GameName,
     *,
@@ -96,6 +84,7 @@ def simulate(
     interpreted: bool = False,
     records: bool = False,
     confine: bool = False,
+    scheduler: Any = None,
     progress: Callable[[int], None] | None = None,
 ) -> Simulation:
     """Plays games 0 to `games` - 1 of a seed. After Ctrl-C it returns those played so far.
@@ -108,16 +97,18 @@ def simulate(
     with ExitStack() as stack:
         simulator: Simulator | ConfinedSimulator
         if any(each.bot is None for each in found):
-            if records or interpreted:
-                raise InputError("--confine cannot go with --records or --interpreted.")
+            if records or interpreted or scheduler is not None:
+                raise InputError("--confine cannot go with --records, --interpreted or --scheduler.")
             from rulewright.arena import confined, seeds
 
             seed, simulator = seeds.secret_seed(seed), stack.enter_context(confined.simulator_of(variant, found))
             parts = simulator.parts(seed, games, jobs)
         else:
             seed, scribe = chosen_seed(seed), _record_scribe(games) if records else None
-            simulator = Simulator(variant, seated(variant, found), interpreted=interpreted, scribe=scribe)
-            parts = parts_of(request, simulator, seed, games, jobs)
+            venue = stack.enter_context(Venue(Stage(request, interpreted, scribe), jobs, scheduler))
+            venue.prepare(Case())
+            simulator = venue.stage.simulator(Case())
+            parts = (tally for _, _, tally in venue.parts([Task(Case(), seed, 0, games)]))
         tally, interrupted, began = Tally(), False, time.perf_counter()
         try:
             with repeatable(request):
@@ -167,49 +158,6 @@ def _records(variant: Variant, tally: Tally) -> Records:
 
 
 def parts_of(request: Request, simulator: Simulator, seed: int, games: int, jobs: int) -> Iterator[Tally]:
-    if simulator.engine == "compiled":
-        yield from in_slices(lambda first, end: simulator.play(seed, first, end), 0, games, jobs)
-        return
-    # Python bots run on the caller's thread, where breakpoints and signals work, until it is plain that the run is long.
-    done, size, began = 0, SLOTS if simulator.engine == "mixed" else 1, time.perf_counter()
-    named = [request.game, *split_players(request.players), *request.include]
-    can_be_sent = jobs > 1 and all(isinstance(each, str | Path) for each in named)
-    while done < games:
-        yield simulator.play(seed, done, min(games, done + size))
-        done, each = done + size, (time.perf_counter() - began) / (done + size)
-        size = max(1, min(8 * size, int(0.4 / each)))
-        if can_be_sent and each * done > 0.2 and each * (games - done) > _WORTH_PROCESSES:
-            yield from _in_processes(request, simulator, seed, done, games, jobs, size)
-            return
-
-
-def _in_processes(
-    request: Request, simulator: Simulator, seed: int, first: int, end: int, jobs: int, size: int
-) -> Iterator[Tally]:
-    from loky import ProcessPoolExecutor
-
-    settings = request, simulator.engine == "interpreted", type(simulator.scribe)
-    pool = ProcessPoolExecutor(jobs, initializer=_open_worker, initargs=settings)
-    try:
-        yield from in_slices(
-            lambda *part: pool.submit(_work, seed, *part).result(), first, end, jobs, seconds=0.4, smallest=size
-        )
-    finally:
-        pool.shutdown(kill_workers=True)
-
-
-_worker: list[Simulator] = []
-
-
-def _open_worker(request: Request, interpreted: bool, scribe: type[Scribe] | None = None) -> None:
-    import signal
-    import sys
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    sys.stdout = sys.stderr  # Whatever bots print must stay out of a result that is being piped.
-    variant, players = request.resolve()
-    _worker.append(Simulator(variant, seated(variant, players), interpreted=interpreted, scribe=scribe))
-
-
-def _work(seed: int, first: int, end: int) -> Tally:
-    return _worker[0].play(seed, first, end)
+    """Games 0 up to `games`, on this machine, by a simulator that is already made."""
+    with Venue(Stage.around(request, simulator), jobs) as venue:
+        yield from (tally for _, _, tally in venue.parts([Task(Case(), seed, 0, games)]))

@@ -1,0 +1,65 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rulewright.cli import options as o
+from rulewright.cli.output import working
+from rulewright.cli.studies import show
+
+
+def command(
+    game: o.GameArgument,
+    a: Annotated[list[str] | None, typer.Option("--a", metavar="NAME=VALUE", help="For variant a. Repeatable.")] = None,
+    b: Annotated[list[str] | None, typer.Option("--b", metavar="NAME=VALUE", help="For variant b. Repeatable.")] = None,
+    a_setup: Annotated[Path | None, typer.Option(metavar="FILE.toml", help="Variant a's own setup.")] = None,
+    b_setup: Annotated[Path | None, typer.Option(metavar="FILE.toml", help="Variant b's own setup.")] = None,
+    a_players: Annotated[str | None, typer.Option(metavar="A,B", help="Variant a's own players.")] = None,
+    b_players: Annotated[str | None, typer.Option(metavar="A,B", help="Variant b's own players.")] = None,
+    a_preset: Annotated[str | None, typer.Option(metavar="NAME", help="Variant a's own preset.")] = None,
+    b_preset: Annotated[str | None, typer.Option(metavar="NAME", help="Variant b's own preset.")] = None,
+    margin: Annotated[float, typer.Option(metavar="RATE", help="A difference too small to matter.")] = 0.01,
+    confidence: Annotated[float, typer.Option(metavar="RATE", help="How sure the verdict must be.")] = 0.95,
+    least: Annotated[
+        int, typer.Option(metavar="N", help="The fewest games of each. More give a sharper figure.")
+    ] = 100,
+    games: Annotated[int, typer.Option(metavar="N", help="The most games of each.")] = 10_000_000,
+    players: o.PlayersOption = None,
+    values: o.SetOption = None,
+    preset: o.PresetOption = None,
+    setup: o.SetupOption = None,
+    include: o.IncludeOption = None,
+    seed: o.SeedOption = None,
+    jobs: o.JobsOption = None,
+    scheduler: o.SchedulerOption = None,
+    as_json: o.JsonOption = False,
+) -> None:
+    """Play two variants on the same dice, until it is clear which is better for the first seat."""
+    from rulewright.lab.balancing.compare import compare
+
+    with working("Comparing") as progress:
+        result = compare(
+            game,
+            a=o.assignments(a, "--a"),
+            b=o.assignments(b, "--b"),
+            a_setup=a_setup,
+            b_setup=b_setup,
+            a_players=a_players,
+            b_players=b_players,
+            a_preset=a_preset,
+            b_preset=b_preset,
+            margin=margin,
+            confidence=confidence,
+            least=least,
+            games=games,
+            players=players,
+            set=o.assignments(values),
+            preset=preset,
+            setup=setup,
+            include=include or (),
+            seed=seed,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=progress,
+        )
+    show(result, as_json)

@@ -1,0 +1,59 @@
+import signal
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rulewright.cli import options as o
+from rulewright.cli.output import working
+from rulewright.cli.studies import show
+from rulewright.engine.errors import RulewrightError
+
+
+def command(
+    game: o.GameArgument,
+    vary: o.VaryOption,
+    games: Annotated[int, typer.Option(metavar="N", help="How many games to play at each point.")] = 10_000,
+    csv: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Save each point as it finishes.")] = None,
+    chart: Annotated[Path | None, typer.Option(metavar="FILE", help="Save a chart, as .svg or .html.")] = None,
+    exact: o.ExactOption = False,
+    open_hands: o.OpenHandsOption = False,
+    players: o.PlayersOption = None,
+    values: o.SetOption = None,
+    preset: o.PresetOption = None,
+    setup: o.SetupOption = None,
+    include: o.IncludeOption = None,
+    seed: o.SeedOption = None,
+    jobs: o.JobsOption = None,
+    scheduler: o.SchedulerOption = None,
+    as_json: o.JsonOption = False,
+) -> None:
+    """Show how games end at each point of a grid of parameters."""
+    from rulewright.lab.balancing.sweep import sweep
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with working("Sweeping") as progress:
+            result = sweep(
+                game,
+                vary=vary,
+                games=games,
+                csv=csv,
+                chart=chart,
+                exact=exact,
+                open_hands=open_hands,
+                players=players,
+                set=o.assignments(values),
+                preset=preset,
+                setup=setup,
+                include=include or (),
+                seed=seed,
+                jobs=jobs,
+                scheduler=scheduler,
+                progress=progress,
+            )
+    except RulewrightError as error:
+        if (finished := getattr(error, "finished", None)) and finished.points:
+            show(finished, as_json)
+        raise
+    show(result, as_json)

@@ -1,0 +1,1 @@
+"""Plays a venue's games on a Dask cluster."""

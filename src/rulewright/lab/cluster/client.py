@@ -1,0 +1,142 @@
+"""Hands slices of games to a Dask cluster, which plays again those of a worker that dies."""
+
+from __future__ import annotations
+
+import hashlib
+import pickle
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager
+from pkgutil import resolve_name
+from typing import Any
+
+from rulewright.engine.errors import InputError, RulewrightError
+from rulewright.lab.cluster import versions, worker
+from rulewright.lab.cluster.parcel import Parcel
+from rulewright.lab.venue import Case, Played, Stage, Task
+from rulewright.runner.workers import MOST_JOBS, in_slices
+
+CONNECT_SECONDS = 10
+PATIENCE_SECONDS = 60.0
+"""How long a cluster may be without any worker."""
+_SLICE_SECONDS, _SHORTEST_SLICE_SECONDS = 1.0, 0.03
+
+
+class ClusterError(RulewrightError):
+    """The cluster could not finish the work."""
+
+
+@contextmanager
+def connected(scheduler: Any, stage: Stage, case: Case) -> Iterator[Cluster]:
+    """`scheduler` is an address, or a Dask cluster or client, which is left open."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError('--scheduler needs Dask. Install it with: pip install "rulewright[cluster]"') from None
+    parcel = Parcel.of(stage)
+    with ExitStack() as stack:
+        client = scheduler
+        if not isinstance(scheduler, Client):
+            address = scheduler.strip() if isinstance(scheduler, str) else scheduler
+            if address == "":
+                raise InputError("--scheduler needs an address, such as tcp://HOST:8786.")
+            try:
+                client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+            except (OSError, ValueError, TypeError, RuntimeError) as error:
+                raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
+            stack.callback(client.close)
+        cluster = Cluster(client, parcel)
+        stack.callback(cluster.close)
+        cluster.warm_up(case)
+        yield cluster
+
+
+class Cluster:
+    def __init__(self, client: Any, parcel: Parcel) -> None:
+        self._client, self._pending, self._pace = client, set[Any](), 0.0
+        self._workers_seen = self._asked = time.monotonic()
+        while not self._threads():
+            self._watch()
+            time.sleep(0.2)
+        self._check_versions()
+        # As a task, unlike scattered data, the parcel is made again when the worker that held it dies.
+        pickled = pickle.dumps(parcel)
+        self._parcel = client.submit(bytes, pickled, key=f"rulewright-sources-{hashlib.sha256(pickled).hexdigest()}")
+
+    def _threads(self) -> dict[str, int]:
+        try:
+            return dict(self._client.nthreads())
+        except (OSError, RuntimeError, AttributeError, CancelledError):
+            raise ClusterError("The connection to the scheduler was lost.") from None
+
+    def _watch(self) -> None:
+        if time.monotonic() - self._asked > 1:
+            self._asked = time.monotonic()
+            if self._threads():
+                self._workers_seen = self._asked
+        if time.monotonic() - self._workers_seen > PATIENCE_SECONDS:
+            raise ClusterError(f"The cluster has had no workers for {PATIENCE_SECONDS:g} seconds.")
+
+    def _check_versions(self) -> None:
+        """Asks through the standard library, so that a machine without rulewright can answer too."""
+        name, ours = f"{versions.__name__}:STAMP", versions.STAMP
+        for address, theirs in sorted(self._client.run(resolve_name, name, on_error="return").items()):
+            if theirs != ours and not isinstance(theirs, OSError):
+                raise worker.mismatch(address, theirs, ours)
+        try:
+            self._client.run_on_scheduler(resolve_name, f"{worker.__name__}:play")
+        except (ImportError, AttributeError):
+            raise InputError(f"The scheduler needs this version too: {ours}.") from None
+
+    def warm_up(self, case: Case) -> None:
+        """Each worker unpacks and compiles."""
+        for future in [self._submit(case, [], workers=[each], allow_other_workers=True) for each in self._threads()]:
+            self._result(future)
+
+    def _submit(self, case: Case, pieces: list[tuple[int, Task]], **place: Any) -> Any:
+        # Pickled here, so that a worker of another version refuses it before trying to read it.
+        work = pickle.dumps((case, pieces))
+        future = self._client.submit(worker.play, versions.STAMP, self._parcel, work, pure=False, **place)
+        self._pending.add(future)
+        return future
+
+    def _result(self, future: Any) -> Played:
+        from distributed import KilledWorker
+
+        self._workers_seen = time.monotonic()
+        while True:
+            try:
+                answer = future.result(timeout=1)
+                break
+            except TimeoutError:
+                if future.done() and future.status == "error":
+                    raise
+                self._watch()
+            except KilledWorker:
+                raise ClusterError(
+                    "The same games killed several workers in a row. Are they short of memory?"
+                ) from None
+            except (CancelledError, OSError) as error:
+                raise ClusterError(f"The cluster gave up the work: {error}") from None
+        self._pending.discard(future)
+        if isinstance(answer, RulewrightError):
+            raise answer
+        played: Played = answer[0]
+        if played:
+            self._pace = sum(piece.end - piece.first for _, piece, _ in played) / (answer[1] + 1e-4)
+        return played
+
+    def slices(self, cut: Callable[[int, int], list[tuple[int, Task]]], games: int) -> Iterator[Played]:
+        def play(first: int, end: int) -> Played:
+            pieces = cut(first, end)
+            return self._result(self._submit(pieces[0][1].case, pieces))
+
+        # Two slices for each thread, so that a worker has its next while the last one's result travels.
+        smallest = max(1, int(self._pace * _SHORTEST_SLICE_SECONDS))
+        at_once = max(1, min(MOST_JOBS, 2 * sum(self._threads().values()), -(-games // smallest)))
+        return in_slices(play, 0, games, at_once, seconds=_SLICE_SECONDS, smallest=smallest)
+
+    def close(self) -> None:
+        for future in [*self._pending, self._parcel]:
+            future.release()
