@@ -32,6 +32,8 @@ if TYPE_CHECKING:
     from rulewright.lab.reports.report import report as report
     from rulewright.lab.simulation import simulate as simulate
     from rulewright.runner.replays import replay as replay
+    from rulewright.solver.hints import Adviser as Adviser
+    from rulewright.solver.solving import solve as solve
     from rulewright.web.serving import serve as serve
 
 # The tools are imported on first use, so that a game's own file loads quickly.
@@ -48,6 +50,8 @@ _TOOLS = {
     "replay": "runner.replays",
     "serve": "web.serving",
     "simulate": "lab.simulation",
+    "solve": "solver.solving",
+    "Adviser": "solver.hints",
     "standings": "arena.results",
     "sweep": "lab.balancing.sweep",
     "tournament": "arena.tournament",

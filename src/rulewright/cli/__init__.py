@@ -13,6 +13,7 @@ COMMANDS = (
     "games",
     "play",
     "simulate",
+    "solve",
     "replay",
     "explain",
     "compare",

@@ -1,0 +1,1 @@
+"""`report` and `lint`, and the counts and experiments that they rest on."""

@@ -1,0 +1,146 @@
+"""Says in a few sentences how a game leans, and what the experiments show of why."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rulewright.lab.balancing.matchups import Matchups
+from rulewright.lab.rates import Rate
+from rulewright.lab.reports.checks import Examination
+from rulewright.lab.reports.levels import Level
+from rulewright.lab.reports.levers import Lever, Levers, Trial
+from rulewright.lab.reports.seating import NEGLIGIBLE, Seating, favoured
+from rulewright.lab.reports.study import Study
+from rulewright.lab.reports.usage import Usage, sources_of
+
+MOST_LEVERS = 3
+
+
+@dataclass(frozen=True)
+class Cause:
+    kind: str
+    """`players`, `lineup`, `seat`, `level`, `parameter`, `source` or `matchup`."""
+    subject: str
+    """The seat, level, parameter, ability or lineup choice."""
+    text: str
+    command: str | None = None
+    """What to run next."""
+
+
+def verdict_of(outcomes: dict[str, Rate], favourite: str, seating: Seating | None) -> str:
+    rate = outcomes[favourite]
+    if seating is None:
+        return f"The player wins {percent(rate.rate)} of games."
+    if not rate.count:
+        return "No seat ever wins."
+    if favoured(seating.as_played):
+        return f"{favourite[0].upper()}{favourite[1:]} is favoured, and wins {percent(rate.rate)} of games."
+    if seating.as_played[favourite].high < 1 / len(seating.as_played) + 3 * NEGLIGIBLE:
+        return "The seats are evenly matched."
+    return "No seat is clearly ahead in this many games."
+
+
+def percent(rate: float) -> str:
+    """A rare thing is not shown as none, nor a nearly sure one as sure."""
+    return f"{rate:.2%}" if 0 < min(rate, 1 - rate) < 0.01 else f"{rate:.1%}"
+
+
+def causes_of(
+    study: Study, wins: Rate, found: Examination, usage: Usage, levers: Levers | None, matchups: Matchups | None
+) -> list[Cause]:
+    """For a game of one seat, what makes it hard. For others, what favours the favourite, if there is one."""
+    seating = found.seating
+    if seating is None:
+        return [*_hardest_level(found), *_parameters(study, wins, levers, None)]
+    if (seat := favoured(seating.as_played)) is None:
+        return []
+    even = wins.rate / seating.as_played[seat].rate / len(seating.as_played)
+    if seating.players_rotated and favoured(seating.players_rotated) != seat:
+        return [*_players(study, seat, seating)]
+    return [
+        *_parameters(study, wins, levers, even),
+        *_source(seat, usage),
+        *_players(study, seat, seating),
+        *_sides(seat, seating),
+        *_lineup_choice(study, list(seating.as_played).index(seat), matchups),
+    ]
+
+
+def _hardest_level(found: Examination) -> Iterator[Cause]:
+    if len(found.levels) > 1:
+        level = min((Level.of(*each) for each in found.levels.items()), key=lambda level: level.wins.rate)
+        text = f"The hardest is {level.name}: played by itself, it is won {percent(level.wins.rate)} of the time."
+        yield Cause("level", level.name, text)
+
+
+def _players(study: Study, seat: str, seating: Seating) -> Iterator[Cause]:
+    if seating.players_rotated:
+        share, name = seating.players_rotated[seat], study.players[list(seating.as_played).index(seat)].name
+        if share.high < seating.as_played[seat].low:
+            text = f"{name} is the stronger player. With the players changing seats, {seat} takes {percent(share.rate)}"
+            yield Cause("players", name, f"{text} of the wins.")
+
+
+def _sides(seat: str, seating: Seating) -> Iterator[Cause]:
+    if rotated := seating.lineups_rotated:
+        told = f"With the teams' lineups exchanged in turn, {seat} takes {percent(rotated[seat].rate)} of the wins"
+        lead, left = (shares[seat].rate - 1 / len(rotated) for shares in (seating.with_fair_players, rotated))
+        if left < lead / 2:
+            yield Cause("lineup", seat, f"{told}, so most of its edge comes from its lineup.")
+        else:
+            yield Cause(
+                "seat", seat, f"{told}, so look at what stays with it: its turn, its place and its own numbers."
+            )
+    elif seating.players_rotated:
+        share = percent(seating.players_rotated[seat].rate)
+        yield Cause("seat", seat, f"Whoever sits there, {seat} takes {share} of the wins: the seat itself has an edge.")
+
+
+def _parameters(study: Study, wins: Rate, levers: Levers | None, even: float | None) -> Iterator[Cause]:
+    """Those that bring the favourite down, or a lone player up. One that is off its default is the first suspect."""
+    if levers is None:
+        return
+    sign, helpful = 1 if even is None else -1, list[tuple[float, Lever, Trial]]()
+    for lever in levers.ranked:
+        trials = [trial for trial in lever.trials if trial.is_clear and sign * trial.shift.mean > 0]
+        if trials:
+            best = max(trials, key=lambda trial: (trial.value == lever.default, sign * trial.shift.mean))
+            helpful.append((sign * best.shift.mean * (2 if best.value == lever.default else 1), lever, best))
+    for place, (_, lever, trial) in enumerate(sorted(helpful, key=lambda each: -each[0])[:MOST_LEVERS]):
+        rate = percent(min(1, max(0, wins.rate + trial.shift.mean)))
+        value = f"its default of {trial.value:,}" if trial.value == lever.default else f"{trial.value:,}"
+        result = f"the player wins about {rate}" if even is None else f"{levers.outcome} wins about {rate}"
+        command = _tuning(study, lever, trial, levers.outcome, even) if even and not place else None
+        yield Cause("parameter", lever.name, f"{lever.name} is {lever.value:,}. At {value}, {result}.", command)
+
+
+def _tuning(study: Study, lever: Lever, trial: Trial, outcome: str, even: float) -> str | None:
+    param = study.variant.params[lever.name]
+    far = min(param.most, max(param.least, lever.value + 3 * (trial.value - lever.value)))
+    span = f"{lever.name}={min(far, lever.value)}..{max(far, lever.value)}"
+    return study.command("tune", "--vary", span, "--target", f"{outcome}={even:.2g}") if study.has_commands else None
+
+
+def _source(seat: str, usage: Usage) -> Iterator[Cause]:
+    for event, by_seat in list(sources_of(usage).items())[:1]:
+        amounts = by_seat.get(seat, {})
+        if len(amounts) > 1 and (total := sum(amounts.values())) > 0:
+            name, amount = next(iter(amounts.items()))
+            text = (
+                f"{name} is {seat}'s largest source of “{event}”: {amount:,.1f} a game, or {amount / total:.0%} of it."
+            )
+            yield Cause("source", name, text)
+
+
+def _lineup_choice(study: Study, seat: int, matchups: Matchups | None) -> Iterator[Cause]:
+    if matchups is None:
+        return
+    teams: list[list[str]] = study.variant.template.lineup()  # type: ignore[attr-defined]
+    own, others = teams[seat], teams[:seat] + teams[seat + 1 :]
+    for choice in matchups.choices:
+        has_more = all(own.count(choice.name) > team.count(choice.name) for team in others)
+        if has_more and choice.low > matchups.even + NEGLIGIBLE:
+            text = f"Its {choice.name} is strong in any company: teams with that {matchups.noun} score"
+            yield Cause("matchup", choice.name, f"{text} {percent(choice.rate)}.")
+            return
