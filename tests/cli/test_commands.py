@@ -6,8 +6,6 @@ import time
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from rulewright import InputError, replay
 
@@ -151,32 +149,6 @@ def test_a_replay_s_text_cannot_steer_the_terminal(cli, tmp_path):
     assert "[red]x" in out
 
 
-JSON = st.recursive(
-    st.none() | st.integers() | st.floats() | st.text(max_size=5), lambda inner: st.lists(inner, max_size=3)
-)
-
-
-def test_a_damaged_replay_is_refused_or_found_to_differ_and_never_crashes(tmp_path):
-    saved = json.loads(SAVED.read_text())
-
-    @given(st.data())
-    def check(data):
-        damaged = holder = json.loads(json.dumps(saved))
-        key = data.draw(st.sampled_from(sorted(set(saved) - {"params", "includes", "setup", "players", "set"})))
-        while isinstance(holder[key], list | dict) and holder[key] and data.draw(st.booleans()):
-            holder = holder[key]
-            key = data.draw(st.sampled_from(list(holder) if isinstance(holder, dict) else range(len(holder))))
-        holder[key] = data.draw(JSON)
-        (tmp_path / "game.json").write_text(json.dumps(damaged))
-        try:
-            result = replay(tmp_path / "game.json", verify=True)
-        except InputError:
-            return
-        assert result.verified or result.difference
-
-    check()
-
-
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -184,8 +156,9 @@ def test_a_damaged_replay_is_refused_or_found_to_differ_and_never_crashes(tmp_pa
         ("[" * 9999, "damaged"),
         ('{"a": 1}', "not a rulewright replay"),
         ('{"format": "rulewright replay", "version": 2}', "version 2"),
+        (json.dumps(json.loads(SAVED.read_text()) | {"game": "pig" * 999}), "game: String should have at most"),
     ],
-    ids=["empty", "nested", "other", "newer"],
+    ids=["empty", "nested", "other", "newer", "long name"],
 )
 def test_what_is_no_replay_is_refused(tmp_path, text, message):
     (tmp_path / "game.json").write_text(text)

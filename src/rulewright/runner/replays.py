@@ -28,7 +28,7 @@ class Replay(BaseModel):
 
     format: Literal["rulewright replay"]
     version: Literal[1]
-    game: str
+    game: Annotated[str, Field(max_length=255)]
     includes: list[str]
     """File names, for the reader's information. They are never opened."""
     setup: dict[str, Any]
