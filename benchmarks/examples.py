@@ -10,9 +10,10 @@ CONNECT_FOUR, BAZAAR = EXAMPLES / "connect_four" / "connect_four.py", EXAMPLES /
 def measure(bench):
     import pyspiel
 
-    # One call plays all these random games in C++, with no Python in between.
-    games, state = 100_000, pyspiel.load_game("connect_four").new_initial_state()
-    theirs = games / bench.seconds(lambda: pyspiel.RandomRolloutEvaluator(games, 1).evaluate(state))
+    # A search of one simulation values the empty board by playing all these random games, wholly in C++.
+    games, game = 100_000, pyspiel.load_game("connect_four")
+    search = pyspiel.MCTSBot(game, pyspiel.RandomRolloutEvaluator(games, 1), 2, 1, 100, False, 1, False)
+    theirs = games / bench.seconds(lambda: search.mcts_search(game.new_initial_state()))
     for count in (100_000, 1_000_000):
         runs = [bench.command("simulate", CONNECT_FOUR, "--games", count, "--jobs", 1) for _ in range(3)]
         ours = max(count / run["seconds"] for run in runs)

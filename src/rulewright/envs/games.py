@@ -105,25 +105,26 @@ class Games:
         bot_cells = tuple((seat.world + seat.at, bot_layout(seat.bot).size) for seat in table.seats if seat.bot)
         bots_size = sum(length for _, length in bot_cells)
         packs = self.slots > 1 and not self._hosts and bots_size <= _LARGEST_PACKED_BOT
-        room = (sum(span.most for span in self.variant.catalogue.state_spans) + bots_size) * packs
-        store = allocate(self.slots * (room + (8 - room) % 64 if packs else 1))
-        plan = s.Plan(self.learners, 0 if packs else table.stride, bot_cells * packs, self.observer.has_reals)
-        kinds = Buffer("q"), Buffer("q"), self.observer.buffer, Buffer("B"), Buffer("d"), Buffer("q"), Buffer("i")
-        routine = table.routine(s.advance, plan, *kinds, int, int, int)
-        buffers = (
-            self.records,
-            self.observer.table,
-            self.sights,
-            self.masks.view(np.uint8),
-            self.payoffs,
-            store,
-            self._log,
-        )
-        self._cells = table.memory(1 if packs else self.slots)
-        memories = [self._cells, *(table.memory() if packs else self._cells for _ in range(threads - 1))]
-        ends = [self.slots * part // threads for part in range(threads + 1)]
-        self._calls = [routine.bind(cells, *buffers, *ends[n : n + 2], 0) for n, cells in enumerate(memories)]
-        self._resume = routine.bind(self._cells, *buffers, 0, self.slots, 1)
+        largest = near = 0
+        if packs:
+            largest = sum(span.most for span in self.variant.catalogue.state_spans) + bots_size
+            at_first = Match(self.variant, [Player("", None)] * self.variant.seats, 0, recorder=None).game.state_runs()
+            near = min(largest, 3 * sum(length for _, length in at_first) // 2 + bots_size)
+        store = table.stride * (threads if packs else self.slots)
+        self._cells = allocate(store + self.slots * (near + largest))
+        table.install(self._cells[:store], self.variant)
+        plan = s.Plan(self.learners, table.stride * (not packs), bot_cells * packs, largest, self.observer.has_reals)
+        kinds = Buffer("q"), Buffer("q"), self.observer.buffer, Buffer("B"), Buffer("d"), Buffer("i")
+        routine = table.routine(s.advance, plan, *kinds, *[int] * 5)
+        buffers = self.records, self.observer.table, self.sights, self.masks.view(np.uint8), self.payoffs, self._log
+
+        def bound(thread: int, start: int, end: int, hosted_only: bool) -> Callable[[], None]:
+            first = thread * table.stride * packs
+            return routine.bind(self._cells[first:], *buffers, store - first, near, start, end, hosted_only)
+
+        ends = [self.slots * thread // threads for thread in range(threads + 1)]
+        self._calls = [bound(thread, ends[thread], ends[thread + 1], False) for thread in range(threads)]
+        self._resume = bound(0, 0, self.slots, True)
         self._pool = ThreadPoolExecutor(threads - 1) if threads > 1 else None
         self._play: Callable[[], None] = self._play_in_full if self._pool or self._hosts else self._calls[0]
 

@@ -57,7 +57,7 @@ def _read(view: Game[Any], table: Any, entry: int, base: int, seat: int, reals: 
 
 
 def encode(view: Game[Any], seat: int, table: Any, out: Any, start: int, reals: Static[bool]) -> None:
-    """Writes what `seat` observes from `out[start]` on. `view` must be what that seat can see."""
+    """Writes what `seat` observes from `out[start]` on, over zeros or an earlier observation."""
     for column in range(table[FIELDS]):
         out[start + column] = _read(view, table, HEADER + ENTRY * column, 0, seat, reals)
     if view.catalogue.attaches:
@@ -71,8 +71,10 @@ def encode(view: Game[Any], seat: int, table: Any, out: Any, start: int, reals: 
                 for column in range(width):
                     out[place + column] = _read(view, table, entries + ENTRY * column, address(rule), seat, reals)
                 place += width
-        for unused in range(place, end):
-            out[unused] = 0
+        while place < end and out[place] != 0:  # No rule's kind is 0, and the rows after such a one are clear.
+            for column in range(width):
+                out[place + column] = 0
+            place += width
         if seen > table[MOST_SEEN]:
             table[MOST_SEEN] = seen
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from rulewright.engine.game import Game, Outcome
-from rulewright.engine.machine import elsewhere, peek, poke
+from rulewright.engine.machine import copy_cells, elsewhere, peek
 from rulewright.envs.observations import encode, mark_options
 from rulewright.runner.seats import Seats, ask_bots, begin_game, needs_outside
 
 # What is kept for each game. Each learner's action follows.
-STATUS, SEED, INDEX, OUTCOME, OFFENDERS, SEAT, TURNS, LOGGED, ACTIONS = range(9)
+STATUS, SEED, INDEX, OUTCOME, OFFENDERS, SEAT, HOME, LOGGED, ACTIONS = range(9)
 ENDED, WAITING, UNTOLD, HOSTED, BUSY = range(5)
 """UNTOLD: over before any learner has acted. HOSTED: only Python bots must decide. BUSY: left so by a fault."""
 LONGEST_LOG = 4096
@@ -24,36 +24,32 @@ class Plan:
     """From one game's memory to the next. With 0, all are played in one, and kept packed in between."""
     bot_cells: tuple[tuple[int, int], ...]
     """The runs of cells that must be packed along with a game."""
+    largest: int
+    """The most cells that a packed game can need."""
     reals: bool
 
 
-def _unpack(game: Game[Any], plan: Plan, store: Any, place: int) -> None:
+def _unpack(game: Game[Any], plan: Plan, place: int) -> None:
     for span in game.catalogue.state_spans:
-        length = span.fixed + (span.stride and span.stride * store[place + span.fixed - 1])
-        _fetch(game, span.start, length, store, place)
+        length = span.fixed + (span.stride and span.stride * peek(game, place + span.fixed - 1))
+        copy_cells(game, span.start, game, place, length)
         place += length
     for start, length in plan.bot_cells:
-        _fetch(game, start, length, store, place)
+        copy_cells(game, start, game, place, length)
         place += length
 
 
-def _pack(game: Game[Any], plan: Plan, store: Any, place: int) -> None:
+def _pack(game: Game[Any], plan: Plan, slot: int, slots: int, store: int, near: int) -> int:
+    """Each game has `near` cells close to its neighbours', and further off the most that it can need."""
+    needed = sum(length for _, length in game.state_runs()) + sum(length for _, length in plan.bot_cells)
+    place = home = slot * near if needed <= near else slots * near + slot * plan.largest
     for start, length in game.state_runs():
-        _stow(game, start, length, store, place)
+        copy_cells(game, store + place, game, start, length)
         place += length
     for start, length in plan.bot_cells:
-        _stow(game, start, length, store, place)
+        copy_cells(game, store + place, game, start, length)
         place += length
-
-
-def _fetch(game: Game[Any], start: int, length: int, store: Any, place: int) -> None:
-    for offset in range(length):
-        poke(game, start + offset, store[place + offset])
-
-
-def _stow(game: Game[Any], start: int, length: int, store: Any, place: int) -> None:
-    for offset in range(length):
-        store[place + offset] = peek(game, start + offset)
+    return home
 
 
 def _take_actions(game: Game[Any], plan: Plan, slot: int, records: Any, masks: Any, log: Any) -> int:
@@ -106,8 +102,9 @@ def advance(
     sights: Any,
     masks: Any,
     payoffs: Any,
-    store: Any,
     log: Any,
+    store: int,
+    near: int,
     start: int,
     end: int,
     hosted_only: int,
@@ -115,7 +112,7 @@ def advance(
     """Steps each game from `start` up to `end`, or begins its slot's next game if it had ended."""
     learners = len(plan.learners)
     slots = len(payoffs) // learners
-    width, room = len(sights) // len(payoffs), len(store) // slots
+    width = len(sights) // len(payoffs)
     for slot in range(start, end):
         record = slot * (ACTIONS + learners)
         before = records[record + STATUS]
@@ -128,7 +125,7 @@ def advance(
             records[record + LOGGED] = 0
             begin_game(game, seats, records[record + SEED], records[record + INDEX])
         elif not plan.stride:
-            _unpack(game, plan, store, slot * room)
+            _unpack(game, plan, store + records[record + HOME])
         if before == WAITING:
             offenders = _take_actions(game, plan, slot, records, masks, log)
         answered = before != ENDED
@@ -145,7 +142,7 @@ def advance(
         for learner, seat in enumerate(plan.learners):
             payoffs[slot * learners + learner] = game.payoff(seat) if status == ENDED and not offenders else 0.0
         if not plan.stride and status != ENDED:
-            _pack(game, plan, store, slot * room)
+            records[record + HOME] = _pack(game, plan, slot, slots, store, near)
         records[record + OUTCOME] = game.outcome if status == ENDED else Outcome.PLAYING
-        records[record + OFFENDERS], records[record + SEAT], records[record + TURNS] = offenders, game.seat, game.turns
+        records[record + OFFENDERS], records[record + SEAT] = offenders, game.seat
         records[record + STATUS] = status
