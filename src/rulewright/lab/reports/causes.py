@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from statistics import median
 
 from rulewright.lab.balancing.matchups import Matchups
 from rulewright.lab.rates import Rate
@@ -12,9 +13,10 @@ from rulewright.lab.reports.levels import Level
 from rulewright.lab.reports.levers import Lever, Levers, Trial
 from rulewright.lab.reports.seating import NEGLIGIBLE, Seating, favoured
 from rulewright.lab.reports.study import Study
-from rulewright.lab.reports.usage import Usage, sources_of
+from rulewright.lab.reports.usage import Usage, amounts_per_use, sources_of
 
 MOST_LEVERS = 3
+OUTLYING = 2
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ def verdict_of(outcomes: dict[str, Rate], favourite: str, seating: Seating | Non
     if not rate.count:
         return "No seat ever wins."
     if favoured(seating.as_played):
-        return f"{favourite[0].upper()}{favourite[1:]} is favoured, and wins {percent(rate.rate)} of games."
+        return f"{favourite[0].upper()}{favourite[1:]} is favoured, and wins {percent(rate.rate)}."
     if seating.as_played[favourite].high < 1 / len(seating.as_played) + 3 * NEGLIGIBLE:
         return "The seats are evenly matched."
     return "No seat is clearly ahead in this many games."
@@ -98,19 +100,25 @@ def _sides(seat: str, seating: Seating) -> Iterator[Cause]:
 
 
 def _parameters(study: Study, wins: Rate, levers: Levers | None, even: float | None) -> Iterator[Cause]:
-    """Those that bring the favourite down, or a lone player up. One that is off its default is the first suspect."""
+    """Those that bring the favourite down, or a lone player up.
+
+    The first suspect is one that has been moved off its default, if moving it back undoes a fair part of the lead.
+    """
     if levers is None:
         return
-    sign, helpful = 1 if even is None else -1, list[tuple[float, Lever, Trial]]()
+    sign, lead = (1, 0.0) if even is None else (-1, wins.rate - even)
+
+    def merit(lever: Lever, trial: Trial) -> tuple[bool, float]:
+        return trial.value == lever.default and sign * trial.shift.mean > lead / 4, sign * trial.shift.mean
+
+    helpful = []
     for lever in levers.ranked:
-        trials = [trial for trial in lever.trials if trial.is_clear and sign * trial.shift.mean > 0]
-        if trials:
-            best = max(trials, key=lambda trial: (trial.value == lever.default, sign * trial.shift.mean))
-            helpful.append((sign * best.shift.mean * (2 if best.value == lever.default else 1), lever, best))
-    for place, (_, lever, trial) in enumerate(sorted(helpful, key=lambda each: -each[0])[:MOST_LEVERS]):
+        if trials := [(lever, trial) for trial in lever.trials if trial.is_clear and sign * trial.shift.mean > 0]:
+            helpful.append(max(trials, key=lambda pair: merit(*pair)))
+    for place, (lever, trial) in enumerate(sorted(helpful, key=lambda pair: merit(*pair), reverse=True)[:MOST_LEVERS]):
         rate = percent(min(1, max(0, wins.rate + trial.shift.mean)))
         value = f"its default of {trial.value:,}" if trial.value == lever.default else f"{trial.value:,}"
-        result = f"the player wins about {rate}" if even is None else f"{levers.outcome} wins about {rate}"
+        result = f"{'the player' if even is None else levers.outcome} wins about {rate}"
         command = _tuning(study, lever, trial, levers.outcome, even) if even and not place else None
         yield Cause("parameter", lever.name, f"{lever.name} is {lever.value:,}. At {value}, {result}.", command)
 
@@ -123,20 +131,23 @@ def _tuning(study: Study, lever: Lever, trial: Trial, outcome: str, even: float)
 
 
 def _source(seat: str, usage: Usage) -> Iterator[Cause]:
+    """Among the seat's large sources of the main amount, one that gives far more for each use, or else the largest."""
     for event, by_seat in list(sources_of(usage).items())[:1]:
-        amounts = by_seat.get(seat, {})
-        if len(amounts) > 1 and (total := sum(amounts.values())) > 0:
-            name, amount = next(iter(amounts.items()))
-            text = (
-                f"{name} is {seat}'s largest source of “{event}”: {amount:,.1f} a game, or {amount / total:.0%} of it."
-            )
-            yield Cause("source", name, text)
+        amounts, rates = by_seat.get(seat, {}), amounts_per_use(usage, event)
+        if len(amounts) < 2 or (total := sum(amounts.values())) <= 0:
+            return
+        usual = median(rates.values()) if rates else 0
+        outliers = [name for name in amounts if amounts[name] > total / 10 and rates.get(name, 0) > OUTLYING * usual]
+        name = max(outliers, key=rates.__getitem__, default=next(iter(amounts)))
+        text = f"{name} makes up {amounts[name] / total:.0%} of the “{event}” that {seat} causes"
+        each = f", at {rates[name]:,.1f} a use, where the median ability has {usual:,.1f}" if outliers else ""
+        yield Cause("source", name, f"{text}{each}.")
 
 
 def _lineup_choice(study: Study, seat: int, matchups: Matchups | None) -> Iterator[Cause]:
     if matchups is None:
         return
-    teams: list[list[str]] = study.variant.template.lineup()  # type: ignore[attr-defined]
+    teams: list[list[str]] = study.variant.template.lineup()
     own, others = teams[seat], teams[:seat] + teams[seat + 1 :]
     for choice in matchups.choices:
         has_more = all(own.count(choice.name) > team.count(choice.name) for team in others)

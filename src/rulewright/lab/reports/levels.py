@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +17,7 @@ from rulewright.lab.reports.findings import Finding, Place, finding, place_of
 from rulewright.lab.reports.study import Study
 from rulewright.lab.simulation import simulate
 
-MOST_STATES = 300_000
+SOLVER_GIGABYTES = 0.25
 SEARCHED_GAMES = 20
 
 
@@ -42,14 +43,22 @@ def unwinnable(study: Study, whole: Census, levels: Mapping[str, Census]) -> Ite
 
 
 def _verdict(study: Study, census: Census) -> str | None:
+    from rulewright.solver.refusals import UnsolvableError
+    from rulewright.solver.solving import solve
+
     variant = census.variant
     values = {name: value for name, value in variant.changed_values().items() if name in variant.catalogue.params}
     level: dict[str, Any] = {"setup": variant.table, "include": variant.includes, "set": values}
+    with suppress(UnsolvableError):
+        # What cannot be won with everything shown cannot be won at all.
+        solution = solve(variant.game_class, open_hands=True, memory=SOLVER_GIGABYTES, **level)
+        told = "cannot be won: solved exactly, the best play has a chance of 0."
+        return None if solution.value > 0 else told
     searched = simulate(variant.game_class, games=SEARCHED_GAMES, players="mcts", seed=study.seed, **level)
     if searched.outcomes[variant.outcomes[Outcome.FIRST]].count:
         return None
     return (
-        f"may be impossible to win. It is too large to solve, but it was won in none of {census.games:,} games "
+        f"may be impossible to win. It could not be solved, but it was won in none of {census.games:,} games "
         f"of {study.players_in_words}, nor in {SEARCHED_GAMES} by mcts."
     )
 

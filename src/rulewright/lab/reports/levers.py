@@ -7,11 +7,12 @@ so that a parameter that was merely lucky in the early ones does not look strong
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rulewright.engine.errors import InputError, PlayError
+from rulewright.engine.game import Outcome
 from rulewright.engine.variant import Variant
 from rulewright.lab.records import Mean, Records
 from rulewright.lab.reports.study import Study
@@ -21,6 +22,8 @@ ROUNDS = ((16, 30), (4, 10))
 """For each early round: the fraction of the games that it plays, and how many parameters go on."""
 FEWEST_GAMES = 8
 MOST_CHOICES = 8
+STALLING = 0.25
+"""A value that leaves this much more of the games unfinished has broken the game, not balanced it."""
 
 
 @dataclass(frozen=True)
@@ -63,22 +66,21 @@ class Levers:
     """The strongest first."""
     tried: int
     idle: list[str]
-    """Parameters that changed no game of the first round."""
+    """Parameters that changed no game that they were tried in."""
+    breaking: dict[str, str]
+    """By `name=value`: what goes wrong there."""
 
 
 def levers_of(study: Study, outcome: str, games: int) -> Levers:
     variant, first = study.variant, games
-    alive = {name: settings for name in variant.catalogue.params if (settings := _settings(variant, name))}
-    tried, idle = len(alive), None
+    alive = {name: values for name in variant.catalogue.params if (values := _settings(variant, name))}
+    found = Levers(outcome, games, [], len(alive), [], {})
     for fraction, kept in ROUNDS:
         if len(alive) > kept:
             count = max(FEWEST_GAMES, games // fraction)
-            levers = _round(study, outcome, alive, range(first, first + count))
-            idle = _idle(levers) if idle is None else idle
-            alive, first = {each.name: alive[each.name] for each in _shortlist(levers, kept)}, first + count
-    levers = _round(study, outcome, alive, range(games))
-    ranked = [lever for lever in levers if lever.reach or lever.stretch]
-    return Levers(outcome, games, ranked, tried, _idle(levers) if idle is None else idle)
+            levers = _shortlist(_round(study, found, alive, range(first, first + count)), kept)
+            alive, first = {each.name: [trial.value for trial in each.trials] for each in levers}, first + count
+    return replace(found, ranked=_round(study, found, alive, range(games)))
 
 
 def _settings(variant: Variant, name: str) -> list[int]:
@@ -92,32 +94,38 @@ def _settings(variant: Variant, name: str) -> list[int]:
     return settings
 
 
-def _round(study: Study, outcome: str, settings: dict[str, list[int]], games: range) -> list[Lever]:
+def _round(study: Study, found: Levers, settings: dict[str, list[int]], games: range) -> list[Lever]:
+    """Those that change anything, the strongest first. The rest are added to `found`."""
     variant, levers = study.variant, []
     study.expect(len(games) * (1 + sum(map(len, settings.values()))))
     base = study.records(Case(), games)
     for name, values in settings.items():
-        trials = []
-        for value in values:
-            with suppress(InputError, PlayError):  # Rules need not work at a value that nobody has asked for.
-                trials.append(_trial(value, outcome, base, study.records(Case(((name, value),)), games)))
-        if trials:
+        trials = [trial for value in values if (trial := _trial(study, found, name, value, base))]
+        if any(trial.shift.low or trial.shift.high or trial.turns.low or trial.turns.high for trial in trials):
             levers.append(Lever(name, variant.values[name], variant.params[name].default, trials))
+        elif len(trials) == len(values):
+            found.idle.append(name)
     return sorted(levers, key=lambda lever: (-lever.reach, -lever.stretch))
 
 
-def _trial(value: int, outcome: str, base: Records, moved: Records) -> Trial:
-    shifts = (moved["outcome"] == outcome).astype(np.int64) - (base["outcome"] == outcome)
-    return Trial(value, Mean.among(shifts), Mean.among(moved["turns"] - base["turns"]))
+def _trial(study: Study, found: Levers, name: str, value: int, base: Records) -> Trial | None:
+    try:
+        moved = study.records(Case(((name, value),)), range(base["game"][0], base["game"][-1] + 1))
+    except (InputError, PlayError) as error:  # Rules need not work at a value that nobody has asked for.
+        found.breaking[f"{name}={value}"] = str(error).splitlines()[-1]
+        return None
+
+    def shift(outcome: str) -> Mean:
+        return Mean.among((moved["outcome"] == outcome).astype(np.int64) - (base["outcome"] == outcome))
+
+    if shift(unfinished := study.variant.outcomes.get(Outcome.UNFINISHED, "unfinished")).mean > STALLING:
+        found.breaking[f"{name}={value}"] = f"{np.mean(moved['outcome'] == unfinished):.0%} of games do not finish."
+        return None
+    return Trial(value, shift(found.outcome), Mean.among(moved["turns"] - base["turns"]))
 
 
 def _shortlist(levers: list[Lever], count: int) -> list[Lever]:
     """The strongest, with a place for the two that change the length most, and for those set off their defaults."""
-    live = [lever for lever in levers if lever.reach or lever.stretch]
-    longest = sorted(live, key=lambda lever: -lever.stretch)[:2]
-    changed = [lever for lever in live if lever.value != lever.default][: count // 2]
-    return [lever for lever in live if lever in (*live[:count], *longest, *changed)]
-
-
-def _idle(levers: list[Lever]) -> list[str]:
-    return sorted(lever.name for lever in levers if not (lever.reach or lever.stretch))
+    longest = sorted(levers, key=lambda lever: -lever.stretch)[:2]
+    changed = [lever for lever in levers if lever.value != lever.default][: count // 2]
+    return [lever for lever in levers if lever in (*levers[:count], *longest, *changed)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from math import floor, log10
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,7 @@ from rulewright.lab import charts
 from rulewright.lab.reports.causes import percent
 from rulewright.lab.reports.findings import Finding
 from rulewright.lab.reports.seating import favoured
-from rulewright.lab.reports.usage import Effect, sources_of
+from rulewright.lab.reports.usage import Effect, amounts_per_use, sources_of
 
 if TYPE_CHECKING:
     from rulewright.lab.reports.report import Report
@@ -47,6 +48,7 @@ def page_of(report: Report) -> str:
         lengths=lengths,
         left_out=1 - sum(lengths.values()) / report.games,
         panels=panels,
+        per_use=amounts_per_use(report.usage, panels[0][0]) if panels else {},
         largest=max((abs(amount) for _, _, amounts in panels for amount in amounts.values()), default=0) or 1,
         grid=report.matchups and {(c.name, o): rate for c in report.matchups.choices for o, rate in c.against.items()},
     )
@@ -64,10 +66,11 @@ def _panels(report: Report) -> list[tuple[str, str, dict[str, float]]]:
 
 
 def _figure(value: float) -> str:
-    size = abs(value)
-    if size >= 100 or value == round(value):
+    if value < 0:
+        return "\N{MINUS SIGN}" + _figure(-value)
+    if value >= 1000 or value == round(value):
         return f"{value:,.0f}"
-    return f"{value:.1f}" if size >= 10 else f"{value:.2f}" if size >= 0.01 else f"{value:.6f}".rstrip("0")
+    return f"{value:.{1 if value >= 10 else 2 if value >= 0.01 else -floor(log10(value))}f}"
 
 
 def _points(shift: float) -> str:
@@ -76,7 +79,7 @@ def _points(shift: float) -> str:
 
 def _effect(effect: Effect) -> str:
     if effect.way == "altered":
-        return ("+" if effect.amount >= 0 else "\N{MINUS SIGN}") + _figure(abs(effect.amount))
+        return "+" * (effect.amount >= 0) + _figure(effect.amount)
     if effect.way == "cancelled":
         return f"{_figure(effect.count)} cancelled"
     return _figure(effect.amount) if effect.amount else f"{_figure(effect.count)}\N{MULTIPLICATION SIGN}"

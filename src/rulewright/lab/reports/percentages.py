@@ -36,7 +36,7 @@ class _UnknownError(Exception):
 
 
 def written_percentages(variant: Variant, classes: Iterable[type]) -> list[Finding]:
-    found = {}
+    found: dict[object, Finding] = {}
     for cls in (variant.game_class, *classes):
         members = {name: each for base in reversed(cls.__mro__) for name, each in vars(base).items()}
         for member in members.values():

@@ -131,7 +131,7 @@ def _gathered(study: Study, games: int, asked: int | None) -> Report:
     return Report(
         game=variant.name,
         summary=variant.sentence(variant.game_class),
-        setup=variant.setup_file and variant.setup_file.name,
+        setup=variant.setup_file.name if variant.setup_file else None,
         changed=variant.changed_values(),
         players={seat: player.name for seat, player in zip(seats, study.players, strict=True)},
         games=games,

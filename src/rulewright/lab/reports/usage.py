@@ -114,7 +114,7 @@ def seat_names(variant: Variant) -> list[str]:
 def _can_act(kind: type[Rule[Any]]) -> bool:
     """A rule that only answers questions, or a piece of scenery, is not meant to."""
     listens = kind._on or kind._overrides or kind.notify.__module__ == kind.__module__
-    methods = [kind.activate, kind.deactivate, *[kind.notify] * bool(listens)]
+    methods: list[Any] = [kind.activate, kind.deactivate, *[kind.notify] * bool(listens)]
     return any(step.opname not in _DOES_NOTHING for method in methods for step in dis.get_instructions(method))
 
 
@@ -167,4 +167,14 @@ def sources_of(usage: Usage) -> dict[str, dict[str, dict[str, float]]]:
     return {
         event: {seat: dict(sorted(each.items(), key=lambda item: -item[1])) for seat, each in found[event].items()}
         for event in order
+    }
+
+
+def amounts_per_use(usage: Usage, event: str) -> dict[str, float]:
+    """For each ability that players choose and that raises such events."""
+    return {
+        ability.name: effect.amount / ability.choices.uses
+        for ability in usage.abilities
+        for effect in ability.effects
+        if ability.choices and ability.choices.uses and (effect.event, effect.way) == (event, "raised")
     }
