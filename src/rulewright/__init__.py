@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from rulewright.runner.replays import replay as replay
     from rulewright.solver.hints import Adviser as Adviser
     from rulewright.solver.solving import solve as solve
+    from rulewright.testing.starters import new_game as new_game
     from rulewright.web.serving import serve as serve
 
 # The tools are imported on first use, so that a game's own file loads quickly.
@@ -44,6 +45,7 @@ _TOOLS = {
     "games": "lab.overview",
     "matchups": "lab.balancing.matchups",
     "new_bot": "arena.starters",
+    "new_game": "testing.starters",
     "lint": "lab.reports.lint",
     "play": "lab.playing",
     "report": "lab.reports.report",

@@ -28,6 +28,7 @@ ExactOption = Annotated[bool, Option("--exact", help="Solve each variant, in pla
 OpenHandsOption = Annotated[bool, Option("--open-hands", help="Let `best` see what its seat could not.")]
 RepeatsOption = Annotated[bool, Option("--repeats", help="Let a team have the same choice twice.")]
 JsonOption = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else, on standard output.")]
+OpenHandsOption = Annotated[bool, Option("--open-hands", help="Let `best` see what its seat cannot.")]
 
 
 def assignments(given: list[str] | None, option: str = "--set") -> dict[str, str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import fields, is_dataclass
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from rich.table import Table
 
     from rulewright.lab.rates import Rate
+
+_QUIET_SECONDS = 10
 
 
 def results() -> Console:
@@ -54,6 +57,7 @@ def working(label: str, total: int | None = None) -> Iterator[Callable[..., None
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
     from rulewright.compiler.progress import on_compile
+    from rulewright.solver.progress import on_solve
 
     console = errors()
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
@@ -70,14 +74,25 @@ def working(label: str, total: int | None = None) -> Iterator[Callable[..., None
     def advance(done: int, new_total: int | None = None) -> None:
         nonlocal total
         total = new_total or total
+        bar.start_task(task)
         bar.update(task, description=label, completed=done, total=total)
 
+    def solving(stage: str, done: int, states: int | None) -> None:
+        nonlocal told
+        bar.reset(task, total=states or 1, start=states is not None)  # Until it is started, the bar only pulses.
+        bar.update(task, description=f"{stage}: {done:,} states", completed=done if states else 0)
+        if not console.is_terminal and time.monotonic() - told > _QUIET_SECONDS:
+            console.print(f"{stage}: {done:,} states", style="dim")
+            told = time.monotonic()
+
+    told, watching = time.monotonic(), on_solve.set(solving)
     token = on_compile.set(compiling)
     try:
         with redirect_stdout(sys.stderr), bar:
             yield advance
     finally:
         on_compile.reset(token)
+        on_solve.reset(watching)
 
 
 def table(*headers: str, right: int = 1) -> Table:

@@ -20,6 +20,7 @@ def command(
     index: Annotated[int | None, typer.Option(metavar="K", help="Play game K of this seed's simulation.")] = None,
     save: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the game as a replay.")] = None,
     confine: o.ConfineOption = False,
+    open_hands: o.OpenHandsOption = False,
     as_json: o.JsonOption = False,
 ) -> None:
     """Play one game in the terminal. Name `human` for each seat that you want; with none, watch the bots."""
@@ -35,6 +36,7 @@ def command(
             include=include or (),
             seed=seed,
             confine=confine,
+            open_hands=open_hands,
             index=index,
             save=save,
             console=results(),

@@ -20,6 +20,7 @@ def command(
     interpreted: Annotated[bool, typer.Option("--interpreted", help="Run the rules as plain Python.")] = False,
     records: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Save a row for each game.")] = None,
     confine: o.ConfineOption = False,
+    open_hands: o.OpenHandsOption = False,
     scheduler: o.SchedulerOption = None,
     as_json: o.JsonOption = False,
 ) -> None:
@@ -41,6 +42,7 @@ def command(
             include=include or (),
             seed=seed,
             confine=confine,
+            open_hands=open_hands,
             jobs=jobs,
             scheduler=scheduler,
             interpreted=interpreted,

@@ -106,10 +106,11 @@ class Calls(Operators):
     callees: list[Function]
     reads: set[tuple[type, str]]
     frames_made = 0
+    changing = False
 
     def note_read(self, cls: type, name: str) -> None:
         self.program.loaded.add((cls, name))
-        if not self.in_relay:
+        if not (self.in_relay or self.changing or (self.frames and self.frame.source.in_engine)):
             self.reads.add((cls, name))
 
     @property

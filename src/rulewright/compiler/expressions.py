@@ -100,6 +100,17 @@ class Expressions(Calls):
             values += items
         return values
 
+    def to_change(self, node: ast.expr) -> Value:
+        """Evaluates what is only about to be changed, which so does not count as read."""
+        if isinstance(node, ast.Attribute):
+            return self.field_to_change(self.evaluate(node.value), node.attr)
+        return self.evaluate(node)
+
+    def field_to_change(self, holder: Value, name: str) -> Value:
+        self.changing = True
+        value, self.changing = self.attribute(holder, name), False
+        return value
+
     def _call(self, node: ast.Call) -> Value:
         if any(keyword.arg is None for keyword in node.keywords):
             raise UnsupportedError("** in a call does not compile")
@@ -112,7 +123,7 @@ class Expressions(Calls):
         target = (
             self.read(self.frame.prefix + self.frame.source.node.args.args[0].arg)
             if inherited
-            else self.evaluate(callee)
+            else (self.to_change if method == "append" else self.evaluate)(callee)
         )
         if target.is_known and target.known is print:
             raise UnsupportedError("print() does not compile")

@@ -267,6 +267,9 @@ for _name in ("wrapping_add", "wrapping_multiply", "shift_right_unsigned", "mult
     intrinsic(getattr(machine, _name), pure=True)(partial(_primitive, _name))
 
 
+intrinsic(machine.is_compiled)(lambda to: known(True))
+
+
 @intrinsic(machine.address)
 def _address(to: Calls, view: Value) -> Value:
     return to.fault() if view.is_known else integer(locate(to.present(view))[1])

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from rulewright.compiler.conversions import running_type
 from rulewright.compiler.program import Program, reachable
-from rulewright.compiler.types import FLOAT, INT, Buffer, Known, Type, View
+from rulewright.compiler.types import FLOAT, INT, Buffer, Known, Tuple, Type, View
 from rulewright.engine.catalogue import Catalogue
 from rulewright.engine.world import Mode
 
@@ -26,22 +28,46 @@ def address_of(buffer: Any) -> int:
     return ctypes.addressof(ctypes.c_char.from_buffer(view)) if view.nbytes else 0
 
 
+_preparing = [0.0]
+
+
+def preparing_seconds() -> float:
+    """The time so far that this process has spent in translating, compiling and loading."""
+    return _preparing[0]
+
+
+@contextmanager
+def _timed() -> Iterator[None]:
+    began = time.perf_counter()
+    try:
+        yield
+    finally:
+        _preparing[0] += time.perf_counter() - began
+
+
+def _leaves(kinds: Iterable[Type]) -> Iterator[Type]:
+    for kind in kinds:
+        yield from _leaves(kind.items) if isinstance(kind, Tuple) else [kind] * bool(kind.slots)
+
+
 class Routine:
     """`function(game, ...)`, compiled for one game.
 
     Each further parameter is described by `int`, `float` or a `Buffer`, which is then given at each call,
-    or by any other object, which is compiled in. The function returns a number or None.
+    by a `Tuple` type, whose items are then given one by one, or by any other object, which is compiled in.
+    The function returns a number or None.
     Translating is done at once, and raises CompileError. Machine code is made or found by `load`, or the first call.
     """
 
+    @_timed()
     def __init__(
         self, catalogue: Catalogue, function: Callable[..., Any], *parameters: Any, mode: Mode | None = None
     ) -> None:
         types: list[Type] = [
-            INT if each is int else FLOAT if each is float else each if isinstance(each, Buffer) else Known(each)
+            INT if each is int else FLOAT if each is float else each if isinstance(each, Type) else Known(each)
             for each in parameters
         ]
-        self._takes = [kind for kind in types if kind.slots]
+        self._takes = list(_leaves(types))
         game = View(frozenset([catalogue.game]))
         self._entry = Program(catalogue, mode or Mode(), function, (game, *types)).entry  # type: ignore[arg-type]
         assert self._entry.returns is not None
@@ -51,16 +77,20 @@ class Routine:
         self._native: Any = None
 
     def fields_read(self) -> set[tuple[type, str]]:
-        """Every field that the code may read, with the class that declares it. Relays are left out."""
+        """Every field that the code may read, with the class that declares it. Relays, the engine's own reading
+        and mere updates are left out.
+        """
         return {field for function in reachable(self._entry) for field in function.reads}
 
     def load(self) -> Routine:
         if self._native is None:
-            from rulewright.compiler.linker import link
+            with _timed():
+                from rulewright.compiler.linker import link
 
+                address = link(self._entry)
             pointers = [ctypes.c_void_p] * 3  # The result, Numba's note of an exception, and the game's cells.
             prototype = ctypes.CFUNCTYPE(ctypes.c_int32, *pointers, *(_C_TYPES[slot] for slot in self._entry.takes))
-            self._native = prototype(link(self._entry))
+            self._native = prototype(address)
         return self
 
     def __call__(self, cells: memoryview, *arguments: Any) -> Any:

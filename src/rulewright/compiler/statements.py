@@ -110,7 +110,7 @@ class Translator(Expressions):
             case ast.Attribute(holder, name):
                 self.set_attribute(self.evaluate(holder), name, value)
             case ast.Subscript(holder, index):
-                self.set_item(self.evaluate(holder), self.evaluate(index), value)
+                self.set_item(self.to_change(holder), self.evaluate(index), value)
             case ast.Tuple(targets) | ast.List(targets):
                 items = unpack(self.hold(self.present(value)))
                 if items is None or len(items) != len(targets):
@@ -127,9 +127,9 @@ class Translator(Expressions):
         match node.target:
             case ast.Attribute(holder_node, name):
                 holder = self.hold(self.evaluate(holder_node))
-                self.set_attribute(holder, name, updated(self.attribute(holder, name)))
+                self.set_attribute(holder, name, updated(self.field_to_change(holder, name)))
             case ast.Subscript(holder_node, index_node):
-                holder, index = self.hold(self.evaluate(holder_node)), self.hold(self.evaluate(index_node))
+                holder, index = self.hold(self.to_change(holder_node)), self.hold(self.evaluate(index_node))
                 self.set_item(holder, index, updated(self.item(holder, index)))
             case _:
                 self._store(node.target, updated(self.evaluate(node.target)))

@@ -28,6 +28,8 @@ class Bot(Plain, Generic[V, A]):
     """`choose` is given the record from the game's `observe(seat)`, in place of the seat's copy of the game."""
     trusted: ClassVar[bool] = False
     """Compiled, it skips the copy and reads the real game. Honoured only for bots that the game itself lists."""
+    sees_all: ClassVar[bool] = False
+    """It is shown the hidden cells too, as `best` is with open hands. Honoured only for bots that ship."""
     always_compiled: ClassVar[bool] = False
     """It thinks so hard that it is worth compiling even for a single game."""
     guides_search: ClassVar[bool] = False

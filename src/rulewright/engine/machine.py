@@ -44,6 +44,11 @@ def lowest_bit(mask: int) -> int:
     return (mask & -mask).bit_length() - 1 if mask else 64
 
 
+def is_compiled() -> bool:
+    """Known to the compiler, which so leaves out what is for the interpreter alone."""
+    return False
+
+
 def address(view: Struct) -> int:
     return view._at
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -16,6 +18,8 @@ from rulewright.engine.variant import GameName
 from rulewright.runner.match import Match
 from rulewright.runner.players import HUMAN, LARGEST_SEED, Player, Players, Request, chosen_seed, seated
 from rulewright.screen import QuitError, Screen, plain
+from rulewright.solver.best import is_best
+from rulewright.solver.progress import on_solve
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ def play(
     index: int | None = None,
     save: str | Path | None = None,
     confine: bool = False,
+    open_hands: bool = False,
     console: Console | None = None,
 ) -> Played:
     """With no players named, a human takes the first seat, unless `index` asks for one game of a simulation."""
@@ -47,24 +52,38 @@ def play(
         raise InputError(f"--index is a game's number, from 0 up, not {index}.")
     if save is not None and (Path(save).is_dir() or not Path(save).parent.is_dir()):
         raise InputError(f"{save}: a replay cannot be saved there; name a file in a folder that exists.")
-    variant, found = Request(game, players, setup, preset, set, tuple(include), confine).resolve(humans=True)
+    request = Request(game, players, setup, preset, set, tuple(include), confine).with_open_hands(open_hands)
+    variant, found = request.resolve(humans=True)
+    console = console or Console()
     if not players and index is None:
         found[0] = Player(HUMAN, None)
     if any(each.file and not each.bot for each in found):
         from rulewright.arena.confined import confined_match_of
 
         with confined_match_of(variant, found, seed, index or 0) as match:
-            return _show(match, console or Console(), save)
-    return _show(Match(variant, seated(variant, found), chosen_seed(seed), index or 0), console or Console(), save)
+            return _show(match, console, save, open_hands)
+    with _waiting(console) if any(is_best(each.bot) for each in found) else nullcontext():
+        found = seated(variant, found)
+    return _show(Match(variant, found, chosen_seed(seed), index or 0), console, save, open_hands)
 
 
-def _show(match: Match, console: Console, save: str | Path | None) -> Played:
+@contextmanager
+def _waiting(console: Console) -> Iterator[None]:
+    with console.status("Working out the best play") if console.is_terminal else nullcontext() as status:
+        token = on_solve.set(lambda stage, done, total: status and status.update(f"{stage}: {done:,} states"))
+        try:
+            yield
+        finally:
+            on_solve.reset(token)
+
+
+def _show(match: Match, console: Console, save: str | Path | None, open_hands: bool) -> Played:
     variant, found = match.variant, match.players
     console.print(plain(f"{variant.name}: {' against '.join(each.name for each in found)}, seed {match.seed}", "dim"))
     screen: Screen = resolve_name(variant.game_class.screen)(console, variant, [each.name for each in found])
     try:
         screen.open()
-        _conduct(match, screen)
+        _conduct(match, screen, _hints(match, console, open_hands))
     except (QuitError, KeyboardInterrupt):
         pass
     finally:
@@ -78,7 +97,7 @@ def _show(match: Match, console: Console, save: str | Path | None) -> Played:
     return Played(variant.name, match.seed, match.index, match.outcome, match.game.turns)
 
 
-def _conduct(match: Match, screen: Screen) -> None:
+def _conduct(match: Match, screen: Screen, hint: Callable[[int], list[tuple[Any, str]]]) -> None:
     humans = [seat for seat, player in enumerate(match.players) if player.bot is None and player.file is None]
     told = 0
 
@@ -96,12 +115,22 @@ def _conduct(match: Match, screen: Screen) -> None:
         for seat in match.waiting():
             while seat in match.waiting():
                 try:
-                    match.submit(seat, screen.ask(match.view(seat), seat, lambda seat=seat: _hint(match, seat)))  # type: ignore[misc]
+                    match.submit(seat, screen.ask(match.view(seat), seat, partial(hint, seat)))
                 except IllegalActionError as error:
                     screen.refuse(str(error))
         match.step()
         tell(watcher)
 
 
-def _hint(match: Match, seat: int) -> list[tuple[Any, str]]:
-    raise InputError("this game has none.")
+def _hints(match: Match, console: Console, open_hands: bool) -> Callable[[int], list[tuple[Any, str]]]:
+    @cache
+    def adviser() -> Any:
+        from rulewright.solver.hints import Adviser
+
+        return Adviser(match.variant, match.players, open_hands=open_hands)
+
+    def hint(seat: int) -> list[tuple[Any, str]]:
+        with _waiting(console):
+            return [(advice.action, advice.words) for advice in adviser().advise(match.game, seat)]
+
+    return hint

@@ -84,6 +84,7 @@ def simulate(
     interpreted: bool = False,
     records: bool = False,
     confine: bool = False,
+    open_hands: bool = False,
     scheduler: Any = None,
     progress: Callable[[int], None] | None = None,
 ) -> Simulation:
@@ -93,6 +94,7 @@ def simulate(
     """
     check_games(games)
     request, jobs = Request(game, players, setup, preset, set, tuple(include), confine), chosen_jobs(jobs)
+    request = request.with_open_hands(open_hands)
     variant, found = request.resolve()
     with ExitStack() as stack:
         simulator: Simulator | ConfinedSimulator

@@ -18,7 +18,7 @@ from rulewright.engine.errors import PlayError, RulewrightError
 from rulewright.engine.files import describe_failure
 from rulewright.engine.layout import once_per_class, plain_makers, where
 from rulewright.engine.variant import Variant
-from rulewright.runner.luck import Luck, redirect_imports, running
+from rulewright.runner.luck import Luck, QuickLuck, redirect_imports, running
 from rulewright.runner.players import BotClass
 
 
@@ -82,7 +82,7 @@ class Host:
 
     def begin(self, slot: int, key: int) -> None:
         """A fresh bot, whose chance comes from the stream `key`."""
-        running.luck = luck = Luck(key)
+        running.luck = luck = self._luck(key)
         try:
             bot = self._class.__new__(self._class)
             bot.dice = luck
@@ -96,6 +96,9 @@ class Host:
         finally:
             running.luck = None
         self._playing[slot] = bot._choose_for_engine, luck
+
+    def _luck(self, key: int) -> Luck:
+        return QuickLuck(key)
 
     def end(self, slots: Iterable[int]) -> None:
         """Frees the bots of games that are over."""

@@ -130,6 +130,9 @@ class Match:
         host = self._hosts[seat]
         with self._blaming():
             view = self.game.observe(seat) if host.bot.observes else self.view(seat)  # type: ignore[attr-defined]
+            if host.bot.sees_all and self.players[seat].ships:
+                view.copy_from(self.game)
+                view.seat = seat
         with self._blaming(seat):
             try:
                 self.submit_cells(seat, host.choose([0], [view]).tolist())

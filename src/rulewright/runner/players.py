@@ -27,6 +27,7 @@ LARGEST_SEED = 2**63 - 1
 FOR_EVERY_GAME = {
     "random": "rulewright.engine.bots:Random",
     "mcts": "rulewright.lab.mcts:Mcts",
+    "best": "rulewright.solver.best:Best",
 }
 """Imported only when named."""
 
@@ -130,6 +131,11 @@ class Request:
     include: Iterable[Any] = field(default=())
     confine: bool = False
     """Players that are files or folders get no bot here, as they are to run in processes of their own."""
+
+    def with_open_hands(self, asked: bool) -> Request:
+        """Lets `best` see everything, if it plays."""
+        plays = any(str(name).strip().casefold() == "best" for name in split_players(self.players))
+        return replace(self, set={**(self.set or {}), "best.open_hands": 1}) if asked and plays else self
 
     def variant(self) -> Variant:
         return self.with_players(())[0]

@@ -9,6 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from rulewright.engine.bots import relay
 from rulewright.engine.dice import derive, stream
 from rulewright.engine.game import Game
 from rulewright.engine.machine import elsewhere, renew, view_at
@@ -55,6 +56,7 @@ def begin_bots(game: Game[Any], seats: Seats, seed: int, index: int) -> None:
             begin_bot(game, seat, stream(seed, index, seat.number + 1))
 
 
+@relay
 def decide(game: Any, seat: Seat) -> None:
     """Has the seat's bot choose. The action is left in `game._chosen`, not yet submitted."""
     bot = bot_of(game, seat)
