@@ -19,6 +19,8 @@ from rulewright.lab.balancing.lineups import Estimate
 Values = tuple[int, ...]
 _AIM = 0.6
 """The part of the tolerance to aim within, since a rate at its very edge cannot be confirmed."""
+_WORTHWHILE = 0.98
+"""Confirming is dear, so a point is worth it only if it is at most this part as far as the best so far."""
 
 
 def _stretched(rates: Any) -> Any:
@@ -36,7 +38,9 @@ class Search:
         goals: Sequence[float],
         tolerance: float,
         tries: int,
+        exact: bool = False,
     ) -> None:
+        self._aim, self._worthwhile = (0.999, 1.0) if exact else (_AIM, _WORTHWHILE)
         self.axes, self.present, self.goals, self.tolerance, self.tries = axes, present, goals, tolerance, tries
         self.is_whole = prod(map(len, axes)) <= tries
         """No point will be left untried that could be the answer."""
@@ -126,10 +130,10 @@ class Search:
         points = list(map(self._values, pool.tolist()))
         scaled = self._scaled(points)
         distances = np.abs(scaled).sum(axis=1)
-        excess = np.maximum(0, np.abs(surface.rates(scaled) - self.goals) - _AIM * self.tolerance)
+        excess = np.maximum(0, np.abs(surface.rates(scaled) - self.goals) - self._aim * self.tolerance)
         is_open = np.array([point not in self.readings for point in points])
         if self.best is not None:
-            is_open &= distances < self.distance(self.best) - 1e-12
+            is_open &= distances < self._worthwhile * self.distance(self.best) - 1e-12
         order = np.lexsort((distances.round(12), np.square(excess).sum(axis=1).round(14)))
         return order[is_open[order]]
 

@@ -227,7 +227,7 @@ def tune(
     grid = Grid(stage.variant, vary)
     targets = read_targets(stage.variant, _outcomes_within(stage, grid), target, tolerance)
     present = tuple(stage.variant.values[name] for name in grid.axes)
-    search = Search(list(grid.axes.values()), present, [each.rate for each in targets], tolerance, tries)
+    search = Search(list(grid.axes.values()), present, [each.rate for each in targets], tolerance, tries, exact)
     played, tried, interrupted = Meter(None, 0), Meter(progress, min(tries, grid.size)), False
     with Venue(stage, jobs, scheduler) as venue:
         tuner = _Tuner(Gauge(venue, targets, repeats, exact, played), grid, search, seed, games, exact)
