@@ -183,10 +183,7 @@ class Wrecker(GamePiece, Moveable):
         last = min(self.last, self.game.width - 1)
         self.pillar = self.game.spawn(Pillar, self.dice.between(min(self.first, last), last))
 
-    def interact(self, player: Player) -> InteractionResult:
-        if self.distance(self.pillar) == 0:
-            self.pillar.wrecked = True
-        return NONE
-
     def move(self, player: Player) -> None:
+        if self.distance(self.pillar) == 0:  # By now the pillar has interacted, on whichever side it started.
+            self.pillar.wrecked = True
         self.step(1 if self.pillar.square > self.square else -1, share=True)

@@ -104,6 +104,8 @@ def _show_causes(result: Causes) -> None:
         if len(causes) > _LONGEST_CHAIN:
             grid.add_row("", plain(f"... {len(causes) - _LONGEST_CHAIN:,} more, which --json lists", "dim"))
     results().print(grid)
+    if not result.followed:
+        say("\nTo see each rule's lines and values too, give your files with --include or --game.", "dim")
 
 
 def _show_account(result: Account) -> None:

@@ -54,7 +54,8 @@ def advice_on_missing(holder: Any, name: str) -> str:
 
 def advice_on_constant(name: str, value: object) -> str:
     what = "a parameter" if isinstance(value, Param) else "a constant"
-    return f"{name} is {what}; to change it, declare a field with no value, as `{name}: int`, and set it in `start`"
+    declaring = f"declare a field with no value, as `{name}: int`"
+    return f"{name} is {what}; to change it, {declaring}, and set it in `start`, or in a rule's `activate`"
 
 
 def check_names(game: type[Game[Any]]) -> None:
@@ -80,7 +81,8 @@ def check_struct(cls: type[Struct]) -> None:
     if "__init__" in vars(cls):
         raise DefinitionError(
             f"{where(cls, '__init__')}: {written_name(cls)}.__init__ would never be called. Declare fields in the "
-            "class, as `score: int`. They begin at zero; set any other first value in the game's `start`."
+            "class, as `score: int`. They begin at zero; set any other first value in the game's `start`, "
+            "or in a rule's `activate`."
         )
     if issubclass(cls, Kind):
         for field in layout(cls).fields.values():

@@ -262,7 +262,7 @@ class TurnQueue(Struct):
         event = self.begin(event_type, target, source, amount)
         self._deliver(event, event_type, True)
         self._deliver(event, event_type, False)
-        return self._close(event)
+        return self.close(event)
 
     def begin(self, event_type: EventType, target: Any = None, source: Any = None, amount: int = 0) -> Any:
         """Opens an event that has an effect: `begin`, then `if permits(event):` the effect, then `finish`."""
@@ -293,9 +293,10 @@ class TurnQueue(Struct):
     def finish(self, event: TurnEvent[Any]) -> bool:
         """Tells the rules that wait for the event, unless it was cancelled, and closes it."""
         self._deliver(event, event.type, False)
-        return self._close(event)
+        return self.close(event)
 
-    def _close(self, event: TurnEvent[Any]) -> bool:
+    def close(self, event: TurnEvent[Any]) -> bool:
+        """Ends an event that nobody else is to hear of. False if it was cancelled."""
         game = self.game
         game._depth -= 1
         if game.mode.audited:
@@ -319,13 +320,29 @@ class TurnQueue(Struct):
             doer = self.game.owner_of(rule)
         self.game.audit.post(rule._number, what, None if doer is None else doer.owning_seat(), amount)
 
-    def _deliver(self, event: TurnEvent[Any], event_type: Static[EventType], override: Static[bool]) -> None:
-        game = self.game
-        newest = address(self._waiting) + len(self._waiting) * self._waiting._stride if game.catalogue.attaches else 0
-        for kind in game.fixed_rules:
+    def audience(self, event: TurnEvent[Any], event_type: Static[EventType]) -> Iterator[Rule[Any]]:
+        """In place of `finish`, for a game that calls the attached rules itself, between `enter` and `leave`.
+
+        Yields each that waits for the event, after telling the fixed rules. `close` must follow.
+        """
+        newest = self._newest()
+        self._tell_fixed(event, event_type, False)
+        for rule in self._due(self._head(2 * self.game.number(event_type)), None, newest, event):  # noqa: UP028
+            yield rule
+
+    def _newest(self) -> int:
+        return address(self._waiting) + len(self._waiting) * self._waiting._stride
+
+    def _tell_fixed(self, event: TurnEvent[Any], event_type: Static[EventType], override: Static[bool]) -> None:
+        for kind in self.game.fixed_rules:
             heard = kind._overrides if override else kind._on
             if (event_type in heard or (override and OVERRIDE in heard)) and not event.cancelled:
-                self._notify(game.blank(kind), event)
+                self._notify(self.game.blank(kind), event)
+
+    def _deliver(self, event: TurnEvent[Any], event_type: Static[EventType], override: Static[bool]) -> None:
+        game = self.game
+        newest = self._newest() if game.catalogue.attaches else 0
+        self._tell_fixed(event, event_type, override)
         if game.catalogue.attaches:
             key = 2 * game.number(event_type) + override
             first = self._head(key)
@@ -337,6 +354,12 @@ class TurnQueue(Struct):
         return self._heads[key] if key < len(self._heads) else None
 
     def _deliver_along(self, first: Waiting | None, second: Waiting | None, newest: int, event: TurnEvent[Any]) -> None:
+        for rule in self._due(first, second, newest, event):
+            self._notify(rule, event)
+
+    def _due(
+        self, first: Waiting | None, second: Waiting | None, newest: int, event: TurnEvent[Any]
+    ) -> Iterator[Rule[Any]]:
         """Follows two chains at once, oldest entry first, up to those placed since the publication began."""
         target = self.game.target_of(event)
         while not event.cancelled:
@@ -349,7 +372,7 @@ class TurnQueue(Struct):
                 if rule is not None and not rule.ended and self.game.hears(rule):
                     if first.once:
                         self._drop(first)
-                    self._notify(rule, event)
+                    yield rule
             first = first.next
 
     def _notify(self, rule: Any, event: TurnEvent[Any]) -> None:

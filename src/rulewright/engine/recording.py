@@ -173,8 +173,8 @@ class Recorder:
         """What a person would call a cell; None for the engine's own."""
         world = self.game._world
         if at in world.catalogue.watched.events:
-            under_way = [each.view for each in self._open if each.view is not None and each.view._at <= at]
-            return _name_within(under_way[-1], at, under_way[-1].type.name) if under_way else None
+            view = next((e.view for e in reversed(self._open) if e.view is not None and e.view._at <= at), None)
+            return None if view is None else _name_within(view, at, view.type.name)
         rows = self.game.queue._rows
         if rows._at < at <= rows._at + len(rows):
             start = rows._at + 1

@@ -1,7 +1,7 @@
 """KerPlop: a dungeon of one row, whose pieces anyone can add to."""
 
 from rulewright import Param
-from rulewright.kerplop.events import ADVANCE, GET_POINT, HIT, KILL, STEP, InteractionResult, PieceEvent
+from rulewright.kerplop.events import ADVANCE, GET_POINT, HIT, KILL, START_LEVEL, STEP, InteractionResult, PieceEvent
 from rulewright.kerplop.game import KerPlop, Move
 from rulewright.kerplop.pieces import Archer, Door, Guard, King, Room, Window
 from rulewright.kerplop.row import Drawable, GamePiece, Moveable, Player
@@ -11,6 +11,7 @@ __all__ = [
     "GET_POINT",
     "HIT",
     "KILL",
+    "START_LEVEL",
     "STEP",
     "Archer",
     "Door",

@@ -24,6 +24,8 @@ HIT = EventType("hit", "{piece} on {square} hits the player")
 GET_POINT = EventType("get point", "{piece} on {square} gives the player a point")
 KILL = EventType("kill", "{piece} on {square} kills the player")
 ADVANCE = EventType("advance", "{piece} on {square} lets the player through")
+RESULTS = HIT, GET_POINT, KILL, ADVANCE
+
 STEP = EventType("step", "{piece} moves from {square} to {destination}")
 BLOCKED = EventType("blocked", "{piece} on {square} cannot move to {destination}")
 APPEAR = EventType("appear", "{piece} appears on {destination}")

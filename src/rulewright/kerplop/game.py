@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from rulewright import EventType, Feature, Game, List, Param, PerSeat, Setup, Static, size
 from rulewright.kerplop.events import INTERACT, MOVE, START_LEVEL, PieceEvent
-from rulewright.kerplop.levels import MOST_LEVELS, ORIGINAL, read_levels
+from rulewright.kerplop.levels import EXAMPLE, MOST_LEVELS, ORIGINAL, read_levels
 from rulewright.kerplop.pieces import PIECES
 from rulewright.kerplop.row import NOWHERE, WIDEST, Crowds, Drawable, GamePiece, Moveable, Player
 from rulewright.kerplop.rules import RULES
@@ -49,6 +49,7 @@ class KerPlop(Game[Move]):
     character_class = Player
     event_class = PieceEvent
     max_rules = 512
+    empty_setup = f"there are no levels. Write {EXAMPLE}."
     unobserved = ("_crowds", "_preparing")
     screen = "rulewright.kerplop.screen:RowScreen"
     web_page = "rulewright.kerplop.page"
@@ -172,6 +173,8 @@ class KerPlop(Game[Move]):
         self.play_phase(INTERACT)
         if not self.level_over:
             self.play_phase(MOVE)
+        if not self.on_board(self.player.square):
+            raise IndexError(f"a piece has put the player on square {self.player.square}, which is off the board")
         if self.cleared:
             self._next_level()
         self.end_turn()

@@ -15,7 +15,7 @@ ORIGINAL = (
     {"layout": "_A_____DRWD__G___K___", "start": 4},
     {"layout": "KG_RD__D__R__G_______", "start": 19},
 )
-_EXAMPLE = 'a [[levels]] table with, say, layout = "__G___K" and start = 0'
+EXAMPLE = 'a [[levels]] table with, say, layout = "__G___K" and start = 0'
 
 
 class Layout(NamedTuple):
@@ -28,9 +28,9 @@ def read_levels(table: dict[str, Any], kinds: Iterable[type[Drawable]]) -> list[
     """With no `levels` key, the original two."""
     levels = _matched(table, ("levels", "include", "set")).get("levels", ORIGINAL)
     if not isinstance(levels, list | tuple):
-        raise SetupError(f"levels: this must be a list, with two pairs of brackets. Write {_EXAMPLE}.")
+        raise SetupError(f"levels: this must be a list, with two pairs of brackets. Write {EXAMPLE}.")
     if not levels:
-        raise SetupError(f"levels: there are no levels. Write {_EXAMPLE}.")
+        raise SetupError(f"levels: there are no levels. Write {EXAMPLE}.")
     if len(levels) > MOST_LEVELS:
         raise SetupError(f"levels: there are {len(levels):,}, and the limit is {MOST_LEVELS}.")
     known, read = by_symbol(kinds), []
@@ -43,17 +43,16 @@ def read_levels(table: dict[str, Any], kinds: Iterable[type[Drawable]]) -> list[
 
 
 def by_symbol(kinds: Iterable[type[Drawable]]) -> dict[str, type[Drawable]]:
-    """A piece takes a symbol over from its own base class, and from the six that come with the game."""
+    """A piece that states a symbol takes it over from its own base class, and from the six that come with the game."""
     known: dict[str, type[Drawable]] = {}
-    for kind in kinds:
+    for kind in (each for each in kinds if vars(each).get("symbol")):
         rival = known.get(kind.symbol)
         if rival is not None and rival not in PIECES and not issubclass(kind, rival):
             raise SetupError(
                 f"{rival.__name__} ({where(rival)}) and {kind.__name__} ({where(kind)}) "
                 f"both have the symbol {kind.symbol!r}. Give each a symbol of its own."
             )
-        if kind.symbol:
-            known[kind.symbol] = kind
+        known[kind.symbol] = kind
     return known
 
 
@@ -66,11 +65,11 @@ def _matched(table: dict[str, Any], keys: Sequence[str]) -> dict[str, Any]:
 
 def _read_level(level: object, known: dict[str, type[Drawable]]) -> Layout:
     if not isinstance(level, dict):
-        raise SetupError(f"it must be {_EXAMPLE}, not {_quoted(level)}.")
+        raise SetupError(f"it must be {EXAMPLE}, not {_quoted(level)}.")
     level = _matched(level, ("layout", "start"))
     for key in ("layout", "start"):
         if key not in level:
-            raise SetupError(f"it has no {key}. Write {_EXAMPLE}.")
+            raise SetupError(f"it has no {key}. Write {EXAMPLE}.")
     layout, start = level["layout"], level["start"]
     if not isinstance(layout, str):
         raise SetupError(f'layout must be text, such as "__G___K", not {_quoted(layout)}.')

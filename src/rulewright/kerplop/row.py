@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from rulewright import Entity, List, Rule, Struct, size
@@ -36,6 +37,18 @@ FAR = 10**12
 
 def _is_symbol(symbol: str) -> bool:
     return len(symbol) <= 1 and symbol.isprintable() and symbol not in (EMPTY, " ")
+
+
+def _mistake_in(piece: type[Drawable]) -> str:
+    """Most of these would otherwise pass in silence."""
+    if not isinstance(piece.symbol, str) or not _is_symbol(piece.symbol):
+        return f".symbol must be one visible character other than {EMPTY}, not {piece.symbol!r}."
+    if "square" in vars(piece) or "square" in inspect.get_annotations(piece):
+        return " declares `square`, which every piece has already. The layout sets it."
+    for method, phase, base in (("interact", INTERACT, "GamePiece"), ("move", MOVE, "Moveable")):
+        if piece.symbol and hasattr(piece, method) and phase not in piece._on:
+            return f".{method} would never be called. Add {base} to the class's bases."
+    return ""
 
 
 class Player(Entity):
@@ -75,7 +88,6 @@ class Drawable(Rule[Player]):
     symbol: ClassVar[str] = ""
     """The one character that stands for it in a layout. Without one, only `spawn` brings it into a level."""
     _phases: ClassVar[tuple[EventType, ...]] = ()
-    _plumbing: ClassVar[bool] = True  # `explain` passes through this class's methods, to show the piece's own.
 
     _square: int
 
@@ -88,15 +100,8 @@ class Drawable(Rule[Player]):
         super().__init_subclass__(**options)
         phases = [phase for base in cls.__mro__ for phase in vars(base).get("_phases", ())]
         cls._on = tuple(dict.fromkeys([*phases, *cls._on]))
-        if "notify" in vars(cls):
-            # A piece may listen as any Rule does, and must still get its `interact` and `move`.
-            cls._hear = cls.notify  # type: ignore[method-assign]
-            del cls.notify
-        if not isinstance(cls.symbol, str) or not _is_symbol(cls.symbol):
-            raise DefinitionError(
-                f"{where(cls)}: {cls.__name__}.symbol must be one visible character other than {EMPTY}, "
-                f"not {cls.symbol!r}."
-            )
+        if mistake := _mistake_in(cls):
+            raise DefinitionError(f"{where(cls)}: {cls.__name__}{mistake}")
 
     # What an author writes
 
@@ -174,26 +179,10 @@ class Drawable(Rule[Player]):
         elif result is InteractionResult.ADVANCE:
             event = self._begin(ADVANCE, self.square)
         else:
-            raise TypeError(f"{self}.interact must return an InteractionResult, not {result!r}")
+            raise TypeError(f"{where(type(self))}: {self} must give an InteractionResult, not {result!r}")
         event.amount = 1
         self.queue.permits(event)
         self.queue.finish(event)
-
-    # The turn
-
-    def notify(self, event: PieceEvent) -> None:
-        if isinstance(self, GamePiece) and event.type is INTERACT:
-            self.give(self.interact(self.game.player))
-        elif isinstance(self, Moveable) and event.type is MOVE:
-            self.move(self.game.player)
-        else:
-            self._hear(event)
-            return
-        if self.game.level_over:
-            event.cancel()
-
-    def _hear(self, event: PieceEvent) -> None:
-        """A subclass's own `notify`."""
 
     def _stand_on(self, square: int) -> None:
         self.game._crowds.change(self._square, -1)

@@ -15,7 +15,7 @@ from rulewright import Outcome, Rule, TurnEvent, Variant
 from rulewright.engine.machine import address
 from rulewright.engine.recording import Event, Recorder
 from rulewright.engine.world import Mode
-from rulewright.kerplop.events import ADVANCE, GET_POINT, HIT, INTERACT, KILL, MOVE, PieceEvent
+from rulewright.kerplop.events import GET_POINT, HIT, INTERACT, MOVE, RESULTS, PieceEvent
 from rulewright.kerplop.game import KerPlop, Move
 from rulewright.kerplop.row import EMPTY, NOWHERE, GamePiece, Moveable
 
@@ -84,7 +84,7 @@ class _Results(Recorder):
     def changed(self, *change: Any) -> None: ...
 
     def close(self, view: TurnEvent[Any]) -> None:
-        if view.type in (HIT, GET_POINT, KILL, ADVANCE) and not view.cancelled and isinstance(view, PieceEvent):
+        if view.type in RESULTS and not view.cancelled and isinstance(view, PieceEvent):
             self.given.add((address(view.piece) if view.piece else 0, view.type))
 
 
@@ -109,7 +109,8 @@ class _Trials:
         chances = Counter[str]()
         for chance, names in ways:
             chances.update(dict.fromkeys(names, chance))
-        return Danger(square, *(min(1.0, round(chances[name], 12)) for name in _CHANCES), exact=exact)
+        lose, hit, point, clear = (min(1.0, round(chances[name], 12)) for name in _CHANCES)
+        return Danger(square, lose, hit, point, clear, exact)
 
     def _every_way(self, square: int) -> Iterator[tuple[float, list[str]]]:
         odometer = self.counted.odometer
@@ -131,7 +132,7 @@ class _Trials:
         given = self.results[game].given
         given.clear()
         game.player.square = square
-        game.queue.publish(INTERACT, game.player)
+        game.play_phase(INTERACT)
         for piece, _ in given:
             self.affected.setdefault(piece, set()).add(square)
         types = {event_type for _, event_type in given}

@@ -109,7 +109,7 @@ class RowScreen(Screen):
             return ANSI(drawn.get())
 
         keys = KeyBindings()
-        keys.add("<any>", eager=True)(_exit_with_key)
+        keys.add("<any>")(_exit_with_key)  # Not eager, or the terminal's own reports would be taken for keys.
         window = Window(FormattedTextControl(lambda: draw(self.console.width)), always_hide_cursor=True)
         try:
             return Application[str](Layout(window), key_bindings=keys, erase_when_done=True).run()

@@ -47,11 +47,11 @@ def label(rule: Rule[Any]) -> str:
 
 @cache
 def own_methods(kind: type) -> frozenset[CodeType]:
-    """The code of a class and its bases, without the engine's or that of a base which only passes calls on."""
+    """The code of a class and its bases, without the engine's."""
     return frozenset(
         function.__code__
         for base in kind.__mro__
-        if not base.__module__.startswith("rulewright.engine") and not vars(base).get("_plumbing")
+        if not base.__module__.startswith("rulewright.engine")
         for function in vars(base).values()
         if isinstance(function, FunctionType)
     )

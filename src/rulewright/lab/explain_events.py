@@ -51,6 +51,8 @@ class Causes:
     """What the event itself directly brought about."""
     decisions: list[Cause]
     """The other decisions of that turn, up to the event."""
+    followed: bool
+    """Whether the rules were at hand, to be followed line by line."""
     difference: str | None
     """How the rules that were given depart from the saved game. The chain then has no `steps`."""
 
@@ -87,6 +89,7 @@ def why_event(saved: Replay, event: int | str, variant: Variant | None = None) -
         chain,
         [Cause.of(each) for each in events[last.id :] if each.parent == last.id and each.turn == last.turn],
         [Cause.of(each) for each in decided],
+        variant is not None,
         difference,
     )
 

@@ -10,7 +10,7 @@ import ast
 import copy
 import linecache
 from collections import deque
-from collections.abc import Iterator, MutableMapping, MutableSequence, MutableSet
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import islice
@@ -27,7 +27,7 @@ MOST_STEPS = 12
 MOST_REHEARSALS = 5_000
 _MOST_ITEMS = 8
 _PROBE = "__probe__"
-_OUTSIDE_MEMORY = Iterator, MutableSequence, MutableMapping, MutableSet
+_CONTAINERS = list, dict, set, deque
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,8 @@ class Step:
     """What its condition, or the value that it returns, assigns or loops over, came to."""
     values: dict[str, str]
     """The parts of the line, as written, in the order in which they were worked out."""
-    branches: bool = field(default=False, compare=False, metadata={"json": False})
+    condition: Step | None = field(default=None, compare=False, repr=False, metadata={"json": False})
+    """For a line that works nothing out, such as a bare `return`: the condition that led straight to it."""
     next_event: int = field(default=0, compare=False, metadata={"json": False})
 
     @property
@@ -56,9 +57,7 @@ class Step:
 
 def deciding_step(steps: list[Step]) -> Step | None:
     """Where a call stopped: its last line, or the condition that led there if that line works nothing out."""
-    if len(steps) > 1 and steps[-2].branches and not (steps[-1].values or steps[-1].branches):
-        return steps[-2]
-    return steps[-1] if steps else None
+    return (steps[-1].condition or steps[-1]) if steps else None
 
 
 @contextmanager
@@ -135,7 +134,7 @@ def _expression(node: ast.stmt) -> tuple[ast.expr | None, bool]:
 
 class _Statement:
     def __init__(self, node: ast.stmt, code: CodeType) -> None:
-        self.node = node
+        self.node, self.branches = node, isinstance(node, ast.If | ast.While | ast.For | ast.Match)
         written = linecache.getline(code.co_filename, node.lineno).strip()
         on_one_line = node.lineno == node.end_lineno or written.endswith(":")
         self.source = written if on_one_line else "el" * written.startswith("elif") + ast.unparse(node).split("\n")[0]
@@ -151,8 +150,9 @@ class _Statement:
 
     def rehearse(self, frame: FrameType, game: Game[Any]) -> tuple[str | None, dict[str, str]]:
         result, values, names = None, dict[str, str](), dict(frame.f_globals) | dict(frame.f_locals)
-        if self.code is None or any(isinstance(names.get(name), _OUTSIDE_MEMORY) for name in self.names):
-            return result, values
+        if self.code is None or any(isinstance(names.get(name), Iterator) for name in self.names):
+            return result, values  # To look at an iterator is to use it up.
+        names |= {name: copy.copy(names[name]) for name in self.names if isinstance(names.get(name), _CONTAINERS)}
 
         def probe(written: str, value: Any) -> Any:
             if written != self.whole and (told := _told(value)) not in (None, written):
@@ -201,10 +201,12 @@ class Follower:
         return None if node is None else self._statements[node]
 
     def follow(self, steps: deque[Step], events: list[Any], returned: Any = None) -> Any:
+        """Adds each line to `steps`, noting how many `events` there are by then. `returned` is told the result."""
         last: _Statement | None = None
+        branch: Step | None = None
 
         def trace(frame: FrameType, what: str, value: Any) -> Any:
-            nonlocal last
+            nonlocal last, branch
             if what == "return" and returned is not None:
                 returned(value)
             now = self._statement(frame) if what == "line" else None
@@ -215,8 +217,9 @@ class Follower:
                 return trace  # The loop comes round again.
             self.rehearsals += 1
             result, values = now.rehearse(frame, self.game) if self.rehearsals <= MOST_REHEARSALS else (None, {})
-            branches = isinstance(node, ast.If | ast.While | ast.For | ast.Match)
-            steps.append(Step(frame.f_code.co_filename, node.lineno, now.source, result, values, branches, len(events)))
+            led = None if now.branches or now.names else branch
+            steps.append(Step(frame.f_code.co_filename, node.lineno, now.source, result, values, led, len(events)))
+            branch = steps[-1] if now.branches else None
             return trace
 
         return trace

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -31,6 +31,7 @@ class _Delivery:
     untold: list[tuple[Rule[Any], Any]]
     """The rules that wait for its type and have yet to be told, each with the target that it waits for."""
     changed_by: str | None = None
+    last_told: Rule[Any] | None = None
 
 
 def _is_only_an_index(rule: Rule[Any], event_type: EventType) -> bool:
@@ -46,6 +47,7 @@ class RuleWatcher(CallWatcher):
         super().__init__(variant, game)
         self.subject, self.detailed = subject, detailed
         self.turns: dict[int, TurnNotes] = {}
+        self._effects: dict[int | None, list[Event]] = defaultdict(list)
         self._deliveries: list[_Delivery] = []
         self._cancellers: dict[int, tuple[str | None, str]] = {}
         """For a cancelled event's id: the rule's name, and who it was in words."""
@@ -89,6 +91,11 @@ class RuleWatcher(CallWatcher):
 
     # Events
 
+    def _add(self, kind: str, rule: Rule[Any] | None, text: str, parent: Event | None) -> Event:
+        event = super()._add(kind, rule, text, parent)
+        self._effects[event.parent].append(event)
+        return event
+
     def begin(self, view: TurnEvent[Any]) -> None:
         notes = self._this_turn()
         super().begin(view)
@@ -119,13 +126,13 @@ class RuleWatcher(CallWatcher):
             self._this_turn().cancellations.append(self._cancellation(event))
         for rule, target in delivery.untold:
             if target is None or target is self.game.target_of(view):
-                self._note_missed(rule, event)
+                self._note_missed(rule, delivery)
 
     def _cancellation(self, event: Event) -> Words:
         return [event, f" was cancelled by {self._cancellers.get(event.id, _THE_GAME)[1]}"]
 
-    def _note_missed(self, rule: Rule[Any], event: Event) -> None:
-        who = label(rule)
+    def _note_missed(self, rule: Rule[Any], delivery: _Delivery) -> None:
+        who, event = label(rule), delivery.event
         if event.cancelled:
             self._note_cancelled(type(rule), who, event.turn, [f"{who} was not told: "], event)
             return
@@ -133,8 +140,11 @@ class RuleWatcher(CallWatcher):
             why = "the game no longer tells it of events"
         elif rule.ended:
             why = "it had ended by then"
-        else:
+        elif delivery.view.type in rule._overrides or OVERRIDE in (*rule._on, *rule._overrides):
             why = "the game lets no rule override this event"
+        else:
+            last = delivery.last_told
+            why = "the game told no rule" if last is None else f"the game went no further than {label(last)}"
         words: Words = [f"{who} was not told of ", event, f": {why}"]
         self._note(Reason.NOT_TOLD, type(rule), who, event.turn, words, event=event.id)
 
@@ -166,6 +176,8 @@ class RuleWatcher(CallWatcher):
     def follows(self, call: Call) -> bool:
         kind = type(call.rule)
         self._this_turn()
+        if call.method == "notify":
+            self._deliveries[-1].last_told = call.rule
         if kind in self.subject.kinds and call.rule is not self.game:
             self._waits_of(call.rule)
             untold = self._deliveries[-1].untold if call.method == "notify" else []
@@ -190,7 +202,7 @@ class RuleWatcher(CallWatcher):
                 words.append(", and did nothing")
                 self._note(Reason.STOPPED, kind, call.label, call.turn, words, event=heard and heard.id, steps=steps)
             return
-        effects = [] if act is None else [each for each in self.events[act.id :] if each.parent == act.id]
+        effects = [] if act is None else self._effects[act.id]
         if act is not None and effects and not act.changes and all(each.cancelled for each in effects):
             self._note_cancelled(kind, call.label, call.turn, [*words, ", but "], effects[0], steps)
             return

@@ -9,17 +9,18 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from rulewright.compiler import Buffer, FaultError, Routine
+from rulewright.engine.dice import stream
 from rulewright.engine.errors import PlayError
 from rulewright.engine.files import describe_failure
 from rulewright.engine.game import Game, Outcome
-from rulewright.engine.machine import address, clear_cells
+from rulewright.engine.machine import address, clear_cells, elsewhere
 from rulewright.engine.variant import Variant
 from rulewright.runner.batch import Batch, Ended
 from rulewright.runner.host import BotError, Host
 from rulewright.runner.match import Match
 from rulewright.runner.players import Player
 from rulewright.runner.scribe import Scribe, Sheet
-from rulewright.runner.seats import Seats, play_game
+from rulewright.runner.seats import Seats, begin_bots, play_out
 from rulewright.runner.table import Table
 
 Engine = Literal["compiled", "mixed", "interpreted"]
@@ -63,12 +64,37 @@ class _Run(NamedTuple):
     tally: Tally
 
 
+def _open(game: Game[Any], opening: Game[Any], key: int, kept: bool) -> bool:
+    """Attaching rules is slow beside a short game, so a first position that needs no dice is kept and copied."""
+    if kept:
+        game.copy_from(opening)
+        game.dice.seed(key)
+        return True
+    game.reset(key)
+    if not game.catalogue.attaches or game.mode.audited or game.dice._state != key:
+        return False
+    opening.copy_from(game)
+    return True
+
+
 def _play_games(
-    game: Game[Any], seats: Seats, write: Any, plan: Any, notes: Any, totals: Any, seed: int, first: int, end: int
+    game: Game[Any],
+    seats: Seats,
+    spare: Any,
+    write: Any,
+    plan: Any,
+    notes: Any,
+    totals: Any,
+    seed: int,
+    first: int,
+    end: int,
 ) -> None:
     """Goes on from where `totals` says that it had got to."""
+    kept = False
     for index in range(first + totals[_PLAYED], end):
-        play_game(game, seats, seed, index)
+        kept = _open(game, elsewhere(game, spare), stream(seed, index, 0), kept)
+        begin_bots(game, seats, seed, index)
+        play_out(game, seats)
         write(game, plan, notes, index, index - first)
         totals[game.outcome] += 1
         totals[_TURNS] += game.turns
@@ -100,7 +126,8 @@ class Simulator:
             self._routine = Routine(variant.catalogue, write, plan, Buffer("d"), int, int, mode=mode).load()
         else:
             self._own = threading.local()
-            self._routine = self.table.routine(_play_games, write, plan, Buffer("d"), Buffer("q"), int, int, int).load()
+            given = self.table.stride, write, plan, Buffer("d"), Buffer("q"), int, int, int
+            self._routine = self.table.routine(_play_games, *given).load()
 
     def play(self, seed: int, first: int, end: int, variant: Variant | None = None) -> Tally:
         """Games `first` up to `end`, in this variant or in another with the same classes and seats."""
@@ -138,7 +165,7 @@ class Simulator:
     def _play_compiled(self, run: _Run) -> None:
         own, totals = self._own, array("q", [0] * (_PLAYED + 1))
         if not hasattr(own, "cells"):
-            own.cells, own.variant = self.table.memory(), self.variant
+            own.cells, own.variant = self.table.memory(2), self.variant  # The second keeps the opening.
         if own.variant is not run.variant:
             self.table.install(own.cells, run.variant)
             own.variant = run.variant
