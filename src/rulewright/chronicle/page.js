@@ -3,7 +3,6 @@ import { animate, capital, clamp, float, h, icon, kbd, keys, meter, percent, red
 import { CREAM, DARK, disc, GOLD, person, SKIN, sprite, STEEL, WOOD } from "/static/sprites.js";
 
 const [WALK_X, WALK_Y, TARGET, SECOND, AIM_X, AIM_Y] = [0, 1, 3, 4, 5, 6];
-const END_TURN = [-1, -1, -1, -1, -1, -1, -1, 1];
 const COLOURS = { red: "var(--seat-0)", blue: "var(--seat-1)", green: "var(--seat-2)", yellow: "var(--seat-4)" };
 const POOLS = { mana: "#8f9dff", rage: "#ff9f45", seconds: "#5fdde0" };
 const ROLES = {
@@ -48,7 +47,7 @@ class Encounter {
     redraw(root, h(".chr-field", h(".card.chr-ground", h(".chr-scroll", this.map), this.prompt), h(".chr-side", h(".card", this.roster, this.sheet))), this.hand);
     const numbers = Array.from({ length: 9 }, (_, place) => [place + 1, () => this.pick(place)]);
     const arrows = Object.entries(ARROWS).map(([key, step]) => [key, () => this.moveCursor(step)]);
-    keys({ ...Object.fromEntries([...numbers, ...arrows]), e: () => this.view.cards && act({ cells: END_TURN }), escape: () => this.pick(null) });
+    keys({ ...Object.fromEntries([...numbers, ...arrows]), e: () => this.view.cards && act({ cells: this.setup.endTurn }), escape: () => this.pick(null) });
   }
 
   cell(x, y, floor) {
@@ -138,7 +137,7 @@ class Encounter {
 
   drawHand() {
     const { cards, round } = this.view;
-    const end = cards && h("button.primary", { "data-key": "end", onclick: () => this.act({ cells: END_TURN }) }, "End turn", kbd("E"));
+    const end = cards && h("button.primary", { "data-key": "end", onclick: () => this.act({ cells: this.setup.endTurn }) }, "End turn", kbd("E"));
     redraw(this.prompt, h("span.chip", `Round ${round}`), h("p", this.advice()), end);
     const face = (card, place) => {
       const reached = card.actions.map((action) => card.chances[action[TARGET]]).filter(Boolean);

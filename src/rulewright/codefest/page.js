@@ -14,6 +14,8 @@ const ELEMENTS = [
   { name: "Air", colour: "#b8f1ee", picture: "M3 9h10a3 3 0 1 0-3-3M3 13h15a3 3 0 1 1-3 3M3 17h7" },
   { name: "Earth", colour: "#a9cf62", picture: "M2.5 19L9.5 6l4 7 2.5-3.5L21.5 19z" },
 ];
+const GEAR = ["weapon", "armour"];
+const [WEAPON, ARMOUR] = [5, 6];
 const HISTORY = 14;
 
 /** The two differ in build as well as in colour. Each faces right, and the style sheet turns the second round. */
@@ -42,7 +44,7 @@ function robot(seat) {
 }
 
 function corner(seat, name, setup) {
-  const [hp, facts, body] = [h("b"), h(".duel-facts"), h(".duel-body", robot(seat))];
+  const [hp, facts, gear, body] = [h("b"), h(".duel-facts"), h(".row"), h(".duel-body", robot(seat))];
   const bar = meter(`${name}: hp`, seatColour(seat));
   const style = { "--seat": seatColour(seat) };
   const plate = h(".duel-plate", { style }, h("header", h("h3", name), h("span", hp, ` / ${setup.hp} hp`)), bar);
@@ -50,14 +52,20 @@ function corner(seat, name, setup) {
   return {
     body,
     element: h(`.duel-corner.side-${seat}`, { style }, plate, body, facts),
+    wear(worn) {
+      for (const part of GEAR) body.style.setProperty(`--${part}`, worn ? ELEMENTS[worn[part]].colour : "");
+      const chip = (part) => h("span.chip", { style: { color: ELEMENTS[worn[part]].colour } }, icon(ELEMENTS[worn[part]].picture), `${ELEMENTS[worn[part]].name} ${part}`);
+      redraw(gear, worn ? GEAR.map(chip) : h("span.chip", icon("hidden"), "elements unseen"));
+    },
     draw(fighter, fallen) {
-      hp.textContent = fighter.hp;
+      hp.textContent = `${fighter.hp}`.replace("-", "−");
       bar.show(fighter.hp, setup.hp);
       body.classList.toggle("fallen", fallen);
       redraw(
         facts,
         h("dl", ATTRIBUTES.map((word, place) => h("div", h("dt", { title: word }, word.slice(0, 3)), h("dd", fighter.attributes[place])))),
         h(".row", stock("bolt", "critical", fighter.criticals), stock("star", "invulnerable", fighter.invulnerabilities)),
+        gear,
       );
     },
   };
@@ -138,7 +146,7 @@ class Orders {
     const all = h("input", { type: "checkbox", checked: held.all, "data-key": "all", onchange: () => this.set({ all: all.checked }) });
     const tell = () => (left.textContent = held.all ? `${setup.points} to share` : `${free()} of ${setup.points} free`);
     const slider = (word, place) => {
-      const figure = h("output");
+      const figure = h("b");
       const show = () => {
         input.value = held.points[place];
         input.style.setProperty("--share", percent(held.points[place] / (setup.points || 1)));
@@ -201,10 +209,7 @@ export default function duel(root, { setup, names, act }) {
   const corners = [0, 1].map((seat) => corner(seat, names[seat], setup));
   const [middle, past] = [h(".duel-clash"), h(".duel-past", { "aria-hidden": true })];
   let [viewer, history] = [null, []];
-  const orders = new Orders(setup, act, ({ weapon, armour }) => {
-    corners[viewer].body.style.setProperty("--weapon", ELEMENTS[weapon].colour);
-    corners[viewer].body.style.setProperty("--armour", ELEMENTS[armour].colour);
-  });
+  const orders = new Orders(setup, act, (held) => corners[viewer].wear(held));
   redraw(root, h(".duel-arena.card", corners[0].element, h(".duel-middle", middle, past), corners[1].element), orders.element);
 
   function strike(winner, taken) {
@@ -218,7 +223,7 @@ export default function duel(root, { setup, names, act }) {
 
   return {
     quiet: ["start turn", "rule"],
-    draw({ view: { fighters }, seat, deciding, end, leap, news }) {
+    draw({ view: { fighters }, seat, deciding, end, leap, news, played }) {
       const moves = fighters.map((fighter) => fighter.move);
       const winner = moves[0] === moves[1] ? null : +(setup.beats[moves[0]] !== moves[1]);
       corners.forEach((each, place) => each.draw(fighters[place], end?.winner === 1 - place));
@@ -230,7 +235,7 @@ export default function duel(root, { setup, names, act }) {
       }
       const mark = (turn, place) => h("span", { classes: { best: turn.winner === place }, style: { "--seat": seatColour(place) } }, icon(MOVES[turn.moves[place]].picture));
       redraw(past, history.map((turn) => h("div", mark(turn, 0), mark(turn, 1))));
-      if (seat !== viewer) corners[viewer]?.body.removeAttribute("style");
+      corners.forEach((each, place) => each.wear(played[place] && { weapon: played[place][1][WEAPON], armour: played[place][1][ARMOUR] }));
       viewer = seat;
       orders.element.hidden = seat === null || !!end;
       if (seat !== null) orders.seat(seat, fighters[seat], deciding);

@@ -32,8 +32,8 @@ const risks = (danger) => possible(danger).map((name) => told(danger, name)).joi
 class Dungeon {
   quiet = ["rule", "interact", "move"];
 
-  constructor(root, { act }) {
-    Object.assign(this, { act, squares: [], tokens: [] });
+  constructor(root, { act, setup }) {
+    Object.assign(this, { act, menu: setup.menu, squares: [], tokens: [] });
     [this.top, this.row, this.moves, this.legend] = [h("header.ker-top"), h(".ker-row", { role: "group", "aria-label": "The row" }), h(".ker-moves"), h(".ker-legend")];
     this.player = h(".ker-token.ker-player", h("small", "you"), sprite(PLAYER));
     this.scroller = h(".ker-scroll", { tabindex: -1 }, this.row);
@@ -48,7 +48,7 @@ class Dungeon {
     if (this.watching) return false;
     if (!this.over && Math.abs(by) > 2) toast("That is too far: you move one or two squares.");
     else if (!this.over && !this.view.options.includes(by)) toast(by ? "That is off the board." : "You must move.");
-    else this.act({ cells: [by] });
+    else this.act({ option: this.menu[by] });
   }
 
   drawTop() {
@@ -103,8 +103,8 @@ class Dungeon {
     const { options, dangers, player } = this.view;
     const choice = ({ by, name, key, picture }) => {
       const [danger, legal] = [dangers[player + by], options.includes(by)];
-      const worth = advice.find(({ cells }) => cells[0] === by)?.worth;
-      const best = !!worth && worth === advice[0].worth;
+      const worth = advice.find(({ cells }) => cells[0] === this.menu[by])?.worth;
+      const best = !!worth && advice[0].cells[0] === this.menu[by];
       const chips = possible(danger).map((kind) => h(`span.ker-${kind}`, icon(CHANCES[kind]), told(danger, kind)));
       return h(
         "button.ker-move",

@@ -6,9 +6,14 @@ from typing import Any
 
 from rulewright import Variant
 from rulewright.kerplop import scene
-from rulewright.kerplop.game import KerPlop
+from rulewright.kerplop.game import KerPlop, Move
 
 SQUARES_IN_PART = 24
+
+
+def describe_setup(variant: Variant) -> dict[str, Any]:
+    """Each move's place in the menu, by how far it goes."""
+    return {"menu": {move.value: place for place, move in enumerate(Move)}}
 
 
 def describe(variant: Variant, view: KerPlop, seat: int | None, deciding: bool) -> dict[str, Any]:

@@ -87,7 +87,8 @@ class Final(Records):
 
     def introduce(self) -> dict[str, Any]:
         name = self.library.offer_for_saved(self.contest.game).name
-        return {"title": title(name, self.variant), "names": self.names, "changed": self.changed}
+        seats = [self.variant.template.seat_name(seat) for seat in (0, 1)]
+        return {"title": title(name, self.variant), "seats": seats, "names": self.names, "changed": self.changed}
 
     def play(self, number: int) -> dict[str, Any]:
         sides, winner, note = (number % 2, 1 - number % 2), None, None

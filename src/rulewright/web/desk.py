@@ -45,6 +45,7 @@ class Desk:
             "seats": [variant.template.seat_name(seat) for seat in range(variant.seats)],
             "players": _usual_players(variant),
             "bots": about.bots | {name: variant.sentence(bot) for name, bot in files.items() if bot},
+            "params": dict(sorted(about.params.items(), key=lambda each: each[0] == "max_turns")),
             "setups": list(offer.setups),
             "choices": {name: param.choices for name, param in variant.params.items() if param.choices},
         }

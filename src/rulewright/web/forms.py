@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from starlette.requests import Request as Http
 
 from rulewright.engine.errors import InputError
@@ -77,7 +77,7 @@ class Act(Advance):
     """An action, as a place in the game's menu or as its numbers."""
 
     option: int | None = None
-    cells: Annotated[list[int], Field(max_length=1024)] | None = None
+    cells: Annotated[list[Annotated[int | bool, AfterValidator(int)]], Field(max_length=1024)] | None = None
 
 
 class Reveal(Form):

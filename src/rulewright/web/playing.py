@@ -40,6 +40,11 @@ def ending(game: Any, outcomes: dict[Any, str]) -> dict[str, Any] | None:
     return {"outcome": outcomes.get(game.outcome, game.outcome.name.lower()), "winner": winner, "turns": game.turns}
 
 
+def last_step(match: Match, end: int) -> Played:
+    """The actions of the step that ends with action number `end`. They are for onlookers alone."""
+    return match.actions[max(0, end - (match.variant.seats if match.game.simultaneous else 1)) : end]
+
+
 def resume(match: Match, played: Played) -> None:
     for seat, cells in played:
         match.submit_cells(seat, cells)
@@ -130,6 +135,7 @@ class Play:
             "view": self.drawing.describe(self._view(seat), seat, seat in waiting),
             "events": events[max(since, len(events) - LONGEST_LOG) :],
             "told": len(events),
+            "played": last_step(match, len(match.actions)) if seat is None else [],
         }
 
     def _view(self, seat: int | None) -> Any:

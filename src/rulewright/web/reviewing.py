@@ -11,7 +11,7 @@ from rulewright.lab.explain import Account, Causes, rule_names, why_event, why_r
 from rulewright.runner.replays import Replay, first_difference
 from rulewright.web.drawing import Drawing
 from rulewright.web.library import Library
-from rulewright.web.playing import LONGEST_LOG, ending, introduction
+from rulewright.web.playing import LONGEST_LOG, ending, introduction, last_step
 
 MOST_ACTIONS = 50_000
 _STEPS_IN_LOG = 12
@@ -92,6 +92,7 @@ class Review:
             "end": ending(game, self.variant.outcomes),
             "view": self.drawing.describe(game, None, False),
             "events": self.match.events[max(first, mark.events - LONGEST_LOG) : mark.events],
+            "played": last_step(self.match, mark.actions),
             "fresh": self._marks[step - 1].events if step else 0,
         }
 

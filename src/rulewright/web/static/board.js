@@ -21,8 +21,8 @@ export async function mountBoard(root, about, act = () => toast("This is only fo
     new Promise((done) => document.head.append(h("link", { rel: "stylesheet", href: `${address}.css`, onload: done, onerror: done })));
   const [code] = await Promise.all([import(own ? `${address}.js` : "./plain.js"), styled]);
   const names = seatNames(about, about.humans?.length === 1 ? about.humans[0] : null);
-  const { seats, players, setup } = about;
-  return Object.assign(code.default(root, { seats, players, setup, names, act }), { names });
+  const { game, seats, players, setup } = about;
+  return Object.assign(code.default(root, { game, seats, players, setup, names, act }), { names });
 }
 
 /** A card beside the board that answers the latest question, until it is closed. */

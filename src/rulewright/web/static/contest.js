@@ -1,5 +1,5 @@
 // Contest day: the standings as games come in, any entrant's games, and the way to a final.
-import { count, h, icon, percent, redraw, sleep } from "./kit.js";
+import { capital, clamp, count, h, icon, percent, redraw, sleep } from "./kit.js";
 import { api, button, dialog, enter, failure, field, heading, main, select } from "./shell.js";
 
 const REFRESH_MS = 1500;
@@ -41,9 +41,11 @@ async function showEntrant(name) {
 }
 
 function ranking(standings) {
-  const least = Math.min(...standings.map(({ low }) => low));
-  const span = Math.max(...standings.map(({ high }) => high)) - least || 1;
-  const along = (rating) => percent((rating - least) / span, 2);
+  // One who has never won lies so far below that all the others would be drawn in a heap.
+  const scaled = standings.filter(({ wins }) => wins > 0 || !standings[0].wins);
+  const least = Math.min(...scaled.map(({ low }) => low));
+  const span = Math.max(...scaled.map(({ high }) => high)) - least || 1;
+  const along = (rating) => percent(clamp(0.06 + (0.94 * (rating - least)) / span, 0, 1), 2);
   const row = (each) =>
     h(
       "tr",
@@ -81,7 +83,7 @@ export default async function contest() {
     const progress = played < total ? `${played.toLocaleString("en")} of ${count(total, "game")} played` : `All ${count(total, "game")} played`;
     redraw(
       head,
-      h("div", h("h1", "Standings"), h("p", `${game}: ${count(standings.length, "entrant")}, ${count(games, "game")} a pair. Choose a name to see its games.`)),
+      h("div", h("h1", "Standings"), h("p", `${capital(game)}: ${count(standings.length, "entrant")}, ${count(games, "game")} a pair. Choose a name to see its games.`)),
       h(".progress", h("small", { role: "status" }, played === total && icon("check"), progress), h("progress", { value: played, max: total, "aria-label": "Games played" })),
     );
     redraw(table, ranking(standings));

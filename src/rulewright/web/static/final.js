@@ -28,9 +28,9 @@ class Final {
   }
 
   drawScore(sides, winners) {
-    const { names, bestOf, title } = this.about;
+    const { names, seats, bestOf, title } = this.about;
     const wins = (side) => winners.filter((winner) => winner === side).length;
-    const corner = (side, seat) => h(".finalist", { style: { "--seat": seatColour(seat) } }, h("h1", names[side]), h("b", wins(side)));
+    const corner = (side, seat) => h(".finalist", { style: { "--seat": seatColour(seat) } }, h("div", h("h1", names[side]), h("small", `playing ${seats[seat]}`)), h("b", wins(side)));
     const mark = (_, number) => {
       const seat = sides.indexOf(winners[number]);
       const sign = number >= winners.length ? number + 1 : seat < 0 ? "=" : icon(seat ? "forward" : "back");

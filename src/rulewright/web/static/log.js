@@ -78,10 +78,12 @@ export class Log {
 
   row(event, old) {
     const rule = event.type === "rule";
-    const onclick = () => {
+    const onclick = async () => {
       this.list.querySelector("[aria-current]")?.removeAttribute("aria-current");
       row.ariaCurrent = "true";
-      this.chosen(event).catch((error) => toast(error.message));
+      await this.chosen(event).catch((error) => toast(error.message));
+      const below = row.getBoundingClientRect().bottom - this.list.getBoundingClientRect().bottom;
+      if (below > 0) this.list.scrollTop += below + 8;
     };
     const row = h(
       "button.event",

@@ -1,21 +1,27 @@
 // The plain view, for a game with no page of its own: its fields as they are declared, and its menu.
-import { capital, h, kbd, keys, redraw, seatColour } from "./kit.js";
+import { capital, h, icon, kbd, keys, redraw, seatColour } from "./kit.js";
 
 const isGroup = (value) => typeof value === "object";
+const isGrid = (value) => Array.isArray(value) && value.length > 1 && value.every((row) => Array.isArray(row) && row.length && row.length === value[0].length);
+const turned = (grid, turns) => (turns ? turned(grid[0].map((_, column) => grid.map((row) => row.at(-1 - column))), turns - 1) : grid);
 const MOST_KEYS = 9;
 
-export default function plainBoard(root, { seats, names, act }) {
+export default function plainBoard(root, { game, seats, names, act }) {
   const [players, fields, menu] = [h(".plain-seats"), h(".plain-fields"), h(".plain-menu")];
   let [options, before, symbols] = [[], undefined, new Map()];
   redraw(root, players, fields, menu);
 
   const isPerSeat = (value) => isGroup(value) && !Array.isArray(value) && `${Object.keys(value).sort()}` === `${[...seats].sort()}`;
 
+  function colourOf(word) {
+    if (!symbols.has(word)) symbols.set(word, symbols.size);
+    return /^[a-z]+$/.test(word) && CSS.supports("color", word) ? `color-mix(in srgb, ${word} 60%, white)` : seatColour(symbols.get(word));
+  }
+
   function cell(value, old) {
     const blank = [0, "none", "no", "empty"].includes(value);
-    if (!blank && !symbols.has(value)) symbols.set(value, symbols.size);
-    const style = blank || value === "?" || symbols.size > 8 ? {} : { "--seat": seatColour(symbols.get(value)) };
-    return h("span.cell", { style, classes: { blank, changed: old !== undefined && old !== value } }, value === "none" || value === "empty" ? "·" : `${value}`);
+    const style = blank || value === "?" || typeof value === "number" ? {} : { "--seat": colourOf(value) };
+    return h("span.cell", { style, title: value, classes: { blank, changed: old !== undefined && old !== value } }, value === "none" || value === "empty" ? "·" : `${value}`);
   }
 
   function show(value, old) {
@@ -29,7 +35,21 @@ export default function plainBoard(root, { seats, names, act }) {
     return h(Array.isArray(value[0]) ? ".rows" : ".items", value.map((item, place) => show(item, old?.[place])));
   }
 
-  const fact = (name, value, old) => h(".fact", h("h4", name), show(value, old));
+  /** Nothing tells which way up a grid is meant, so the user can turn it, and that is remembered. */
+  function fact(name, value, old) {
+    if (!isGrid(value)) return h(".fact", h("h4", name), show(value, old));
+    const store = `${game} ${name} turns`;
+    const turns = Number(localStorage.getItem(store));
+    const onclick = () => {
+      localStorage.setItem(store, (turns + 1) % 4);
+      const next = fact(name, value, old);
+      element.replaceWith(next);
+      next.querySelector("button").focus();
+    };
+    const turn = h("button.quiet.square", { "aria-label": `Turn the ${name}`, title: "Turn it", "data-key": store, onclick }, icon("again"));
+    const element = h(".fact", h("header", h("h4", name), turn), show(turned(value, turns), isGrid(old) ? turned(old, turns) : undefined));
+    return element;
+  }
 
   function choice([option, label], place) {
     return h("button.choice", { "data-key": option, onclick: () => act({ option }) }, h("span", capital(label)), !numeric() && place < MOST_KEYS && kbd(place + 1));

@@ -17,12 +17,13 @@ class Table {
     this.log = new Log(async ({ id }) => this.answer.show("Why it happened", explanation(await this.ask("causes", { event: id }))));
     this.pace = about.humans.length ? null : new Pace(false);
     [this.status, this.stage, this.banner] = [h(".status", { role: "status" }), h(".stage"), h(".banner-slot")];
-    this.hintButton = !this.pace && button("", "bulb", "Hint", () => this.hint());
+    this.hintButton = !this.pace && button("", "bulb", "Hint", () => this.setHinting(!this.hinting), { "aria-pressed": false });
+    this.advice = h("section.card.answer.hints", { hidden: true, "aria-live": "polite" });
     this.hintButton && this.hintButton.append(kbd("H"));
     this.element = h(
       ".table",
       h(".felt", h(".bar", this.status, h(".row", changedParameters(about), this.hintButton, this.pace?.speeds, this.pace?.toggle)), this.banner, this.stage),
-      h("aside", this.log.element, this.answer),
+      h("aside", this.advice, this.log.element, this.answer),
     );
   }
 
@@ -77,6 +78,7 @@ class Table {
     this.seat = seat;
     history.replaceState(null, "", `?seat=${seat}`);
     if (this.about.secretive) this.frame = null;
+    redraw(this.advice);
     return this.run(() => this.ask("look"));
   }
 
@@ -94,11 +96,11 @@ class Table {
     if (previous && state(previous) === state(frame) && this.drawn === this.banner.firstChild) return 0;
     if (previous) this.log.add(frame.events);
     else this.log.show(frame.events);
-    if (this.hinted) this.answer.hidden = true;
-    this.hinted = false;
+    if (!previous) this.answer.hidden = true;
     const detail = (part) => this.ask("detail", { at: frame.at, part }).catch(() => null);
     const pause = this.board.draw({ ...frame, detail, news: previous ? frame.events : [], leap: !previous });
     this.drawStatus();
+    this.hint();
     this.element.dataset.at = frame.at;
     this.element.dataset.state = frame.deciding ? "deciding" : frame.going ? "waiting" : "over";
     return pause;
@@ -111,7 +113,7 @@ class Table {
     const handOver = frame.going && !frame.deciding && frame.waiting.length > 0 && about.secretive;
     const doing = !frame.going ? "Game over" : frame.deciding ? (alone ? "Your move" : `${names[frame.seat]} to move`) : handOver ? "Waiting" : "Playing…";
     redraw(this.status, h("span.chip", `Turn ${frame.turn}`), h("strong", { classes: { yours: frame.deciding } }, doing));
-    if (this.hintButton) this.hintButton.disabled = !frame.deciding;
+    if (this.hintButton) this.hintButton.disabled = !frame.going;
     this.element.classList.toggle("curtained", handOver);
     redraw(this.banner, handOver ? this.curtain(frame.waiting[0]) : !frame.going && this.result(alone ? frame.seat : null));
     this.drawn = this.banner.firstChild;
@@ -143,16 +145,31 @@ class Table {
     return h(".card.result", { classes: { won } }, h(".badge", icon(won ? "cup" : "flag")), words, actions);
   }
 
+  /** Once asked for, hints come with every decision until they are turned off. */
+  setHinting(on) {
+    this.hintButton.ariaPressed = this.hinting = on;
+    this.board.hint?.([]);
+    this.hint();
+  }
+
   async hint() {
-    const { at } = this.frame;
-    this.hinted = true;
-    this.answer.show("Hint", h("p.working", "Working it out. The first hint may have to compile the rules."));
-    const advice = await this.ask("hint", { at }).catch((error) => error);
-    if (this.frame.at !== at) return;
-    if (advice instanceof Error) return this.answer.show("Hint", h("p", `No hint: ${advice.message}`));
+    const { frame, advice: card } = this;
+    card.hidden = !(this.hinting && frame.going);
+    card.inert = !frame.deciding;
+    if (card.hidden || !frame.deciding) return;
+    const current = () => this.hinting && frame.at === this.frame?.at && frame.seat === this.frame.seat;
+    const show = (...content) => current() && redraw(card, h("header", h("h2", "Hint")), h(".body", content));
+    const working = () => show(h("p.working", "Working it out. The first hint may have to compile and solve the game."));
+    const slow = setTimeout(working, card.firstChild ? 200 : 0);
+    card.inert = true;
+    const advice = await this.ask("hint", { at: frame.at }).catch((error) => error);
+    clearTimeout(slow);
+    if (!current()) return;
+    card.inert = false;
+    if (advice instanceof Error) return show(h("p", `No hint: ${advice.message}`));
     const row = ({ cells, text, worth }, place) =>
-      h("button.advice", { onclick: () => this.act({ cells }) }, h("span", place === 0 && icon("star"), capital(text)), h("b", worth));
-    this.answer.show("Hint", advice.map(row));
+      h("button.advice", { onclick: () => this.act({ cells }) }, h("span", place === 0 && icon("star"), capital(text)), h("small", worth));
+    show(advice.map(row));
     this.board.hint?.(advice);
   }
 

@@ -15,6 +15,7 @@ class Viewer {
     this.log = new Log((event) => this.explain(event));
     this.pace = new Pace(true, () => !this.pace.paused && this.wanted === this.last && this.go(0));
     [this.stage, this.place, this.status] = [h(".stage"), h("output"), h(".status")];
+    this.turn = h("input", { type: "number", min: 1, placeholder: "every turn" });
     this.scrubber = h("input", { type: "range", min: 0, max: this.last, value: 0, "aria-label": "Step", oninput: () => this.seek(this.scrubber.valueAsNumber) });
   }
 
@@ -80,7 +81,9 @@ class Viewer {
     this.pause = this.board.draw({ ...frame, detail, leap: !next, news: next ? frame.events.filter(({ id }) => id >= frame.fresh) : [] });
     this.log.show(frame.events, frame.fresh);
     this.place.textContent = frame.step ? `Turn ${frame.turn} of ${this.about.turns.at(-1)}` : "The start";
-    redraw(this.status, frame.end && [h("strong.yours", verdict(frame.end, this.board.names)), h("small", `after ${count(frame.end.turns, "turn")}`)]);
+    const ending = frame.end && [h("strong.yours", verdict(frame.end, this.board.names)), h("small", `after ${count(frame.end.turns, "turn")}`)];
+    redraw(this.status, ending ?? (frame.step === this.last && [h("strong", "The record stops here"), h("small", "before the game's end")]));
+    this.turn.value = frame.turn || 1;
     this.element.dataset.step = frame.step;
     clearTimeout(this.noting);
     this.noting = setTimeout(() => history.replaceState(null, "", `#${frame.step}`), 150);
@@ -92,14 +95,13 @@ class Viewer {
 
   asking() {
     const rules = select("Rule", this.about.rules);
-    const whole = h("input", { type: "checkbox" });
     const ask = async () => {
-      const [rule, turn] = [rules.value, whole.checked ? 0 : this.frame.turn];
+      const [rule, turn] = [rules.value, Number(this.turn.value)];
       const { sentence, summary, reasons, left_out: more } = await api(`${this.path}/why-not?rule=${encodeURIComponent(rule)}&turn=${turn}`);
       const list = reasons.length > 0 && h("ul.reasons", reasons.map((reason) => h("li", withCode(reason))), more > 0 && h("li", `And ${more} more.`));
       this.answer.show(`${rule}, ${turn ? `turn ${turn}` : "in the whole game"}`, sentence && h("blockquote", sentence), h("strong", summary), list);
     };
-    return rules.length > 0 && h("section.card.asking", h("h2", "Why did a rule not act?"), h(".with-button", rules, button("", "search", "Ask", ask)), h("label.check", whole, "in the whole game, not just this turn"));
+    return rules.length > 0 && h("section.card.asking", h("h2", "Why did a rule not act?"), rules, h("label.check", "in turn", this.turn), button("", "search", "Ask", ask));
   }
 
   async takeOver() {

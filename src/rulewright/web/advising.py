@@ -1,0 +1,42 @@
+"""Hints, in a worker of their own, since solving a game can take a while."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rulewright.engine.errors import IllegalActionError
+from rulewright.runner.match import Match
+from rulewright.runner.players import Player, Request, seated
+from rulewright.solver import hints
+from rulewright.web.playing import Played, resume
+
+
+class Adviser:
+    def __init__(self, request: Request) -> None:
+        self.variant, self.players = request.resolve(humans=True)
+        self._adviser: hints.Adviser | None = None
+        self._match: Match | None = None
+
+    def _match_after(self, seed: int, index: int, played: Played) -> Match:
+        """The last one is played on, if it was the same game."""
+        match = self._match
+        if not match or (match.seed, match.index, match.actions) != (seed, index, played[: len(match.actions)]):
+            match = Match(self.variant, [Player(each.name, None) for each in self.players], seed, index, recorder=None)
+        resume(match, played[len(match.actions) :])
+        self._match = match
+        return match
+
+    def hint(self, seat: int | None, at: int, seed: int, index: int, played: Played) -> list[dict[str, Any]]:
+        match = self._match_after(seed, index, played)
+        if at != len(played) or seat is None or seat not in match.waiting() or self.players[seat].bot:
+            raise IllegalActionError("It is not this seat's turn to decide.")
+        self._adviser = self._adviser or hints.Adviser(self.variant, seated(self.variant, self.players))
+        view, shape = match.view(seat), self.variant.catalogue.action
+        return [
+            {
+                "cells": shape.flatten(view._world, advice.action),
+                "text": view.describe_action(seat, advice.action),
+                "worth": advice.words,
+            }
+            for advice in self._adviser.advise(match.game, seat)
+        ]
