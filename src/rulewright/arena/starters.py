@@ -10,19 +10,14 @@ from pathlib import Path
 from string import Template
 
 from rulewright.engine.errors import InputError
-from rulewright.engine.files import is_file_name, registered_games
+from rulewright.engine.files import registered_games, test_beside, write_new
 from rulewright.engine.variant import Variant
 
 
 def new_bot(game: str | Path, file: str | Path) -> list[Path]:
     """Writes the bot and its test, and returns their paths. No file is ever replaced."""
     variant, file = Variant(game), Path(file)
-    test = file.with_name(f"test_{file.stem.replace('.', '_')}.py") if file.name else file
-    if not is_file_name(file.name):
-        raise InputError(f"{file}: a bot's file must end in .py.")
-    for each in (file, test):
-        if os.path.lexists(each):
-            raise InputError(f"{each} is there already. Choose another name.")
+    test = test_beside(file, "bot")
     installed = variant.name in registered_games()
     given = repr(variant.name if installed else Path(os.path.relpath(variant.name, file.parent)).as_posix())
     template = "test_contestant" if variant.seats == 2 else "test_player"
@@ -30,13 +25,7 @@ def new_bot(game: str | Path, file: str | Path) -> list[Path]:
         file: _own_starter(variant) or _plain_starter(variant, installed),
         test: _filled(template, game=given if installed else f"HERE / {given}", file=repr(file.name)),
     }
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        for path, text in texts.items():
-            path.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"{error.filename}: cannot be written: {error.strerror}.") from None
-    return list(texts)
+    return write_new(texts)
 
 
 def _filled(template: str, **words: str) -> str:

@@ -10,7 +10,6 @@ Nothing happens unless the test says so: a turn does not end by itself, and the 
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -27,11 +26,9 @@ from rulewright.chronicle.vocabulary import Weapon
 from rulewright.engine.dice import stream
 from rulewright.engine.files import load_file
 from rulewright.engine.recording import Event, Recorder
+from rulewright.testing.scripts import Rolls, rolling
 
 __all__ = ["HITS", "MISSES", "OPEN_FIELD", "Scene", "load_file", "member"]
-
-Rolls = Iterable[int] | None
-"""The faces that the dice will show, in order. All must be used. With None, the dice fall by the scene's seed."""
 
 HITS, MISSES = 100, 1
 """Faces for a roll to hit."""
@@ -114,18 +111,13 @@ class Scene:
     @contextmanager
     def rolling(self, rolls: Rolls) -> Iterator[None]:
         """Scripts the dice for verbs that a test calls itself, such as `take_damage`."""
-        world = self.game._world
-        if world.script is not None and rolls is None:
+        if self.game.scripted and rolls is None:
             yield
             return
-        world.script = script = None if rolls is None else deque(rolls)
-        self.game._begin_step()
-        try:
+        with rolling(self.game, rolls):
+            self.game._begin_step()
             yield
-        finally:
-            world.script = None
-        self.game._end_step()
-        assert not script, f"These scripted rolls were never made: {list(script)}."
+            self.game._end_step()
 
     def end_turn(self, rolls: Rolls = None) -> None:
         """Ends the present turn, and starts the next."""

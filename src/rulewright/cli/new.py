@@ -11,6 +11,20 @@ command = typer.Typer(help="Make a working starting point, with a test beside it
 FileArgument = Annotated[Path, typer.Argument(metavar="FILE.py", help="The file to make.")]
 
 
+@command.command("game")
+def game(file: FileArgument, as_json: o.JsonOption = False) -> None:
+    """Make a small game to change into your own."""
+    import shlex
+
+    from rulewright.testing.starters import new_game
+
+    files = new_game(file)
+    if as_json:
+        print_json({"files": files})
+    else:
+        say(f"Made {files[0]} and {files[1]}. Try it with:\n  rulewright play {shlex.quote(str(files[0]))}")
+
+
 @command.command("bot")
 def bot(game: o.GameArgument, file: FileArgument, as_json: o.JsonOption = False) -> None:
     """Make a bot that plays GAME."""

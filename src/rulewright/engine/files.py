@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import tomllib
 import traceback
@@ -39,6 +40,27 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: this is not valid TOML: {error}.") from None
     except (RecursionError, ValueError):
         raise InputError(f"{path}: a value is too long or too deeply nested.") from None
+
+
+def test_beside(file: Path, what: str) -> Path:
+    """Where the test of a new game or bot goes."""
+    if not is_file_name(file.name):
+        raise InputError(f"{file}: a {what}'s file must end in .py.")
+    return file.with_name(f"test_{file.stem.replace('.', '_')}.py")
+
+
+def write_new(texts: dict[Path, str]) -> list[Path]:
+    """Writes nothing if any of the files is there already."""
+    for path in texts:
+        if os.path.lexists(path):
+            raise InputError(f"{path} is there already. Choose another name.")
+    try:
+        for path, text in texts.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"{error.filename}: cannot be written: {error.strerror}.") from None
+    return list(texts)
 
 
 def describe_failure(error: BaseException) -> str:

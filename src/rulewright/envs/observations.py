@@ -105,6 +105,8 @@ class Observer:
         self.menu_size: int = variant.template.menu_size
         self._ordinals: dict[int, int] = {}
         self._counts: dict[type, int] = {}
+        self.history: list[str] = []
+        """The History fields that are observed."""
         fields = self._field_cells(history)
         rows = [self._rule_cells(kind) for kind in catalogue.kinds] if self.rules else [[]]
         width = max(map(len, rows))
@@ -126,22 +128,17 @@ class Observer:
         return self.table[MOST_SEEN]
 
     def _field_cells(self, history: bool) -> list[Cell]:
-        variant = self._variant
-        fields, regions = layout(variant.game_class).fields, (Region.POSITION, Region.RUN)[: 1 + history]
-        unseen = {
-            at
-            for start, length, knower in variant.catalogue.hidden
-            if knower < 0
-            for at in range(start, start + length)
-        }
-        cells = [Cell("seat", shapes.WHOLE, fields["seat"].offset)] * (
-            variant.seats > 1 and not variant.game_class.simultaneous
-        )
+        game, seats, hidden = self._variant.game_class, self._variant.seats, self._variant.catalogue.hidden
+        fields, regions = layout(game).fields, (Region.POSITION, Region.RUN)[: 1 + history]
+        unseen = {at for start, length, knower in hidden if knower < 0 for at in range(start, start + length)}
+        cells = [Cell("seat", shapes.WHOLE, fields["seat"].offset)] if seats > 1 and not game.simultaneous else []
         for name, field in fields.items():
             if field.declared_by is not Game and field.region in regions:
-                own = list(self._cells(Cell(name.lstrip("_"), field.shape, field.offset)))
-                cells += [cell for cell in own if cell.at not in unseen and name not in variant.game_class.unobserved]
-        return [Cell("you", shapes.WHOLE, 0)] * (variant.seats > 1 or not cells) + cells
+                own = self._cells(Cell(name.lstrip("_"), field.shape, field.offset))
+                seen = [cell for cell in own if cell.at not in unseen and name not in game.unobserved]
+                self.history += [name] if seen and field.region is Region.RUN else []
+                cells += seen
+        return [Cell("you", shapes.WHOLE, 0), *cells] if seats > 1 or not cells else cells
 
     def _rule_cells(self, kind: type) -> list[Cell]:
         if not issubclass(kind, Rule):

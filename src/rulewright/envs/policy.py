@@ -42,6 +42,8 @@ class _Eyes:
         return self._routine.bind(view._world.cells, observer.table, sight, mask.view(np.uint8)), sight, mask
 
     def see(self, view: Game[Any]) -> tuple[Numbers, Numbers]:
+        for name in self._observer.history:
+            getattr(view, name)  # So that the solver, which watches these attributes, knows that they are read.
         look, sight, mask = self._bound(view)
         try:
             look()

@@ -1,0 +1,6 @@
+"""For testing a game: scripted play, and the contract that every tool relies on."""
+
+from rulewright.testing.contract import ContractError, check_game
+from rulewright.testing.scripts import act, start
+
+__all__ = ["ContractError", "act", "check_game", "start"]

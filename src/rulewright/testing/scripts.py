@@ -1,0 +1,54 @@
+"""Plays a game by hand, interpreted, with dice that show what the test says."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar, overload
+
+from rulewright.engine.dice import stream
+from rulewright.engine.game import Game
+from rulewright.engine.variant import GameName, Variant
+
+A = TypeVar("A")
+G = TypeVar("G", bound=Game[Any])
+Rolls = Iterable[int] | None
+"""The faces that the dice will show, in order. All must be used. With None, the dice fall by the seed."""
+
+
+@contextmanager
+def rolling(game: Game[Any], rolls: Rolls) -> Iterator[None]:
+    world = game._world
+    world.script = script = None if rolls is None else deque(rolls)
+    try:
+        yield
+    finally:
+        world.script = None
+    if script:
+        raise AssertionError(f"These scripted rolls were never made: {list(script)}.")
+
+
+@overload
+def start(game: type[G], *, rolls: Rolls = None, seed: int = 0, **options: Any) -> G: ...
+@overload
+def start(game: str | Path, *, rolls: Rolls = None, seed: int = 0, **options: Any) -> Any: ...
+def start(game: GameName, *, rolls: Rolls = None, seed: int = 0, **options: Any) -> Any:
+    """A game at its first decision, whose fields may be read and set. `options` are a Variant's, such as `set`."""
+    started = Variant(game, **options).empty()
+    with rolling(started, rolls):
+        started.reset(stream(seed, 0, 0))
+    return started
+
+
+def act(game: Game[A], *actions: A, rolls: Rolls = None) -> None:
+    """Plays each action for whoever must decide. In a simultaneous game, give one for each seat in turn."""
+    together = game.seats if game.simultaneous else 1
+    if len(actions) % together:
+        raise ValueError(f"All {together} seats choose at once, but there are {len(actions)} actions.")
+    with rolling(game, rolls):
+        for first in range(0, len(actions), together):
+            for offset, action in enumerate(actions[first : first + together]):
+                game.submit(game.seat + offset, action)
+            game.step()
