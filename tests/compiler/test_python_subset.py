@@ -283,6 +283,35 @@ def tables_and_maybes(game, a, b):
     return left + right + found[0] + (found == (2, 10))
 
 
+class Span(NamedTuple):
+    low: int
+    high: int
+
+    def __iter__(self):
+        yield from range(self.low, self.high)
+
+    def __len__(self):
+        return max(0, self.high - self.low)
+
+    def __contains__(self, number):
+        return self.low <= number < self.high
+
+    def __getitem__(self, index):
+        return self.low + index
+
+
+def fill(node, **fields):
+    for name, value in fields.items():
+        setattr(node, name, value)
+
+
+def own_sequences_and_keywords(game, a, b):
+    span = Span(a, b)
+    fill(game.nodes[0])
+    fill(game.nodes[0], next=None, weight=sum(span) + len(span) + 100 * (3 in span) + span[4])
+    return game.nodes[0].weight + (max(span) if span else -1)
+
+
 class Size(IntEnum):
     SMALL = 1
     LARGE = 5
@@ -341,6 +370,7 @@ CASES = (
     shorthands, loop_elses, tables_and_maybes, own_meanings, list_methods,
     division, bits, powers, floats, truth, loops, generators, maybe_unset, optionals, swaps, enums, records, arrays,
     references, constants, classes, flags, recursion,
+    own_sequences_and_keywords,
 )  # fmt: skip
 
 

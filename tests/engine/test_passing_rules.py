@@ -1,6 +1,8 @@
 """Rules that may be done as soon as they are activated, and finding the rules that wait for an event."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from rulewright import EventType, Game, InputError, Rule, Variant
 from rulewright.chronicle import Encounter
@@ -24,9 +26,13 @@ class Holds(Rule):
         self.queue.attach(Brief, holder=self)
 
 
+class Sought(Rule):
+    on, overrides, _sought = BELL, EventType("gong"), True
+
+
 class Bare(Game[int]):
     menu_size = 1
-    content = (Brief, Wide, Holds)
+    content = (Brief, Wide, Holds, Sought)
     count: int
 
 
@@ -63,6 +69,29 @@ def test_a_waiting_rule_can_move_into_the_middle_of_an_ended_one():
     ended[0].end()
     game.queue.tidy()
     assert [rule.first for rule in game.queue.listeners(BELL)] == [0, 10**6, 10**6, 0]
+
+
+@given(st.lists(st.lists(st.sampled_from([Brief, Wide, Holds, Sought]) | st.integers(0, 9), max_size=6), max_size=6))
+def test_the_queue_is_the_same_cells_as_one_that_only_ever_had_what_is_left(steps):
+    variant = Variant(Bare)
+    game, fresh = variant.start(), variant.start()
+    for step in steps:
+        for change in step:
+            outermost = [rule for rule in game.queue if rule.holder is None]
+            if not isinstance(change, int):
+                game.queue.attach(change)
+            elif outermost:
+                outermost[change % len(outermost)].end()
+        game.queue.tidy()
+    for rule in game.queue:
+        if rule.holder is None:
+            fresh.queue.attach(type(rule))
+    fresh.count = game.count
+    ours, theirs = (
+        [each._world.cells[at : at + n].tolist() for at, n in each.position_runs()] for each in (game, fresh)
+    )
+    assert ours == theirs
+    assert [type(rule) for rule in game.queue.sought()].count(Sought) == kinds(game).count(Sought)
 
 
 def test_a_ready_setup_can_be_given_by_name():

@@ -6,6 +6,7 @@ import ast
 import inspect
 import sys
 import typing
+from collections import namedtuple
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from functools import cache
 from types import FunctionType, MethodType
 from typing import Any
 
+from rulewright.compiler import prelude
 from rulewright.compiler.code import Block, Function, IfRead
 from rulewright.compiler.conversions import join, running_type
 from rulewright.compiler.flow import RetryError, UnreachableError
@@ -85,6 +87,13 @@ def annotation_of(function: FunctionType, name: str) -> Any:
         return resolve(function.__annotations__[name], function)
     except (KeyError, NameError, TypeError, AttributeError):
         return Any
+
+
+@cache
+def _keywords(names: tuple[str, ...]) -> type:
+    """What `**name` is in compiled code: a record, which has the `items` of a dict."""
+    record = namedtuple("keywords", names, rename=True)  # type: ignore[misc]
+    return type(f"({', '.join(names)})", (record,), {"names": names, "items": prelude.keyword_items})
 
 
 _signature = cache(inspect.signature)
@@ -191,8 +200,9 @@ class Calls(Operators):
         bound = {}
         for name, parameter in signature.parameters.items():
             if parameter.kind is parameter.VAR_KEYWORD:
-                raise UnsupportedError(f"{function.__qualname__} takes **{name}, which does not compile")
-            if parameter.kind is parameter.VAR_POSITIONAL:
+                named = given.get(name, {})
+                bound[name] = pack(list(named.values()), _keywords(tuple(named)))
+            elif parameter.kind is parameter.VAR_POSITIONAL:
                 bound[name] = pack(list(given.get(name, ())))
             else:
                 bound[name] = given[name] if name in given else known(parameter.default)

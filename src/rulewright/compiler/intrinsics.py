@@ -95,7 +95,7 @@ def _reversed(to: Calls, items: Value) -> Value:
 
 @intrinsic(zip)
 def _zip(to: Calls, *columns: Value, strict: Value | None = None) -> Value:
-    rows = [unpack(column) for column in columns]
+    rows = [None if to.has_method(column, "__iter__") else unpack(column) for column in columns]
     if all(row is not None for row in rows) and len({len(row or ()) for row in rows}) == 1:
         return pack([pack(list(items)) for items in zip(*rows, strict=True)])
     return to.call(known(prelude.paired), list(columns), {"strict": strict or known(False)})
@@ -115,7 +115,7 @@ def _extreme(beats: ast.cmpop, to: Calls, *values: Value, default: Value | None 
         pairs = zip(kind.slots, to.convert(other, kind).parts, to.convert(best, kind).parts, strict=True)
         return Value(kind, tuple(to.select(slot, wins.code, new, old) for slot, new, old in pairs))
 
-    items = unpack(values[0]) if len(values) == 1 else values
+    items = values if len(values) != 1 else None if to.has_method(values[0], "__iter__") else unpack(values[0])
     if items:
         return reduce(better, items)
     manner = known(isinstance(beats, ast.Gt)), known(False), default or known(prelude.NO_DEFAULT)
@@ -213,6 +213,14 @@ def _type(to: Calls, value: Value) -> Value:
     if not isinstance(value.type, View):
         raise UnsupportedError(f"type() of {value.type} does not compile")
     return to.class_of(value)
+
+
+@intrinsic(setattr)
+def _setattr(to: Calls, holder: Value, name: Value, value: Value) -> Value:
+    if not name.is_known:
+        raise UnsupportedError("setattr() compiles only with a constant name")
+    to.set_attribute(holder, name.known, value)
+    return known(None)
 
 
 @intrinsic(typing.cast)

@@ -198,14 +198,14 @@ class Operators(Attributes):
         return boolean(f"({self.number(left).code} == {self.number(right).code})")
 
     def contains(self, holder: Value, item: Value) -> Value:
+        if self.has_method(holder, "__contains__"):
+            return self.truth(self.attribute(holder, "__contains__", ([item], {})))
         if holder.is_known and isinstance(holder.known, frozenset | range) and len(holder.known) <= 64:
             holder = known(tuple(sorted(holder.known, key=repr)))
         items = unpack(holder)
         if items is not None:
             item = self.hold(item)
             return _combined([self.equal(each, item) for each in items], every=False)
-        if self.has_method(holder, "__contains__"):
-            return self.truth(self.attribute(holder, "__contains__", ([item], {})))
         return self.call(known(prelude.contains), [holder, item], {})
 
     def length(self, value: Value) -> Value:
@@ -214,7 +214,8 @@ class Operators(Attributes):
             _refuse_changeable(value.known)
             return self.fold(len, value.known)
         if isinstance(value.type, Tuple):
-            return known(len(value.type.items))
+            own = self.has_method(value, "__len__")
+            return self.attribute(value, "__len__", ([], {})) if own else known(len(value.type.items))
         return (
             integer(value.code)
             if isinstance(value.type, Table | Buffer)
@@ -227,7 +228,7 @@ class Operators(Attributes):
             _refuse_changeable(holder.known)
         if holder.is_known and index.is_known:
             return self.fold(operator.getitem, holder.known, index.known)
-        items = unpack(holder)
+        items = None if self.has_method(holder, "__getitem__") else unpack(holder)
         if items is not None and index.is_known:
             chosen = self.fold(operator.getitem, range(len(items)), index.known).known
             return pack([items[each] for each in chosen]) if isinstance(chosen, range) else items[chosen]

@@ -42,6 +42,10 @@ def paired(left: Any, right: Any, strict: bool = False) -> Iterator[tuple[Any, A
         yield left[index], right[index]
 
 
+def keyword_items(keywords: Any) -> Any:
+    return zip(keywords.names, keywords, strict=True)
+
+
 def contains(items: Any, wanted: Any) -> bool:
     for item in items:
         if item == wanted:

@@ -210,7 +210,7 @@ class Translator(Expressions):
         items = self.present(items)
         if items.is_known and isinstance(items.known, type) and issubclass(items.known, Enum):
             items = known(tuple(items.known))
-        each = unpack(items)
+        each = None if self.has_method(items, "__iter__") else unpack(items)
         if each is not None and (not items.is_known or len(each) <= _MOST_UNROLLED or not _fits_a_table(items)):
             for item in each:
                 body(item)

@@ -41,7 +41,7 @@ K = TypeVar("K", bound=Kind)
 MOST_SEATS = 8
 MOST_DECISIONS = 100_000
 """In one turn. Past this the game is unfinished."""
-BLANK_WIDTH = 5
+BLANK_WIDTH = 6
 """The cells that every Rule has."""
 _ANY_CHARACTER = Maybe(Reference(None))
 
@@ -97,7 +97,7 @@ class Game(Struct, Generic[A]):
     empty_setup: ClassVar[str] = ""
     """If given, a setup file with nothing in it is refused with these words."""
     max_rules: ClassVar[int] = 256
-    """Room for attached rules, at eight cells and two TurnEvents each."""
+    """Room for attached rules, at nine cells and two TurnEvents each."""
     unobserved: ClassVar[tuple[str, ...]] = ()
     """Fields that follow from the others, and are left out of an environment's observations."""
     character_class: ClassVar[type[Entity]] = Entity
@@ -465,4 +465,4 @@ class _EventFields(dict[str, Any]):
 
 @cache
 def _queue_class(max_rules: int) -> type:
-    return type("TurnQueue", (TurnQueue,), {"_waiting": size(2 * max_rules), "_rows": size(8 * max_rules)})
+    return type("TurnQueue", (TurnQueue,), {"_waiting": size(2 * max_rules), "_rows": size(9 * max_rules)})

@@ -28,8 +28,8 @@ MOST_KINDS, MOST_EVENT_TYPES = 1_024, 128
 MOST_COUNTED_ACTIONS = 64
 CHOSEN, FAILED = -1, -2
 ALTERED, CANCELLED = MOST_EVENT_TYPES, 2 * MOST_EVENT_TYPES
-_ENDED = 4  # The cell of Rule.ended, where `tidy` notes a rule's new address.
-_NEXT = 4  # The cell of Waiting.next.
+_HELD, _ENDED = 4, 5  # The cells of Rule._held and of Rule.ended, where `tidy` notes a rule's new address.
+_NEXT, _PREVIOUS = 4, 5  # Cells of Waiting.
 
 
 class Waiting(Entity):
@@ -40,6 +40,8 @@ class Waiting(Entity):
     key: int
     once: bool
     next: Waiting | None
+    previous: Waiting | None
+    """For the first of a chain, the last."""
 
 
 class Posting(Entity):
@@ -92,6 +94,8 @@ class Audit(Struct):
 class TurnQueue(Struct):
     _untidy_from: int
     """The address of the first row that `tidy` must look at, or 0 when nothing has ended."""
+    _sought_from: int
+    """The address of the oldest row whose class is `_sought`, or 0."""
     _heads: List[Waiting | None] = size(2 * MOST_EVENT_TYPES)
     _waiting: List[Waiting] = size(1)
     _rows: List[int] = size(1)
@@ -101,6 +105,18 @@ class TurnQueue(Struct):
     def __iter__(self) -> Iterator[Rule[Any]]:
         """The rules in play, oldest first."""
         yield from self._since(address(self._rows) + 1)
+
+    def sought(self) -> Iterator[Rule[Any]]:
+        """The rules from the oldest that is `_sought` onward, so that older ones add nothing to a search."""
+        yield from self._since(self._sought_from or address(self._rows) + len(self._rows) + 1)
+
+    def held_by(self, holder: Rule[Any]) -> Iterator[Rule[Any]]:
+        at = address(holder)
+        while holder._held and at <= address(self._rows) + len(self._rows):
+            rule = view_at(Rule, self, at)
+            if rule.holder is holder and not rule.ended:
+                yield rule
+            at += rule._width()
 
     def _since(self, at: int) -> Iterator[Rule[Any]]:
         while at <= address(self._rows) + len(self._rows):
@@ -134,7 +150,14 @@ class TurnQueue(Struct):
         poke(self, at, blank._number)
         rule = view_at(Rule, self, at)
         rule.holder = holder
+        self._count_held(holder, 1)
+        if not self._sought_from and blank._sought:
+            self._sought_from = at
         return rule
+
+    def _count_held(self, holder: Rule[Any] | None, change: int) -> None:
+        if holder is not None and address(holder) > address(self._rows):  # A fixed rule never ends.
+            poke(self, address(holder) + _HELD, holder._held + change)
 
     def activate(self, rule: Rule[Any]) -> None:
         if rule.holder is not None and rule.holder.ended:
@@ -159,25 +182,26 @@ class TurnQueue(Struct):
         """Discards a rule that waits for no event and holds no other. True if it is still in play."""
         if rule.ended:
             return False
+        if rule._held:
+            return True
         for index in range(first_waiting, len(self._waiting)):
             if self._waiting[index].rule is rule:
                 return True
-        at, end = address(rule) + rule._width(), address(self._rows) + len(self._rows)
-        if at > end:
-            self._rows.truncate(address(rule) - address(self._rows) - 1)
+        if address(rule) + rule._width() <= address(self._rows) + len(self._rows):
+            self.discard(rule)
             return False
-        while at <= end:
-            other = view_at(Rule, self, at)
-            if other.holder is rule and not other.ended:
-                return True
-            at += other._width()
-        self.discard(rule)
+        self._count_held(rule.holder, -1)
+        if self._sought_from == address(rule):
+            self._sought_from = 0
+        self._rows.truncate(address(rule) - address(self._rows) - 1)
         return False
 
     def discard(self, rule: Rule[Any]) -> None:
         """Ends a rule that holds no other, without telling it or the recording."""
-        poke(self, address(rule) + _ENDED, 1)
-        self._mark_untidy(address(rule))
+        if not rule.ended:
+            poke(self, address(rule) + _ENDED, 1)
+            self._count_held(rule.holder, -1)
+            self._mark_untidy(address(rule))
 
     def end(self, rule: Rule[Any]) -> None:
         if rule.ended:
@@ -185,10 +209,10 @@ class TurnQueue(Struct):
         if not address(self._rows) < address(rule) <= address(self._rows) + len(self._rows):
             raise ValueError("only an attached rule can end")
         rule.ended = True
+        self._count_held(rule.holder, -1)
         self._mark_untidy(address(rule))
-        for other in self._since(address(rule)):
-            if other.holder is rule:
-                self.end(other)
+        for other in self.held_by(rule):
+            self.end(other)
         outer, acts = self.enter(rule, "deactivate")
         rule.deactivate()
         self.leave(rule, outer, acts)
@@ -230,15 +254,28 @@ class TurnQueue(Struct):
             self.game.recorder.placed(rule, event_type, target)
 
     def _chain(self, waiting: Waiting) -> None:
-        while len(self._heads) <= waiting.key:
-            self._heads.append(None)
-        last = self._heads[waiting.key]
-        if last is None:
-            self._heads[waiting.key] = waiting
-            return
-        while last.next is not None:
-            last = last.next
-        last.next = waiting
+        if len(self._heads) <= waiting.key:
+            lacking = waiting.key + 1 - len(self._heads)
+            clear_cells(self, self._heads._extend(lacking), lacking)
+        at, head = address(waiting), address(self._heads) + 1 + waiting.key
+        first = peek(self, head)
+        poke(self, at + _NEXT, 0)
+        if first:
+            last = peek(self, first + _PREVIOUS)
+            poke(self, last + _NEXT, at)
+            poke(self, at + _PREVIOUS, last)
+            poke(self, first + _PREVIOUS, at)
+        else:
+            poke(self, head, at)
+            poke(self, at + _PREVIOUS, at)
+
+    def _unchain(self, last: Waiting) -> None:
+        head, previous = address(self._heads) + 1 + last.key, peek(self, address(last) + _PREVIOUS)
+        if previous == address(last):
+            poke(self, head, 0)
+        else:
+            poke(self, previous + _NEXT, 0)
+            poke(self, peek(self, head) + _PREVIOUS, previous)
 
     def listeners(self, event_type: EventType, target: Any = None) -> Iterator[Rule[Any]]:
         """The attached rules that wait for `event_type` to happen to `target`, oldest first, overrides aside."""
@@ -404,7 +441,7 @@ class TurnQueue(Struct):
 
     def clear(self) -> None:
         """Forgets every rule, without telling it. No attached rule may be running."""
-        self._untidy_from = 0
+        self._untidy_from = self._sought_from = 0
         self._heads.clear()
         self._waiting.clear()
         self._rows.clear()
@@ -417,9 +454,13 @@ class TurnQueue(Struct):
         self._untidy_from = 0
         first = address(self._rows) + 1
         end, at, to = first + len(self._rows), start, start
+        if self._sought_from >= start:
+            self._sought_from = 0
         while at < end:
             width, ended = view_at(Rule, self, at)._width(), peek(self, at + _ENDED)
             poke(self, at + _ENDED, 0 if ended else to)
+            if not (self._sought_from or ended) and view_at(Rule, self, at)._sought:
+                self._sought_from = to
             to += 0 if ended else width
             at += width
         self._tidy_waiting(start, end)
@@ -451,23 +492,26 @@ class TurnQueue(Struct):
             poke(self, link, peek(self, rule + _ENDED))
 
     def _tidy_waiting(self, start: int, end: int) -> None:
+        """Those older than the first that has lost its rule stay where they are, chained as they are."""
         stride, first = self._waiting._stride, address(self._waiting) + 1
-        at, to, keys = first, first, 0
-        for _ in range(len(self._waiting)):
-            self._forward(at, start, end)
-            if peek(self, at):  # Not `waiting.rule`: the rule has yet to move to its new address.
-                if to != at:
-                    copy_cells(self, to, self, at, stride)
-                keys = max(keys, view_at(Waiting, self, to).key + 1)
-                to += stride
-            at += stride
-        if to == at:
+        to, stop = first, first + len(self._waiting) * stride
+        while to < stop:
+            self._forward(to, start, end)
+            if not peek(self, to):  # Not `waiting.rule`: the rule has yet to move to its new address.
+                break
+            to += stride
+        if to == stop:
             return
+        for at in range(stop - stride, to - 1, -stride):
+            self._unchain(view_at(Waiting, self, at))
+        for at in range(to + stride, stop, stride):
+            self._forward(at, start, end)
+            if peek(self, at):
+                copy_cells(self, to, self, at, stride)
+                self._chain(view_at(Waiting, self, to))
+                to += stride
         self._waiting.truncate((to - first) // stride)
-        self._heads.clear()
-        heads = self._heads._extend(keys)
-        while to > first:
-            to -= stride
-            head = heads + view_at(Waiting, self, to).key
-            poke(self, to + _NEXT, peek(self, head))
-            poke(self, head, to)
+        keys = len(self._heads)
+        while keys and not peek(self, address(self._heads) + keys):
+            keys -= 1
+        self._heads.truncate(keys)

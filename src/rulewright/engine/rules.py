@@ -42,12 +42,16 @@ class Rule(Kind, Generic[C]):
     """While the game goes on, only the owner's seat is told that this rule acted."""
     _on: ClassVar[tuple[EventType, ...]] = ()
     _overrides: ClassVar[tuple[EventType, ...]] = ()
+    _sought: ClassVar[bool] = False
+    """The game often looks for rules of this class, through `queue.sought()`."""
     _links: ClassVar[tuple[int, ...]]
 
     owner: C
     source: C
     holder: Rule[C] | None
-    """The rule whose end ends this one."""
+    """The rule whose end ends this one. It is given to `attach`, and never changed."""
+    _held: int
+    """How many rules in play have this one as their holder."""
     ended: bool
 
     def __init_subclass__(cls, **options: Any) -> None:
