@@ -67,7 +67,7 @@ class Steal(ActiveAbility):
 
         def activate(self, character: Character) -> None:
             if character.roll_to_hit(self.target) and self.game.tell(STEAL, self.target, character):
-                character.add(Laden).loot = self.target.disarm()
+                character.add(Laden, loot=self.target.disarm())
 
         def worth(self, character: Character, target: Character) -> int:
             return target.expected_weapon_damage(character)

@@ -24,7 +24,7 @@ from rulewright.chronicle import (
     Status,
 )
 from rulewright.chronicle.ai import improvise
-from rulewright.compiler import Routine
+from rulewright.compiler import FaultError, Routine
 from rulewright.engine.dice import stream
 from rulewright.engine.files import load_file
 from rulewright.engine.world import Mode
@@ -36,13 +36,14 @@ COMPILED, INTERPRETED = 2_000, int(os.environ.get("CHRONICLE_INTERPRETED", 40))
 AUDITED = Mode(audited=True)
 more = load_file(HERE.parent.parent / "examples" / "chronicle" / "more_roles.py")
 plain = load_file(HERE / "designs" / "plain_rules.py")
+tricks = load_file(HERE / "designs" / "tricks.py")
 RAGER = Role("rager", plain.Rage, plain.Fury, weapon=GREATAXE, resource=RAGE)
 Banner = more.Banner
 
 
 @cache
 def base():
-    return Variant(Encounter, include=[more, plain.STORMCALLER, RAGER], set={"max_rounds": 15})
+    return Variant(Encounter, include=[more, tricks, plain.STORMCALLER, RAGER], set={"max_rounds": 15})
 
 
 def random_encounter(seed):
@@ -119,7 +120,11 @@ def test_thousands_of_encounters_keep_their_numbers_in_range_and_play_alike_comp
     for seed in range(COMPILED):
         variant = random_encounter(seed)
         variant.install(game._world.cells)
-        trace = compiled(game._world.cells, seed)
+        try:
+            trace = compiled(game._world.cells, seed)
+        except FaultError:
+            play_checked(variant.empty(), seed)  # For its traceback.
+            raise
         if seed < INTERPRETED:
             interpreted = variant.empty(AUDITED)
             assert (play_checked(interpreted, seed), position(interpreted)) == (trace, position(game)), seed

@@ -1,6 +1,6 @@
 """Chronicle, a tactics game built from one-sentence rules. Everything that a designer's file needs is here."""
 
-from rulewright import OVERRIDE, EventType, Param, TurnQueue
+from rulewright import OVERRIDE, Array, Constant, EventType, List, Param, Ref, TurnQueue, size
 from rulewright.chronicle.character import Character
 from rulewright.chronicle.common import Attack, Cooldown, Countdown, Price, SpellAttack, WeaponAttack
 from rulewright.chronicle.content.berserker import BERSERKER, Berserk, Fury, Gut, Rage, Wounded, Wrath
@@ -32,6 +32,7 @@ from rulewright.chronicle.events import (
     TAKE_DAMAGE,
     TurnEvent,
 )
+from rulewright.chronicle.groups import Group
 from rulewright.chronicle.role import Role
 from rulewright.chronicle.rules import (
     ALLY,
@@ -164,6 +165,7 @@ __all__ = [
     "ActiveAbility",
     "Aegis",
     "Armageddon",
+    "Array",
     "Attack",
     "Backstab",
     "Berserk",
@@ -171,6 +173,7 @@ __all__ = [
     "Bound",
     "CallingFire",
     "Character",
+    "Constant",
     "Cooldown",
     "Countdown",
     "DamageType",
@@ -185,13 +188,16 @@ __all__ = [
     "Frozen",
     "Fury",
     "Gate",
+    "Group",
     "Gut",
+    "List",
     "Mend",
     "Param",
     "PassiveAbility",
     "Price",
     "Rage",
     "RaiseDead",
+    "Ref",
     "Resource",
     "Revelation",
     "Role",
@@ -218,4 +224,5 @@ __all__ = [
     "Wrath",
     "distance",
     "shifted",
+    "size",
 ]

@@ -40,7 +40,8 @@ class Greedy(Bot["Encounter", Action]):
         turn.find_walks()
         best, best_worth = END, 0
         for ability in actor.abilities():
-            if not turn.offers(ability):
+            # An ability that cannot say what it is worth gets its chance, and leaves the others theirs.
+            if not turn.offers(ability) or not (view.blank(ability)._advises or self.dice.chance(50)):
                 continue
             targets = view.blank(ability).targets
             for target in view.among(actor._enemies() if targets is SQUARE else using.candidates(actor, ability)):

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from rulewright.chronicle import using
 from rulewright.chronicle.effects import Cooling, Influence, Regeneration
-from rulewright.chronicle.events import DODGE, GAIN_STATUS, HIT, MOVE, READY_ABILITY, SUMMON
+from rulewright.chronicle.events import DODGE, GAIN_STATUS, HIT, MOVE, READY_ABILITY, SUMMON, TurnEvent
+from rulewright.chronicle.groups import Group
 from rulewright.chronicle.role import Role
 from rulewright.chronicle.rules import Ability, ActiveAbility, PassiveAbility, Status
 from rulewright.chronicle.sheet import Sheet
@@ -52,7 +53,7 @@ class Character(Sheet):
                 hit = not hit
                 game.queue.finish(game.begin(HIT if hit else DODGE, target, self))
         running = game.running
-        holder = None if running is None else running.holder
+        holder = None if running is None else running._part_of
         if isinstance(holder, ActiveAbility):
             holder._hit = hit
         return hit
@@ -94,32 +95,43 @@ class Character(Sheet):
 
     # Statuses
 
-    def add(self, kind: type[S], source: Character | None = None) -> S:
-        """Gives it a status, by default from the running rule's owner. One that is refused has already `ended`."""
-        game, queue = self.game, self.game.queue
-        if not game.blank(kind).stacks:
+    def add(self, kind: type[S], source: Character | None = None, **fields: Any) -> S:
+        """Gives it a status, by default from the running rule's owner. One that is refused has already `ended`.
+
+        `fields` are set before the status is activated.
+        """
+        if self.game.blank(kind).unique:
             present = self.find(kind)
             if present is not None:
                 return present
         cause = self._cause(source)
-        if not self.alive or not (cause.alive or game.blank(kind).outlives_source):
-            status = queue.create(kind, self, cause)
-            queue.discard(status)
-            return status
-        event = game.begin(GAIN_STATUS, self, cause)
-        event.status = kind
-        allowed = queue.permits(event) and self.alive
-        status = queue.create(kind, self, cause)
-        if allowed:
-            game._activate_status(status)
-        else:
-            queue.discard(status)
-        queue.finish(event)
+        event = self._offer(kind, cause)
+        status = self.game.queue.create(kind, self, cause)
+        for name, value in fields.items():
+            setattr(status, name, value)
+        self._accept(status, event)
         return status
+
+    def _offer(self, kind: type[Status], source: Character) -> TurnEvent | None:
+        game = self.game
+        if not self.alive or not (source.alive or game.blank(kind).outlives_source):
+            return None
+        event = game.begin(GAIN_STATUS, self, source)
+        event.status = kind
+        game.queue.permits(event)
+        return event
+
+    def _accept(self, status: Status, event: TurnEvent | None) -> None:
+        if event is not None and not event.cancelled and self.alive:
+            self.game._activate_status(status)
+        else:
+            self.game.queue.discard(status)
+        if event is not None:
+            self.game.queue.finish(event)
 
     def statuses(self) -> Iterator[Status]:
         """Oldest first."""
-        for rule in self.game.queue:
+        for rule in self.game.queue.sought():
             if isinstance(rule, Status) and rule.owner is self:
                 yield rule
 
@@ -189,7 +201,7 @@ class Character(Sheet):
 
     def _derive(self) -> None:
         team, ai, hidden, weapon, known = self._home, self._always_ai, False, self._own_weapon, self._learned
-        for rule in self.game.queue:
+        for rule in self.game.queue.sought():
             if isinstance(rule, Influence) and rule.owner is self:
                 other_team, other_weapon = rule._team, rule._weapon
                 team = team if other_team is None else other_team
@@ -213,8 +225,7 @@ class Character(Sheet):
 
     def abilities(self) -> Iterator[type[ActiveAbility]]:
         """Its active abilities, usable now or not."""
-        for ability in self.game.abilities_in(self._known):  # noqa: UP028
-            yield ability
+        yield from self.game.abilities_in(self._known)
 
     def knows(self, ability: type[Ability]) -> bool:
         if issubclass(ability, ActiveAbility):
@@ -278,7 +289,7 @@ class Character(Sheet):
 
     def cooldown(self, ability: type[ActiveAbility]) -> int:
         """How many of its turns must end before the ability can be used."""
-        for rule in self.game.queue:
+        for rule in self.game.queue.sought():
             if isinstance(rule, Cooling) and rule.owner is self and rule._cooled is ability:
                 return rule.turns_left
         return 0
@@ -287,7 +298,7 @@ class Character(Sheet):
         """Sets the ability's cooldown."""
         queue = self.game.queue
         if self._cooling & self.game.bit_of(ability):
-            for rule in queue:
+            for rule in queue.sought():
                 if isinstance(rule, Cooling) and rule.owner is self and rule._cooled is ability:
                     rule.end()
         if turns > 0 and self.alive:
@@ -307,32 +318,18 @@ class Character(Sheet):
     def distance(self, other: Character) -> int:
         return distance(self.square, other.square)
 
-    def enemies(self, within: int = ANY_DISTANCE) -> Iterator[Character]:
-        """Those that it can see, in the order they joined."""
-        for other in self.game.among(self._enemies()):
-            if self.distance(other) <= within:
-                yield other
+    def enemies(self, within: int = ANY_DISTANCE) -> Group:
+        """Those that it can see."""
+        enemies = Group(self.game, self._enemies())
+        return enemies if within >= ANY_DISTANCE else enemies.within(within, self.square)
 
-    def allies(self, within: int = ANY_DISTANCE) -> Iterator[Character]:
+    def allies(self, within: int = ANY_DISTANCE) -> Group:
         """Never itself."""
-        for other in self.game.among(self._allies()):
-            if self.distance(other) <= within:
-                yield other
+        allies = Group(self.game, self._allies())
+        return allies if within >= ANY_DISTANCE else allies.within(within, self.square)
 
     def nearest_enemy(self) -> Character | None:
-        """Ties go to whoever joined first."""
-        nearest: Character | None = None
-        for other in self.enemies():
-            if nearest is None or self.distance(other) < self.distance(nearest):
-                nearest = other
-        return nearest
-
-    def random_enemy(self, within: int = ANY_DISTANCE, excluding: int = 0) -> Character | None:
-        """`excluding` is a mask of characters' bits."""
-        candidates = 0
-        for other in self.enemies(within):
-            candidates |= other.bit & ~excluding
-        return self.game.characters[using.random_bit(candidates, self.game.dice)] if candidates else None
+        return self.enemies().nearest(self.square)
 
     def _enemies(self) -> int:
         return self.game._living & ~self.game._sides[self.team] & ~self.game._stealthed
@@ -458,4 +455,5 @@ class Character(Sheet):
         before = [each for each in self.game.characters if len(names) <= each._index <= self._index]
         return f"{self._role.name.title()} {sum(each._role is self._role for each in before)}"
 
-    __repr__ = __str__
+    def __repr__(self) -> str:
+        return f"<{self}>"

@@ -25,7 +25,7 @@ class Price(Rule):
     def activate(self, character: Character) -> None:
         character.lose(self.resource, self.cost)
 
-    def charges(self, resource: Resource) -> bool:
+    def is_price_in(self, resource: Resource) -> bool:
         return resource is self.resource
 
     def price_tag(self) -> str:
@@ -86,9 +86,9 @@ class Countdown(Rule):
 
     def activate(self, character: Character) -> None:
         # The turn in which the status came is not one of them.
-        self.turns_left = self.duration(character) + (self.on is END_TURN and self.game.turn.will_end_for(character))
+        self.turns_left = self.count_turns(character) + (self.on is END_TURN and self.game.turn.will_end_for(character))
 
-    def duration(self, character: Character) -> int:
+    def count_turns(self, character: Character) -> int:
         return int(self.turns)
 
     def notify(self, event: TurnEvent) -> None:
@@ -99,7 +99,5 @@ class Countdown(Rule):
 
 
 class Attack(ActiveAbility):
-    """Every character has it."""
-
     class Strike(WeaponAttack):
         """Make a weapon attack."""

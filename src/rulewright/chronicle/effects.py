@@ -32,6 +32,7 @@ class Boost(Rule):
 class Influence(Rule):
     """A change of team, controller, weapon, abilities or stealth lasts as long as the rule that made it."""
 
+    _sought = True
     _team: int | None
     _ai: bool
     _controls: bool
@@ -62,7 +63,7 @@ class Regeneration(Rule):
 class Cooling(Rule):
     """A cooldown drops by 1 at the end of each of your turns, and at 0 the ability can be used again."""
 
-    on = END_TURN
+    on, _sought = END_TURN, True
     _cooled: type[ActiveAbility]
     turns_left: int
 

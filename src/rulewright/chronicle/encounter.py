@@ -13,11 +13,13 @@ from rulewright.chronicle.board import MOST_WORDS, Paths, Terrain
 from rulewright.chronicle.bots import Greedy, Random
 from rulewright.chronicle.character import Character
 from rulewright.chronicle.content import ROLES
+from rulewright.chronicle.effects import Boost, Influence
 from rulewright.chronicle.events import END_ENCOUNTER, START_ENCOUNTER, TurnEvent
+from rulewright.chronicle.groups import Group
 from rulewright.chronicle.menu import MOST_ACTIVE_ABILITIES, MOST_CHARACTERS, Menu
 from rulewright.chronicle.role import Role
 from rulewright.chronicle.rules import Ability, ActiveAbility, PassiveAbility, Rule, Status
-from rulewright.chronicle.squares import NOWHERE, Square, distance
+from rulewright.chronicle.squares import NOWHERE, Square
 from rulewright.chronicle.turns import NONE, Action, Round, Turn
 from rulewright.chronicle.using import Question
 from rulewright.chronicle.vocabulary import MOST_RESOURCES, MOST_STATS, SPEED, Resource, Stat
@@ -200,7 +202,7 @@ class Encounter(Game[Action]):
         if not self._lingering:
             return
         for rule in self.queue:
-            if isinstance(rule.holder, ActiveAbility):
+            if isinstance(rule.holder, ActiveAbility) and not isinstance(rule, Boost | Influence):
                 self.queue.release(rule)
         self._lingering = False
         for rule in self.queue:
@@ -227,7 +229,7 @@ class Encounter(Game[Action]):
         event: TurnEvent = self.queue.begin(event_type, target, source, amount)
         running = self.running
         if isinstance(running, Rule):
-            event.ability = running.ability
+            event.ability = running._ability
         if self.recorder is not None and event_type is events.MOVE and target.stealthed:
             self.recorder.events[-1].seen_by = [target.team]
         return event
@@ -254,17 +256,12 @@ class Encounter(Game[Action]):
             mask &= mask - 1
             yield character
 
-    def living(self) -> Iterator[Character]:
-        for character in self.among(self._living & ~self._asked.unseen):  # noqa: UP028
-            yield character
+    def living(self) -> Group:
+        return Group(self, self._living & ~self._asked.unseen)
 
-    def around(self, centre: Square, radius: int, least: int = 0) -> Iterator[Character]:
-        """Everyone from `least` to `radius` away, friend or foe, stealthed or not, as they stand when this begins."""
-        caught = 0
-        for character in self.living():
-            caught |= character.bit if least <= distance(centre, character.square) <= radius else 0
-        for character in self.among(caught):
-            yield character
+    def around(self, centre: Square, radius: int, least: int = 0) -> Group:
+        """Everyone from `least` to `radius` away, friend or foe, stealthed or not."""
+        return self.living().within(radius, centre, least)
 
     def occupant(self, square: Square) -> Character | None:
         for character in self.living():

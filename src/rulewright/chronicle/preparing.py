@@ -10,6 +10,7 @@ from rulewright.chronicle import files
 from rulewright.chronicle.character import Character
 from rulewright.chronicle.encounter import MOST_OPENINGS, During, Encounter, Income, Opening
 from rulewright.chronicle.menu import MOST_ACTIVE_ABILITIES
+from rulewright.chronicle.mistakes import check_rule
 from rulewright.chronicle.role import Role
 from rulewright.chronicle.rules import Ability, ActiveAbility, PassiveAbility, Rule, Status, nested_rules, title
 from rulewright.chronicle.vocabulary import MOST_RESOURCES, MOST_STATS, Resource, Stat, Weapon
@@ -20,6 +21,8 @@ T = TypeVar("T")
 
 def prepare(game: Encounter, table: dict[str, Any]) -> None:
     file = files.read(table or read_toml(next(iter(game.setups.values()))))
+    for rule in game.catalogue.subclasses(Rule):
+        check_rule(rule)
     _list_content(game)
     _list_status_rules(game)
     game.seats = len(file.teams)
@@ -58,9 +61,6 @@ def _list_status_rules(game: Encounter) -> None:
     catalogue = game.catalogue
     following = [rule for rule in catalogue.subclasses(Rule) if rule.during is not None]
     nested = {rule for ability in catalogue.subclasses(Ability) for rule in nested_rules(ability)}
-    for rule in following:
-        if not (isinstance(rule.during, type) and issubclass(rule.during, Status)):
-            raise SetupError(f"{rule.__qualname__}: `during` must be one subclass of Status, not {rule.during!r}.")
     definers = {rule.during: rule._written_in for rule in reversed(following) if rule in nested}
     for status in catalogue.subclasses(Status):
         own = list(nested_rules(status))

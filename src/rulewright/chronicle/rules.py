@@ -67,7 +67,7 @@ class Rule(rulewright.Rule[Character]):
         """For bots: about how many points of damage this rule is as good as, times 100."""
         return 0
 
-    def charges(self, resource: Resource) -> bool:
+    def is_price_in(self, resource: Resource) -> bool:
         """Whether this rule is its ability's price in `resource`."""
         return False
 
@@ -76,8 +76,18 @@ class Rule(rulewright.Rule[Character]):
         return f"cost {cost}" if (cost := getattr(self, "cost", None)) else ""
 
     @property
+    def _part_of(self) -> Rule | None:
+        """An ability may act by itself, as its own only rule."""
+        return self if isinstance(self, Ability) and self.game.owner_of(self) is not None else self.holder
+
+    @property
     def ability(self) -> type[Ability] | None:
-        holder = self.holder
+        return self._ability
+
+    @property
+    def _ability(self) -> type[Ability] | None:
+        """Under a name that no designer's field takes."""
+        holder = self._part_of
         if isinstance(holder, Ability):
             return type(holder)
         return self.game._asked.ability if self.game.owner_of(self) is None else self._written_in
@@ -85,20 +95,20 @@ class Rule(rulewright.Rule[Character]):
     @property
     def target(self) -> Character:
         """Whom the ability is used on. Outside an active ability, the owner."""
-        holder = self.holder
+        holder = self._part_of
         if isinstance(holder, ActiveAbility):
             return holder._target
         return self.game._asked.target if self.game.owner_of(self) is None else self.owner
 
     @property
     def second_target(self) -> Character | None:
-        holder = self.holder
+        holder = self._part_of
         return holder._second if isinstance(holder, ActiveAbility) else None
 
     @property
     def square(self) -> Square:
         """Where the ability was aimed: a square, or where its target then stood."""
-        holder = self.holder
+        holder = self._part_of
         if isinstance(holder, ActiveAbility):
             return holder._square
         return self.game._asked.square if self.game.owner_of(self) is None else self.owner.square
@@ -106,19 +116,19 @@ class Rule(rulewright.Rule[Character]):
     @property
     def hit(self) -> bool:
         """Whether the latest roll to hit in this use of the ability succeeded."""
-        holder = self.holder
+        holder = self._part_of
         return isinstance(holder, ActiveAbility) and holder._hit
 
     def fail(self) -> None:
         """The ability's later rules do nothing."""
-        holder = self.holder
+        holder = self._part_of
         if self.game.mode.audited and isinstance(holder, ActiveAbility) and not holder._stopped:
             self.game.count_failure(type(holder), holder.owner.team)
         self.finish()
 
     def finish(self) -> None:
         """The ability has done its work: as after `fail`, its later rules do nothing."""
-        holder = self.holder
+        holder = self._part_of
         if isinstance(holder, Ability):
             holder._stopped = True
 
@@ -131,9 +141,8 @@ class Rule(rulewright.Rule[Character]):
 
     def release(self) -> None:
         """Takes back every boost and other change that this rule holds. The rule itself goes on."""
-        for rule in self.queue:
-            if rule.holder is self:
-                rule.end()
+        for rule in self.queue.held_by(self):
+            rule.end()
 
     def __str__(self) -> str:
         return written_name(type(self))
@@ -166,8 +175,9 @@ class Gate(Rule):
 class Status(Rule):
     """A rule with a source and an end. It holds the rules that are `during` it, and they end with it."""
 
-    stacks: ClassVar[bool] = True
-    """If not, adding it to someone who has it changes nothing."""
+    _sought = True
+    unique: ClassVar[bool] = False
+    """Adding it to someone who has it changes nothing."""
     outlives_source: ClassVar[bool] = False
 
     def end(self) -> None:
@@ -227,8 +237,7 @@ class PassiveAbility(Ability):
 
     def siblings(self) -> Iterator[type[ActiveAbility]]:
         """The active abilities of the role that it came with, Attack aside."""
-        for ability in self.game.abilities_in(self._siblings):  # noqa: UP028
-            yield ability
+        yield from self.game.abilities_in(self._siblings)
 
     def activate(self, character: Character) -> None:
         for kind in self.rules:
@@ -257,11 +266,12 @@ class ActiveAbility(Ability):
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        gates = [rule for rule in cls.rules if rule.allows is not Rule.allows]
+        asked = (cls, *cls.rules)
+        gates = [rule for rule in asked if rule.allows is not Rule.allows]
         cls._target_gates = tuple(rule for rule in gates if mentions(rule, "allows", {"target", "square"}))
         cls._gates = tuple(rule for rule in gates if rule not in cls._target_gates)
-        cls._second_gates = tuple(rule for rule in cls.rules if rule.allows_second is not Rule.allows_second)
-        cls._advises = any(rule.worth is not Rule.worth for rule in cls.rules)
+        cls._second_gates = tuple(rule for rule in asked if rule.allows_second is not Rule.allows_second)
+        cls._advises = any(rule.worth not in (Rule.worth, ActiveAbility.worth) for rule in asked)
 
     def activate(self, character: Character) -> None:
         for kind in self.rules:
@@ -269,9 +279,9 @@ class ActiveAbility(Ability):
                 return
             self.queue.run(self.queue.create(kind, character, character, self))
 
-    def charges(self, resource: Resource) -> bool:
+    def has_price_in(self, resource: Resource) -> bool:
         for kind in self._gates:
-            if self.game.blank(kind).charges(resource):
+            if self.game.blank(kind).is_price_in(resource):
                 return True
         return False
 

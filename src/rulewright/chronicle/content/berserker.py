@@ -50,7 +50,7 @@ class Wrath(ActiveAbility):
 class Berserk(Status):
     """Lost to rage."""
 
-    stacks = False
+    unique = True
 
 
 class Rage(PassiveAbility):

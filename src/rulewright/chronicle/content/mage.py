@@ -84,7 +84,7 @@ class Thunderbolt(ActiveAbility):
 class Frozen(Status):
     """Can neither move nor act."""
 
-    stacks, outlives_source = False, True
+    unique = outlives_source = True
 
 
 class Frostbolt(ActiveAbility):
@@ -152,12 +152,11 @@ class Armageddon(ActiveAbility):
         def activate(self, character: Character) -> None:
             if character.spell_attack(self.target, self.base, FLAME):
                 self.splash(character, self.target)
-            character.add(CallingFire).centres = self.target.bit
+            character.add(CallingFire, centres=self.target.bit)
 
         def splash(self, character: Character, centre: Character) -> None:
-            for other in self.game.around(centre.square, self.radius):
-                if other is not centre:
-                    character.spell_attack(other, self.base, FLAME)
+            for other in self.game.around(centre.square, self.radius).without(centre.bit):
+                character.spell_attack(other, self.base, FLAME)
 
         def worth(self, character: Character, target: Character) -> int:
             worth = 0
@@ -179,7 +178,7 @@ class Armageddon(ActiveAbility):
 
         def notify(self, event: TurnEvent) -> None:
             casting = self.held_by(CallingFire)
-            centre = self.owner.random_enemy(excluding=casting.centres)
+            centre = self.owner.enemies().without(casting.centres).random()
             if centre is not None:
                 casting.centres |= centre.bit
                 self.owner.spell_attack(centre, self.base, FLAME)

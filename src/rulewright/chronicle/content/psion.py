@@ -35,7 +35,7 @@ class Shatter(ActiveAbility):
 class Shielded(Status):
     """Takes less physical damage."""
 
-    stacks = False
+    unique = True
 
 
 class TelekineticShield(ActiveAbility):
@@ -93,9 +93,7 @@ class Dominate(ActiveAbility):
 
         def worth(self, character: Character, target: Character) -> int:
             # Alone, a puppet has nobody to turn on, and the time that it loses is lost to its master too.
-            for _ in target.allies():
-                return 3 * target.expected_weapon_damage(character)
-            return 1
+            return 3 * target.expected_weapon_damage(character) if target.allies() else 1
 
     class Serves(Rule):
         """A dominated character joins your team and takes your controller."""
@@ -111,7 +109,7 @@ class Dominate(ActiveAbility):
         during = Dominated
         turns, least, resistance, divisor = Param(1), Param(1), Param(2), Param(4, least=1)
 
-        def duration(self, character: Character) -> int:
+        def count_turns(self, character: Character) -> int:
             edge = self.source.stat(INTELLECT) - self.resistance * character.stat(WILL)
             return self.turns + max(self.least, edge // self.divisor)
 

@@ -40,7 +40,7 @@ class Seconds(PassiveAbility):
         ability_cost, short_walk, long_walk = Param(4, least=1), Param(1, least=1), Param(2, least=1)
 
         def price_of(self, ability: type[ActiveAbility]) -> int:
-            return 0 if self.game.blank(ability).charges(SECONDS) else self.ability_cost
+            return 0 if self.game.blank(ability).has_price_in(SECONDS) else self.ability_cost
 
         def fare_to(self, square: Square) -> int:
             near = distance(self.owner.square, square) <= self.owner.stat(SPEED) // 2
@@ -120,7 +120,7 @@ class Backstab(ActiveAbility):
 class Stealthed(Status):
     """Unseen by enemies."""
 
-    stacks = False
+    unique = True
 
 
 class Vanish(ActiveAbility):
@@ -139,7 +139,7 @@ class Vanish(ActiveAbility):
             character.add(Stealthed)
 
         def worth(self, character: Character, target: Character) -> int:
-            return 0 if character.stealthed or character.nearest_enemy() is None else 100
+            return 100 if character.enemies() and not character.stealthed else 0
 
     class Hides(Rule):
         """Enemies cannot see or target you, but you still block your square and splash still reaches you."""

@@ -47,8 +47,8 @@ def cards(variant: Variant, view: Encounter, actions: list[Action] | None = None
             title(ability),
             _cost(view, ability),
             "self" if ability.targets is SELF else f"range {actor.reach(ability)}",
-            any(mentions(rule, "activate", _ROLLS) for rule in ability.rules),
-            " ".join(variant.sentence(rule) for rule in nested_rules(ability)),
+            any(mentions(rule, "activate", _ROLLS) for rule in (ability, *ability.rules)),
+            " ".join(variant.sentence(rule) for rule in (ability, *nested_rules(ability))).strip(),
             _refusal(view, ability),
             [action for action in actions if action.ability == view.slot_of(ability)],
         )
@@ -57,7 +57,7 @@ def cards(variant: Variant, view: Encounter, actions: list[Action] | None = None
 
 
 def _cost(view: Encounter, ability: type[ActiveAbility]) -> str:
-    tags = [view.blank(rule).price_tag() for rule in ability.rules]
+    tags = [view.blank(rule).price_tag() for rule in (ability, *ability.rules)]
     tags += [gate.price_tag_for(ability) for gate in using.gates(view.turn.actor)]
     return ", ".join(filter(None, tags)) or "no cost"
 

@@ -31,15 +31,23 @@ def story(events: list[Event]) -> Iterator[Text]:
     cancellers = {
         event.parent: event.rule for event in events if any(c.what.endswith(" cancelled") for c in event.changes)
     }
+    used = ""
     for event in events:
+        if event.type in (types.START_TURN.name, types.ACTIVATE_ABILITY.name):
+            used = event.text
         if event.type == types.START_TURN.name:
             yield plain(event.text.removesuffix(" began"), "underline")
-        elif event.type not in _QUIET:
+        elif event.type not in _QUIET and not _moves_no_resource(event):
             line = plain(f"  {event.text}", "strike" if event.cancelled else _STYLES.get(event.type, "dim"))
             if event.cancelled:
                 rule = cancellers.get(event.id)
                 line = Text.assemble(line, plain(f" (cancelled by {_ability(rule)})" if rule else " (cancelled)"))
-            elif event.rule and "." in event.rule and event.type != types.DEATH.name:
+            elif (
+                event.rule
+                and "." in event.rule
+                and event.type != types.DEATH.name
+                and not _goes_without_saying(event, used)
+            ):
                 line = Text.assemble(line, plain(f" ({_ability(event.rule)})", "dim"))
             yield line
         for change in event.changes:
@@ -48,6 +56,14 @@ def story(events: list[Event]) -> Iterator[Text]:
                 yield plain(
                     f"  The AI took over {name}" if change.after == "yes" else f"  The AI handed {name} back", "cyan"
                 )
+
+
+def _moves_no_resource(event: Event) -> bool:
+    return event.type.startswith(("gain ", "lose ")) and event.type not in _STYLES and not event.changes
+
+
+def _goes_without_saying(event: Event, used: str) -> bool:
+    return f" used {_ability(event.rule or '')} " in f"{used} "
 
 
 def _ability(rule: str) -> str:

@@ -1,0 +1,66 @@
+"""Refuses a designer's class that would otherwise do the wrong thing in silence."""
+
+from __future__ import annotations
+
+import inspect
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from rulewright import Param
+from rulewright.chronicle.rules import Ability, ActiveAbility, Rule, Status, Targets
+from rulewright.engine.errors import DefinitionError
+from rulewright.engine.layout import layout, once_per_class, where
+
+_ASKED_BEFOREHAND = ("allows", "allows_second", "worth")
+
+
+@once_per_class
+def check_rule(rule: Any) -> None:
+    if not rule.__module__.startswith("rulewright."):
+        for member, fault in (*_in_any_rule(rule), *_in_an_ability(rule), *_in_questions(rule)):
+            raise DefinitionError(f"{where(rule, member)}: {rule.__qualname__}: {fault}")
+
+
+def _in_any_rule(rule: Any) -> Iterator[tuple[str, str]]:
+    ours = [base for base in rule.__mro__ if base.__module__.startswith("rulewright.")]
+    for name in dir(rule):
+        if not callable(getattr(rule, name, None)) and any(inspect.isfunction(vars(base).get(name)) for base in ours):
+            yield name, f"`{name}` is the name of one of a rule's methods. Give this another name."
+    if not (rule.during is None or (isinstance(rule.during, type) and issubclass(rule.during, Status))):
+        yield "during", f"`during` must be one subclass of Status, not {rule.during!r}."
+
+
+def _in_an_ability(rule: Any) -> Iterator[tuple[str, str]]:
+    if not issubclass(rule, Ability):
+        return
+    if rule.rules and "activate" in vars(rule) and "activate" not in rule.activate.__code__.co_names:
+        yield "activate", "its own `activate` would keep its rules from running. Move that into a Rule of its own."
+    if not issubclass(rule, ActiveAbility):
+        return
+    if not isinstance(rule.targets, Targets) or isinstance(vars(rule).get("target"), Targets):
+        yield "targets?", "write `targets = ENEMY`, or ALLY, ANYONE, SELF or SQUARE."
+    if not isinstance(rule.reach, int | Param) or ("range" in vars(rule) and "reach" not in vars(rule)):
+        yield "(range|reach)", "give its range as `reach`, a number or a Param."
+
+
+def _in_questions(rule: Any) -> Iterator[tuple[str, str]]:
+    """These methods are asked of the class, when no rule of it is in play."""
+    for method in _ASKED_BEFOREHAND:
+        if getattr(rule, method) is getattr(Rule, method) or issubclass(rule, Status):
+            continue
+        try:
+            source = re.sub(r'""".*?"""|#[^\n]*', "", inspect.getsource(getattr(rule, method)), flags=re.DOTALL)
+        except (OSError, TypeError):
+            continue
+        for name in re.findall(r"\bself\.([a-zA-Z]\w*)", source):
+            if name in ("owner", "source"):
+                yield (
+                    method,
+                    f"`{method}` is asked before the ability is used, so there is no `self.{name}` yet. Use `character`.",
+                )
+            elif name in layout(rule).fields:
+                yield (
+                    method,
+                    f"`{method}` cannot read `self.{name}`, since each use starts afresh. Keep it in a Status, or `exhaust` the ability.",
+                )

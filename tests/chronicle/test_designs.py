@@ -1,0 +1,131 @@
+"""What a designer may write beyond the six roles, and the mistakes that are refused."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from rulewright import Variant
+from rulewright.chronicle import (
+    GREATAXE,
+    MAGE,
+    SLASH,
+    STRENGTH,
+    ActiveAbility,
+    Attack,
+    Encounter,
+    Firebolt,
+)
+from rulewright.chronicle.terminal.cards import cards
+from rulewright.chronicle.testing import HITS, Scene, load_file, member
+from rulewright.engine.errors import RulewrightError
+
+tricks = load_file(Path(__file__).parent / "designs" / "tricks.py")
+
+
+def trio(*kit, foe=(), **foes):
+    scene = Scene(red=[member(*kit, at=(0, 0)), member(at=(1, 1))], blue=[member(*foe, at=(1, 0), **foes)])
+    scene.next_turn_of(scene.characters[0])
+    return scene, *scene.characters
+
+
+def test_an_ability_may_be_its_own_only_rule():
+    scene, rogue, _, foe = trio(tricks.ROGUE)
+    assert cards(scene.variant, scene.game)[1].text == "Throw your newest item."
+    scene.use(rogue, tricks.Lob, on=foe)
+    scene.use(rogue, tricks.Lob, on=foe)
+    scene.next_turn_of(rogue)
+    assert (foe.health, rogue.health, tricks.Lob in scene.offered()) == (31 - 8 - 3, 31, False)
+
+
+def test_what_an_ability_holds_by_itself_stays():
+    class Flex(ActiveAbility):
+        def activate(self, character):
+            character.boost(STRENGTH, 2)
+
+    scene, hero, _, foe = trio(Flex)
+    scene.use(hero, Flex, on=foe)
+    scene.next_turn_of(hero)
+    hero.kill()
+    assert scene.told(tricks.MAX_HEALTH_RISES) == ["red 1's maximum health rose by 6"]
+    assert hero.stat(STRENGTH) == 5, "and is given back when its owner dies"
+
+
+def test_items_pass_between_packs():
+    scene, thief, _, foe = trio(tricks.Pickpocket, foe=[tricks.ROGUE])
+    scene.use(thief, tricks.Pickpocket, on=foe, rolls=[2])
+    assert [[item.name for item in each.find(tricks.Pack).items] for each in (thief, foe)] == [["bomb"], ["rock"]]
+
+
+def test_a_status_has_the_fields_it_was_given_when_it_is_activated():
+    scene, rogue, _, foe = trio(tricks.ROGUE)
+    scene.use(rogue, tricks.Sap, on=foe)
+    strengths = []
+    for _ in range(3):
+        scene.next_turn_of(foe)
+        strengths.append(foe.stat(STRENGTH))
+    assert strengths == [3, 3, 5]
+
+
+def test_a_trap_waits_on_its_square():
+    scene, rogue, _, foe = trio(tricks.ROGUE)
+    scene.use(rogue, tricks.SetTrap, on=(2, 0))
+    scene.walk(foe, (2, 0))
+    assert (foe.health, rogue.has(tricks.Trap)) == (26, False)
+
+
+def test_an_override_may_turn_damage_or_an_attack_on_someone_else():
+    scene, jester, friend, foe = trio(tricks.JESTER)
+    scene.use(jester, tricks.Taunt)
+    scene.use(foe, Attack, on=friend, rolls=[HITS, 1])
+    assert (jester.health, friend.health) == (27, 31)
+    friend.take_damage(10, SLASH)
+    friend.teleport(tricks.Square(0, 1))
+    friend.take_damage(1, SLASH)
+    assert (jester.health, friend.health) == (26, 21)
+
+
+def test_a_character_may_take_anothers_role_for_a_while():
+    scene, jester, _, foe = trio(tricks.JESTER, foe=[MAGE], weapon=GREATAXE)
+    own = list(jester.abilities())
+    scene.use(jester, tricks.Mimic, on=foe)
+    assert (list(jester.abilities()), jester.weapon) == (list(foe.abilities()), GREATAXE)
+    jester.remove(tricks.Disguised)
+    assert (list(jester.abilities()), jester.knows(Firebolt)) == (own, False)
+
+
+def test_a_kill_may_give_another_action_and_a_death_a_last_blow():
+    scene, jester, _, foe = trio(tricks.Harvest, foe=[tricks.Harvest], health=1)
+    scene.use(jester, Attack, on=foe, rolls=[HITS, 1])
+    assert (foe.alive, jester.health, scene.game.turn.may_act) == (False, 29, True)
+
+
+def test_a_group_is_a_sequence_from_which_the_dead_drop_out():
+    _, hero, friend, foe = trio()
+    near = foe.enemies(1)
+    assert (list(near), near[-1], len(near), foe in near) == ([hero, friend], friend, 2, False)
+    assert (near.without(hero.bit).random(), near.nearest(friend.square), bool(hero.allies(1))) == (
+        friend,
+        friend,
+        False,
+    )
+    hero.kill()
+    assert (list(near), near[0], hero in near) == ([friend], friend, False)
+
+
+@pytest.mark.parametrize(
+    ("body", "told"),
+    [
+        ("range = Param(3)", "line 3: Zap: give its range as `reach`"),
+        ("target = ALLY", "line 3: Zap: write `targets = ENEMY`"),
+        ("worth = Param(3)", "line 3: Zap: `worth` is the name of one of a rule's methods"),
+        ("class Once(Rule):\n  end: int", "line 4: Zap.Once: `end` is the name"),
+        ("class Once(Rule):\n  used: bool\n  def allows(self, c): return not self.used", "cannot read `self.used`"),
+        ("def allows(self, c): return self.owner.alive", "there is no `self.owner` yet. Use `character`"),
+        ("class Cost(Price): pass\n def activate(self, c): pass", "would keep its rules from running"),
+    ],
+)
+def test_a_class_that_would_misbehave_in_silence_is_refused(tmp_path, body, told):
+    (tmp_path / "zap.py").write_text(f"from rulewright.chronicle import *\nclass Zap(ActiveAbility):\n {body}\n")
+    with pytest.raises(RulewrightError, match=re.escape(told)):
+        Variant(Encounter, include=[tmp_path / "zap.py"])
