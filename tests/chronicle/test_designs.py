@@ -100,6 +100,12 @@ def test_a_kill_may_give_another_action_and_a_death_a_last_blow():
     assert (foe.alive, jester.health, scene.game.turn.may_act) == (False, 29, True)
 
 
+def test_the_dying_take_no_more_damage():
+    scene, hero, _, foe = trio(tricks.Harvest, foe=[tricks.Harvest], health=1)
+    hero.take_damage(31, SLASH)
+    assert (hero.alive, foe.alive, len(scene.told(tricks.TAKE_DAMAGE))) == (False, False, 2)
+
+
 def test_a_group_is_a_sequence_from_which_the_dead_drop_out():
     _, hero, friend, foe = trio()
     near = foe.enemies(1)

@@ -55,12 +55,7 @@ def _in_questions(rule: Any) -> Iterator[tuple[str, str]]:
             continue
         for name in re.findall(r"\bself\.([a-zA-Z]\w*)", source):
             if name in ("owner", "source"):
-                yield (
-                    method,
-                    f"`{method}` is asked before the ability is used, so there is no `self.{name}` yet. Use `character`.",
-                )
+                yield method, f"`{method}` is asked beforehand, so there is no `self.{name}` yet. Use `character`."
             elif name in layout(rule).fields:
-                yield (
-                    method,
-                    f"`{method}` cannot read `self.{name}`, since each use starts afresh. Keep it in a Status, or `exhaust` the ability.",
-                )
+                advice = "Keep it in a Status, or `exhaust` the ability."
+                yield method, f"`{method}` cannot read `self.{name}`, since each use starts afresh. {advice}"

@@ -109,13 +109,13 @@ class Sheet(Entity):
 
     def take_damage(self: Any, amount: int, damage_type: DamageType, source: Character | None = None) -> int:
         """Flat damage, from the running rule's owner unless told otherwise. Returns how much was dealt."""
-        if amount <= 0 or not self.alive:
+        if amount <= 0 or self.health == 0:  # Dead, or dying while DEATH is overridden.
             return 0
         game = self.game
         event = game.begin(TAKE_DAMAGE, self, self._cause(source), amount)
         event.damage_type = damage_type
         dealt = 0
-        if game.queue.permits(event) and event.amount > 0 and event.target.alive:
+        if game.queue.permits(event) and event.amount > 0 and event.target.health > 0:
             dealt = event.amount
             event.target._change_health(-dealt)
         else:
