@@ -7,7 +7,7 @@ Callers know that function by name alone, so adding a class recompiles none of t
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from enum import Enum
@@ -130,8 +130,11 @@ class Attributes(Memory):
             list(type(each)).index(each) if isinstance(each, Enum) else self.catalogue.number(each): answer
             for each, answer in answers.items()
         }
-        rows = [numbered.get(number, absent) for number in range(max(numbered) + 1)]
-        kind, number = running_type(join_all(map(Known, rows))), self.number_of(value)
+        return self.pick([numbered.get(number, absent) for number in range(max(numbered) + 1)], self.number_of(value))
+
+    def pick(self, rows: Sequence[Any], number: str) -> Value:
+        """One of some constants, which may be tuples of unequal length. `number` must not be negative."""
+        kind = running_type(join_all(map(Known, rows)))
         if isinstance(kind, Known):
             raise UnsupportedError(f"{kind} values cannot be picked between in compiled code")
         if not isinstance(kind, Table):

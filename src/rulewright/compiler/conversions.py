@@ -96,9 +96,9 @@ def join(left: Type, right: Type) -> Type:
                 )
             case Tuple() | Table(), Tuple() | Table():
                 return Table(join(item_type(one), item_type(other)))
-    if isinstance(left, Known) and str(left) == str(right):
+    if isinstance(left, Known) and isinstance(right, Known) and type(left.value) is type(right.value):
         advice = "use tuples" if isinstance(left.value, list | dict | set) else "make it a NamedTuple or an Enum"
-        raise UnsupportedError(f"compiled code cannot pick between {left} objects; {advice}")
+        raise UnsupportedError(f"compiled code cannot pick between {type(left.value).__name__} objects; {advice}")
     raise UnsupportedError(f"this is sometimes {left} and sometimes {right}; compiled code needs one type")
 
 

@@ -9,7 +9,7 @@ from types import FunctionType
 
 from rulewright.compiler import prelude
 from rulewright.compiler.attributes import definition
-from rulewright.compiler.calls import Calls
+from rulewright.compiler.calls import INTRINSICS, Calls
 from rulewright.compiler.conversions import FALSE, TRUE, as_inner
 from rulewright.compiler.intrinsics import class_tuple
 from rulewright.compiler.memory import locate, plus
@@ -18,6 +18,7 @@ from rulewright.compiler.rewrites import as_generator, listed, with_keys
 from rulewright.compiler.types import NONE, Optional, UnsupportedError, Value, View, integer, known, pack, unpack
 from rulewright.engine.layout import Field
 
+_READ_A_SEQUENCE = "choice", "weighted", "extend"
 _COLLECTION = "does not compile; use a tuple, or an Array or List field"
 REFUSALS: dict[type, str] = {
     ast.List: f"a list {_COLLECTION}, which may be Scratch",
@@ -132,7 +133,8 @@ class Expressions(Calls):
             pairs = self.evaluate(with_keys(node.args[0], named.pop("key")))
             rest = {str(name): self.evaluate(value) for name, value in named.items()}
             return self.call(known(prelude.extreme), [pairs, known(target.known is max), TRUE], rest)
-        values = self.evaluate_all([*node.args, *named.values()])
+        only_reads = method in _READ_A_SEQUENCE or (target.is_known and id(target.known) in INTRINSICS)
+        values = self.evaluate_all([*(map(listed, node.args) if only_reads else node.args), *named.values()])
         count = len(values) - len(node.keywords)
         arguments, keywords = (
             values[:count],

@@ -85,6 +85,10 @@ class Memory(Flow):
         kind = self.type_of(shape)
         if isinstance(shape, shapes.Inline):
             return self.view(frozenset([shape.cls]), world, at)
+        if isinstance(shape, shapes.MaybeRecord):
+            leading = [self.peek(world, plus(at, n), tag) for n in range(shape.size - 1)]
+            last = self.load(shapes.Maybe(shapes.WHOLE), world, plus(at, shape.size - 1), tag)
+            return Value(kind, (*leading, last.code))
         if isinstance(shape, shapes.Record):
             return pack([self.load(part, world, plus(at, n), tag) for n, part in enumerate(shape.parts)], shape.cls)
         cell = self.peek(world, at, tag, "f" if kind is FLOAT else "i")
@@ -107,7 +111,7 @@ class Memory(Flow):
                 raise UnsupportedError(f"{kind} is needed here, but this is {value.type}")
             return [self.encode(part, world, item)[0] for part, item in zip(shape.parts, items, strict=True)]
         if isinstance(shape, shapes.Maybe):
-            return [self._encode_optional(shape, world, value)]
+            return list(self._encode_optional(shape, world, value).parts)
         if isinstance(shape, shapes.Inline):
             raise UnsupportedError(f"this {kind} cannot be replaced; change its parts instead")
         if kind is FLOAT:
@@ -128,22 +132,25 @@ class Memory(Flow):
                     self.require(fits.code)
                 return [value.code]
         if value.type != kind:
-            advice = f"; write {kind}(...) around it" if isinstance(kind, MemberOf) and value.type is INT else ""
+            wanted = getattr(shape, "cls", None) or self.catalogue.character
+            advice = shapes.advice_on_number(wanted) if value.type is INT else ""
             raise UnsupportedError(f"{kind} is needed here, but this is {value.type}{advice}")
         return [value.code]
 
-    def _encode_optional(self, shape: shapes.Maybe, world: str, value: Value) -> str:
+    def _encode_optional(self, shape: shapes.Maybe, world: str, value: Value) -> Value:
         def present() -> Value:
-            cell = self.hold(integer(self.encode(shape.inner, world, value)[0])).code
-            return integer(cell if isinstance(shape.inner, shapes.Reference) else f"({cell} + ({cell} >= 0))")
+            *leading, last = (self.hold(integer(cell)).code for cell in self.encode(shape.inner, world, value))
+            moved = last if isinstance(shape.inner, shapes.Reference) else f"({last} + ({last} >= 0))"
+            return Value(absent.type, (*leading, moved))
 
+        absent = Value(Tuple((INT,) * shape.size), ("0",) * shape.size)
         if value.type == NONE:
-            return "0"
+            return absent
         if not isinstance(value.type, Optional):
-            return present().code
-        if join(value.type, self.type_of(shape)) == self.type_of(shape) and isinstance(value.type.inner, View):
-            return value.code
-        return self.choose(boolean(f"{value.code} == {value.type.none}"), lambda: integer("0"), present).code
+            return present()
+        if isinstance(value.type.inner, View) and join(value.type, self.type_of(shape)) == self.type_of(shape):
+            return integer(value.code)
+        return self.choose(boolean(f"{value.code} == {value.type.none}"), lambda: absent, present)
 
     def store(
         self, shape: shapes.Shape, world: str, at: str, value: Value, tag: str = "", *, watch: bool = True

@@ -246,9 +246,7 @@ class Operators(Attributes):
         place = self.hold(integer(self.whole(index))).code
         place = self.temporary("i", self.primitive("select", f"{place} < 0", f"{place} + {length}", place))
         if items is None or holder.is_known:
-            if isinstance(kind, Known):
-                raise UnsupportedError(f"{kind} values cannot be picked between in compiled code")
-            return self.table_item(self.convert(holder, Table(kind)), place)
+            return self.pick(holder.known, place) if holder.is_known else self.table_item(holder, place)
         self.require(self.primitive("within", place, length))
         parts = self.convert(items[0], kind).parts
         for number, each in enumerate(items[1:], 1):

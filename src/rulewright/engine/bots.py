@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from rulewright.engine.constants import Param, snake_case
 from rulewright.engine.dice import Dice
+from rulewright.engine.errors import DefinitionError
 from rulewright.engine.game import Game
 from rulewright.engine.state import Plain, Scratch
 
@@ -116,5 +117,5 @@ class Random(Bot[Game[Any], Any]):
     def choose(self, view: Game[Any]) -> Any:
         view.list_options()
         if not view.options:
-            raise ValueError("the game goes on, but `allows` permits no action; end the game, or offer a pass")
+            raise DefinitionError(view.describe_dead_end())
         return view.action_at(self.dice.choice(view.options))

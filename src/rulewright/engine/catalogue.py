@@ -21,7 +21,7 @@ from rulewright.engine.constants import Constant, Param, written_name
 from rulewright.engine.errors import DefinitionError
 from rulewright.engine.game import BLANK_WIDTH, Game
 from rulewright.engine.layout import Field, hidden_cells, layout, resolve, shape_of, spans, where
-from rulewright.engine.mistakes import check_names, check_struct
+from rulewright.engine.mistakes import check_menu, check_names, check_struct
 from rulewright.engine.queue import MOST_EVENT_TYPES, MOST_KINDS
 from rulewright.engine.rules import OVERRIDE, EventType, Rule
 from rulewright.engine.sequences import Array
@@ -146,6 +146,7 @@ class Catalogue:
     # What follows from it
 
     def _check(self) -> None:
+        check_menu(self.game)
         for what, count, most in (
             ("rule classes", len(self.kinds), MOST_KINDS),
             ("event types", len(self.family(EventType)), MOST_EVENT_TYPES),

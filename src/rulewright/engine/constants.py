@@ -45,6 +45,8 @@ class Param:
     def __init__(
         self, default: int, *, least: int | None = None, most: int = LARGEST_PARAMETER, doc: str = "", name: str = ""
     ) -> None:
+        if isinstance(default, float | str):
+            raise TypeError(f"a Param is a whole number, not {default!r}; count in percent, or use an IntEnum")
         self.choices = {each.name: int(each) for each in type(default)} if isinstance(default, IntEnum) else {}
         self.default, self.most, self.doc = operator.index(default) + 0, max(self.choices.values(), default=most), doc
         self.least = least if least is not None else 0 if default >= 0 else -LARGEST_PARAMETER

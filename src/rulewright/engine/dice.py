@@ -132,6 +132,8 @@ class Dice(Struct):
 
     def at_least(self, needed: int, sides: int) -> bool:
         """Whether a die with `sides` shows `needed` or more."""
+        if isinstance(needed, float):
+            raise TypeError("odds are whole numbers, as in `chance(50)` for 50% or `chance(1, 3)`")
         reached = self.roll(sides) >= needed
         self._same_below(sides if reached else min(sides, needed - 1))
         return reached
@@ -147,8 +149,8 @@ class Dice(Struct):
         """An index, with a chance in proportion to its weight."""
         total = 0
         for weight in weights:
-            if weight < 0:
-                raise ValueError(f"a weight cannot be {weight}")
+            if weight < 0 or isinstance(weight, float):
+                raise ValueError(f"a weight is a whole number, 0 or more, and cannot be {weight}")
             total += weight
         if total == 0:
             raise ValueError("there is nothing to draw: every weight is 0")

@@ -68,13 +68,15 @@ def describe_failure(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     ours = [frame for frame in frames if "<frozen" not in frame.filename]
     outside = [frame for frame in ours if not frame.filename.startswith(_PACKAGE)]
-    in_games = [f for f in ours if Path(f.filename).parent.name not in ("engine", "lab", "compiler", "cli")]
+    in_games = [f for f in ours if Path(f.filename).parent.name not in ("engine", "lab", "compiler", "cli", "runner")]
     lines = [f"  {f.filename}, line {f.lineno}, in {f.name}\n    {f.line}" for f in (outside or in_games)[-3:]]
     if isinstance(error, SyntaxError):
         lines = [f"  {error.filename}, line {error.lineno}\n    {(error.text or '').strip()}"]
     message = error.msg if isinstance(error, SyntaxError) else str(error)
     if isinstance(error, AttributeError):
         message = _about_attribute(error)
+    if isinstance(error, TypeError) and re.search(r"'NoneType'|got None$", message):
+        message += ". Is a `return` missing?"
     label = "" if isinstance(error, RulewrightError) else f"{type(error).__name__}: "
     return "\n".join([*lines, f"{label}{message}"])
 

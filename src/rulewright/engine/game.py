@@ -166,7 +166,7 @@ class Game(Struct, Generic[A]):
         return True
 
     def apply(self, action: A) -> None:
-        raise NotImplementedError("A game must say what an action does, in `apply`.")
+        raise DefinitionError(f"{where(type(self))}: a game must say what an action does, in `apply(self, action)`.")
 
     def resolve(self) -> None:
         """In a simultaneous game, what follows once every action has been applied."""
@@ -231,9 +231,10 @@ class Game(Struct, Generic[A]):
 
     @property
     def menu_size(self) -> int:
-        if not self._actions:
-            raise NotImplementedError("A game whose actions are no Enum must give its `menu_size`.")
         return len(self._actions)
+
+    def describe_dead_end(self) -> str:
+        return f"{where(type(self), 'allows')}: no action is allowed. End the game, offer a pass, or add a `return`."
 
     def action_at(self, index: int) -> A:
         if self._actions:

@@ -23,7 +23,7 @@ from rulewright.engine.state import HIDDEN, REFERENCE, Entity, Kind, Plain, Regi
 T = TypeVar("T")
 
 MOST_CELLS = 1 << 26
-FIELD_TYPES = "int, bool, float, an Enum, a Constant, a NamedTuple, a Struct, Array[...], List[...] or PerSeat[...]"
+FIELD_TYPES = "int, bool, float, an Enum, a NamedTuple, a Struct, or rulewright's own Array, List or PerSeat"
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,11 @@ def shape_of(annotation: Any, lengths: tuple[int, ...] = (), holder: Any = None,
         inner = shape_of(next(each for each in arguments if each is not type(None)))
         if not isinstance(inner, shapes.Real | shapes.Record | Inline):
             return shapes.Maybe(inner)
-        raise DefinitionError("cannot be None, being a float, a NamedTuple or a struct. Keep a bool beside it")
+        if isinstance(inner, shapes.Record) and all(isinstance(p, shapes.Whole | shapes.Member) for p in inner.parts):
+            return shapes.MaybeRecord(inner)
+        raise DefinitionError("cannot be None, which only a number, an Entity or a tuple of numbers can. Add a bool")
+    if origin is tuple and arguments and Ellipsis not in arguments:
+        return shape_of(_record_class(arguments))
     if origin in (int, bool, float):
         return {int: shapes.WHOLE, bool: shapes.FLAG, float: shapes.REAL}[origin]
     if origin is type and arguments:
@@ -106,6 +110,11 @@ def shape_of(annotation: Any, lengths: tuple[int, ...] = (), holder: Any = None,
         if issubclass(origin, Struct | Plain):
             return Inline(origin, layout(origin).size)
     raise DefinitionError(f"cannot be a {getattr(annotation, '__name__', annotation)}. Use {FIELD_TYPES}")
+
+
+@cache
+def _record_class(items: tuple[Any, ...]) -> Any:
+    return NamedTuple("tuple", [(f"item_{place}", item) for place, item in enumerate(items)])
 
 
 def _sequence_shape(base: Any, item: Any, lengths: tuple[int, ...], holder: Any) -> Inline:
@@ -141,6 +150,11 @@ def declarations(cls: type) -> dict[str, Declaration]:
                 found[name] = found[name]._replace(lengths=written[name].lengths)
             else:
                 del found[name]
+        for name in written.keys() - found.keys() - annotations.keys() if issubclass(cls, Struct) else ():
+            if isinstance(written[name], Size):
+                raise DefinitionError(
+                    f"{where(base, name)}: {name} needs a type, as in `{name}: Array[int] = size(9)`."
+                )
         for name, annotation in annotations.items():
             value = written.get(name, Size(()))
             if isinstance(value, Size) and get_origin(annotation) is not ClassVar and "ClassVar" not in str(annotation):

@@ -10,9 +10,9 @@ from rulewright.engine.constants import Param, written_name
 from rulewright.engine.dice import Dice
 from rulewright.engine.errors import DefinitionError
 from rulewright.engine.game import Game
-from rulewright.engine.layout import declarations, layout, where
+from rulewright.engine.layout import declarations, is_record, layout, where
 from rulewright.engine.sequences import Array
-from rulewright.engine.state import Kind, Struct
+from rulewright.engine.state import Entity, Kind, Struct
 
 OWN_RANDOM = "Python's own random numbers cannot be used in rules; roll `self.dice`"
 
@@ -44,6 +44,8 @@ def advice_on_missing(holder: Any, name: str) -> str:
     for base, advice in _ELSEWHERE.items():
         if issubclass(cls, base) and name in advice:
             return advice[name]
+    if cls is Entity:
+        return "name your own class in the game, as `character_class = Player`"
     public = [each for each in dir(holder) if not each.startswith("__")]
     if nearest := get_close_matches(name, public, n=1, cutoff=0.75 if issubclass(cls, Struct) else 0.6):
         return f"did you mean {nearest[0]}?"
@@ -75,6 +77,13 @@ def check_names(game: type[Game[Any]]) -> None:
                 raise DefinitionError(
                     f"{where(cls, name)}: every Game already has a `{name}`, which this would replace. Rename yours."
                 )
+
+
+def check_menu(game: type[Game[Any]]) -> None:
+    if not game._actions and game.menu_size is Game.menu_size:
+        raise DefinitionError(f"{where(game)}: say how many actions there can be, as `menu_size = 9`.")
+    if is_record(game.action_class) and game.action_at is Game.action_at:
+        raise DefinitionError(f"{where(game)}: write `action_at(self, index)`, to give the action for each menu entry.")
 
 
 def check_struct(cls: type[Struct]) -> None:

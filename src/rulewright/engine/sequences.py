@@ -24,6 +24,8 @@ class Array(Struct, Generic[T]):
         return self.capacity
 
     def _place(self, index: int) -> int:
+        if isinstance(index, slice | tuple | float):
+            raise TypeError(f"an index is one whole number, not {index}; write [row][column], or loop over a range")
         length = len(self)
         if index < 0:
             index += length
@@ -42,6 +44,11 @@ class Array(Struct, Generic[T]):
         while index < len(self):
             yield load(self.item, self, address(self) + self._head + index * self._stride)
             index += 1
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Array) and len(self) == len(other) and all(a == other[n] for n, a in enumerate(self))
+
+    __hash__ = Struct.__hash__
 
     def __contains__(self, value: object) -> bool:
         return self.count(value) > 0

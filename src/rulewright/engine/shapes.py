@@ -8,8 +8,9 @@ from enum import Enum
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from rulewright.engine.state import Entity, Struct
+
 if TYPE_CHECKING:
-    from rulewright.engine.state import Struct
     from rulewright.engine.world import World
 
 
@@ -40,9 +41,16 @@ class Shape:
         return self.decode(world, cells[0])
 
 
+def advice_on_number(wanted: type) -> str:
+    """For when a plain number is given where it cannot stand."""
+    if issubclass(wanted, Enum):
+        return f"; write {wanted.__name__}(...) around it"
+    return "; give the Entity itself, not its seat or index" if issubclass(wanted, Entity) else ""
+
+
 def _expect(value: object, cls: type) -> None:
     if not isinstance(value, cls):
-        advice = f". Write {cls.__name__}(...) around it" if issubclass(cls, Enum) and type(value) is int else ""
+        advice = advice_on_number(cls) if type(value) is int else ""
         raise TypeError(f"expected {cls.__name__}, but got {value!r}{advice}")
 
 
@@ -190,6 +198,27 @@ class Record(Shape):
     def write(self, world: World, at: int, value: Any) -> None:
         for offset, cell in enumerate(self.flatten(world, value)):
             world.cells[at + offset] = cell
+
+
+@dataclass(frozen=True)
+class MaybeRecord(Maybe):
+    """`Record | None`. The record's last cell tells which, as a Maybe's one cell does."""
+
+    @property
+    def size(self) -> int:
+        return self.inner.size
+
+    def flatten(self, world: World, value: Any) -> list[int]:
+        if value is None:
+            return [0] * self.size
+        *leading, last = self.inner.flatten(world, value)
+        return [*leading, last + (last >= 0)]
+
+    def assemble(self, world: World, cells: list[int]) -> Any:
+        *leading, last = cells
+        return self.inner.assemble(world, [*leading, last - (last > 0)]) if last else None
+
+    read, write = Record.read, Record.write  # type: ignore[assignment]
 
 
 @dataclass(frozen=True)

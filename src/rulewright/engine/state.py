@@ -40,6 +40,9 @@ class Size:
 
 def size(*lengths: int) -> Any:
     """The length of an Array or the capacity of a List, outermost first: `grid: Array[Array[int]] = size(6, 7)`."""
+    for length in lengths:
+        if not isinstance(length, int) or length < 0:
+            raise TypeError(f"a size is a fixed whole number, not {length!r}; for a Param, make room for its `most`")
     return Size(lengths)
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from rulewright.compiler import Buffer
 from rulewright.engine import shapes
-from rulewright.engine.errors import InputError
+from rulewright.engine.errors import DefinitionError, InputError
 from rulewright.engine.game import BLANK_WIDTH, Game
 from rulewright.engine.layout import layout
 from rulewright.engine.machine import Static, address, load, peek
@@ -87,7 +87,7 @@ def mark_options(game: Game[Any], seat: int, masks: Any, start: int) -> None:
     if game.simultaneous:
         game.seat = 0
     if not game.options:
-        raise ValueError("the game goes on, but `allows` permits no action; end the game, or offer a pass")
+        raise DefinitionError(game.describe_dead_end())
     for option in game.options:
         if not 0 <= option < game.menu_size:
             raise IndexError(f"`list_options` gave {option}, which is outside the menu")
@@ -153,9 +153,10 @@ class Observer:
     def _cells(self, whole: Cell, *, number: bool = True) -> Iterator[Cell]:
         """The single cells within a field. On the way, entities are numbered from 1 within their class."""
         name, shape, at = whole[:3]
-        if isinstance(shape, shapes.Record):
-            for offset, part in enumerate(shape.parts):
-                yield whole._replace(name=f"{name}.{shape.cls._fields[offset]}", shape=part, at=at + offset)
+        if isinstance(record := getattr(shape, "inner", shape), shapes.Record):
+            parts = record.parts if record is shape else (*record.parts[:-1], shapes.Maybe(record.parts[-1]))
+            for offset, part in enumerate(parts):
+                yield whole._replace(name=f"{name}.{record.cls._fields[offset]}", shape=part, at=at + offset)
         elif not isinstance(shape, shapes.Inline):
             yield whole
         elif issubclass(cls := shape.cls, Array):

@@ -146,7 +146,7 @@ class _Trial:
     def _check_menu(self, seat: int) -> list[int]:
         game, before = self.game, self.variant.copy_of(self.game)
         options = _options(game, seat)
-        self._require(bool(options), f"seat {seat} has no legal action; end the game, or offer a pass")
+        self._require(bool(options), "" if options else game.describe_dead_end())
         rising = all(low < high for low, high in pairwise([-1, *options, game.menu_size]))
         self._require(rising, f"`options` must rise, from 0 to below `menu_size`, and they are {options}")
         for entry in self.choices.sample(options, min(len(options), _SAMPLED_OPTIONS)):
