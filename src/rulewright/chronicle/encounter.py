@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 import rulewright
-from rulewright import Array, EventType, Feature, Game, History, List, Outcome, Param, Scratch, Setup, size
+from rulewright import Array, EventType, Feature, Game, History, List, Outcome, Param, Scratch, Setup, measure, size
 from rulewright.chronicle import ai, events, vocabulary, words
 from rulewright.chronicle.board import MOST_WORDS, Paths, Terrain
 from rulewright.chronicle.bots import Greedy, Random
@@ -382,6 +382,11 @@ class Encounter(Game[Action]):
         return NOWHERE
 
     # For the lab
+
+    @measure
+    def survivors(self, seat: int) -> int:
+        """The team's characters who are alive at the end."""
+        return (self._living & self._homes[seat]).bit_count()
 
     def estimate_payoff(self, seat: int) -> float:
         """From each team's share of the fighting strength, in which merely being alive counts for half."""

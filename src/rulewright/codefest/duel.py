@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rulewright import Entity, Game, Hidden, History, Param, PerSeat, Scratch, Struct, relay
+from rulewright import Entity, Game, Hidden, History, Param, PerSeat, Scratch, Struct, measure, relay
 from rulewright.codefest.orders import PERCENTS, Element, Move, Orders, Sight
 from rulewright.codefest.rules import CLASH, RULES, START_TURN
 
@@ -151,6 +151,11 @@ class Codefest(Game[Orders]):
             other.hp, seen.strength, seen.vitality, seen.intellect, seen.luck, seen.move,
             seen.damage_taken, self.last_turn[seat].damage_taken,
         )  # fmt: skip
+
+    @measure
+    def hp_left(self, seat: int) -> int:
+        """At the end."""
+        return max(0, self.fighters[seat].hp)
 
     def imagine(self, seat: int) -> None:
         other = self.fighters[1 - seat]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import Any, NamedTuple, TypeVar
 
-from rulewright import EventType, Feature, Game, List, Param, PerSeat, Setup, Static, size
+from rulewright import EventType, Feature, Game, List, Param, PerSeat, Setup, Static, measure, size
 from rulewright.kerplop.events import INTERACT, MOVE, START_LEVEL, PieceEvent
 from rulewright.kerplop.levels import EXAMPLE, MOST_LEVELS, ORIGINAL, read_levels
 from rulewright.kerplop.pieces import PIECES
@@ -141,6 +141,11 @@ class KerPlop(Game[Move]):
                 self.win(0)
 
     # For the lab
+
+    @measure
+    def last_level(self) -> int:
+        """The level in which the game ended."""
+        return self.level
 
     def list_features(self) -> list[Feature]:
         return [Feature(kind) for kind in dict.fromkeys(placing.kind for placing in self._placings)]
