@@ -21,6 +21,13 @@ if TYPE_CHECKING:
 
 APPLICATION, VERSION = int.from_bytes(b"RWrt"), 1
 
+_SETTINGS = {
+    **dict.fromkeys(("game", "rules"), str),
+    **dict.fromkeys(("seed", "games", "leg", "confined"), int),
+    **dict.fromkeys(("setup", "set", "limits"), dict),
+    **dict.fromkeys(("includes", "built_in"), list),
+}
+
 _SCHEMA = f"""
 BEGIN;
 PRAGMA application_id = {APPLICATION};
@@ -92,7 +99,17 @@ class Database:
         return self._connection.execute(query, values).fetchall()
 
     def settings(self) -> dict[str, Any]:
-        return {key: json.loads(value) for key, value in self.rows("SELECT key, value FROM contest")}
+        """Empty if no tournament has begun."""
+        try:
+            kept = {key: json.loads(value) for key, value in self.rows("SELECT key, value FROM contest")}
+        except (TypeError, ValueError):
+            raise self.damaged("its settings") from None
+        if kept and not all(isinstance(kept.get(key), kind) for key, kind in _SETTINGS.items()):
+            raise self.damaged("its settings")
+        return kept
+
+    def damaged(self, part: str) -> InputError:
+        return InputError(f"{self.path}: this database is damaged: {part} cannot be read.")
 
     def enter(self, settings: Mapping[str, Any], entries: Sequence[Entry]) -> dict[str, int]:
         """Makes these the active entrants, and returns their ids."""

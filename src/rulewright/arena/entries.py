@@ -10,6 +10,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from rulewright.engine.errors import InputError, match_name
@@ -35,7 +36,7 @@ class Entry:
     flaw: str | None = None
     """Why it cannot be run at all."""
 
-    @property
+    @cached_property
     def path(self) -> Path | None:
         """All that it may read of the user's files. None for a bot that ships."""
         return self.folder or (Path(self.bot) if is_file_name(self.bot) else None)

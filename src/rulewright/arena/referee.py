@@ -8,7 +8,8 @@ smaller groups, and at last one game at a time, so that only the guilty games ar
 from __future__ import annotations
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, cast
 
@@ -18,9 +19,9 @@ from rulewright.arena.entries import Entry
 from rulewright.arena.limits import LEG, Cause, Forfeit, StoppedError
 from rulewright.arena.pool import Pool
 from rulewright.arena.seeds import game_key, loading_key
-from rulewright.arena.transcripts import Transcript, play_out
+from rulewright.arena.transcripts import RefusedError, Transcript, play_out
 from rulewright.engine.bots import Bot
-from rulewright.engine.errors import CompileError, IllegalActionError, PlayError
+from rulewright.engine.errors import CompileError, PlayError
 from rulewright.engine.game import Outcome
 from rulewright.engine.variant import Variant
 from rulewright.runner.batch import Batch, Ended
@@ -36,6 +37,7 @@ GROUPS = LEG, 16, 1
 
 Seating = tuple[int, ...]
 """For each seat, the number of the side that takes it."""
+Lineup = tuple[Player, ...]
 SWAPPING: tuple[Seating, ...] = (0, 1), (1, 0)
 OUTSIDER = Player("", None)
 
@@ -108,30 +110,38 @@ class _Side:
 
 
 class Referee:
-    """Each thread that plays gets games' memory of its own. `inside` names further bots to play compiled."""
+    """Any thread may `play`. `inside` names further bots to play compiled."""
 
     def __init__(self, pool: Pool, inside: Mapping[Entry, Player] | None = None) -> None:
         self.pool, self.variant = pool, pool.variant
         self._inside: dict[Entry, Player | None] = dict(inside or {})
-        self._tables: dict[tuple[Player, ...], Table] = {}
-        self._own, self._lock = threading.local(), threading.Lock()
+        self._first: dict[Lineup, Batch] = {}
+        self._free: dict[Lineup, list[Batch]] = {}
+        self._lock = threading.Lock()
 
-    def prepare(self, entries: Sequence[Entry], seatings: Sequence[Seating] = SWAPPING) -> list[Batch]:
+    def prepare(self, entries: Sequence[Entry], seatings: Sequence[Seating] = SWAPPING) -> list[Lineup]:
         """Compiles what these entrants need."""
-        batches = vars(self._own).setdefault("batches", {})
         with self._lock:
             for entry in entries:
                 if entry not in self._inside:
                     self._inside[entry] = inside_player(self.variant, entry)
             lineups = [tuple(self._inside[entries[side]] or OUTSIDER for side in seating) for seating in seatings]
-            for lane, lineup in enumerate(lineups):
-                if lineup not in self._tables:
-                    self._tables[lineup] = Table(self.variant, seated(self.variant, lineup))
-                for reason in self._tables[lineup].reasons.values():
-                    raise CompileError(reason)
-                if (lane, lineup) not in batches:
-                    batches[lane, lineup] = Batch(self._tables[lineup], LEG, both=True)
-        return [batches[key] for key in enumerate(lineups)]
+            for lineup in lineups:
+                if lineup not in self._first:
+                    table = Table(self.variant, seated(self.variant, lineup))
+                    for reason in table.reasons.values():
+                        raise CompileError(reason)
+                    self._first[lineup] = Batch(table, LEG, both=True)
+                    self._free[lineup] = [self._first[lineup]]
+        return lineups
+
+    @contextmanager
+    def _borrowed(self, lineups: list[Lineup]) -> Iterator[list[Batch]]:
+        with self._lock:
+            batches = [self._free[each].pop() if self._free[each] else self._first[each].another() for each in lineups]
+        yield batches
+        for lineup, batch in zip(lineups, batches, strict=True):
+            self._free[lineup].append(batch)
 
     def play(
         self,
@@ -145,18 +155,19 @@ class Referee:
         until_forfeit: bool = False,
     ) -> Leg:
         """Game `index` has seating number `index % len(seatings)`. Those `barred` forfeit without being started."""
-        batches, group, suspects = self.prepare(entries, seatings), min(group, len(indexes)), set[int]()
-        while True:
-            sides = [
-                _Side(entry, self._inside[entry], fresh=number in suspects, given_up=(barred or {}).get(entry.name))
-                for number, entry in enumerate(entries)
-            ]
-            try:
-                return _Playing(self.pool, sides, batches, seatings, seed, indexes).run(group, until_forfeit)
-            except StoppedError as error:
-                suspects |= {number for number, side in enumerate(sides) if side.stops}
-                slow = error.forfeit.cause is Cause.TIMEOUT
-                group = max(size for size in GROUPS if size < group) if slow else 1
+        group, suspects = min(group, len(indexes)), set[int]()
+        with self._borrowed(self.prepare(entries, seatings)) as batches:
+            while True:
+                sides = [
+                    _Side(entry, self._inside[entry], number in suspects, given_up=(barred or {}).get(entry.name))
+                    for number, entry in enumerate(entries)
+                ]
+                try:
+                    return _Playing(self.pool, sides, batches, seatings, seed, indexes).run(group, until_forfeit)
+                except StoppedError as error:
+                    suspects |= {number for number, side in enumerate(sides) if side.stops}
+                    slow = error.forfeit.cause is Cause.TIMEOUT
+                    group = max(size for size in GROUPS if size < group) if slow else 1
 
 
 class _Playing:
@@ -280,16 +291,14 @@ class _Playing:
             reason = _illegal(batch.table.view(batch.cells, ended.slot), ended.offender, cells)
             return Result(Outcome.PLAYING, ended.turns, {seating[ended.offender]: Forfeit(Cause.ILLEGAL, reason)})
         actions = {seat: self._sides[side].transcript.actions(ended.slot) for seat, side in enumerate(seating)}
-        match = None
         try:
             match = Match(self._variant, batch.table.players, self._seed, ended.index, recorder=None)
             play_out(match, actions)
-        except (IllegalActionError, PlayError) as error:
-            if match is None or not match.waiting():
-                return Result(Outcome.UNFINISHED, ended.turns, fault=str(error))
-            seat = match.waiting()[0]  # The rules failed while checking this seat's action.
-            reason = _illegal(match.game, seat, actions[seat][0])
-            return Result(Outcome.PLAYING, match.game.turns, {seating[seat]: Forfeit(Cause.ILLEGAL, reason)})
+        except RefusedError as refused:
+            forfeit = Forfeit(Cause.ILLEGAL, _illegal(match.game, refused.seat, refused.cells))
+            return Result(Outcome.PLAYING, match.game.turns, {seating[refused.seat]: forfeit})
+        except PlayError as error:
+            return Result(Outcome.UNFINISHED, ended.turns, fault=str(error))
         if match.game.over:
             return Result(match.game.outcome, match.game.turns)
         return Result(Outcome.UNFINISHED, match.game.turns, fault="The rules passed a limit of compiled code.")

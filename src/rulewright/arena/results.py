@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
@@ -17,7 +18,7 @@ from rulewright.arena.entries import Entry, clean_name
 from rulewright.arena.ratings import fit, ranks
 from rulewright.arena.reports import Place
 from rulewright.arena.seeds import pairing_seed
-from rulewright.engine.errors import IllegalActionError, InputError, PlayError, match_name
+from rulewright.engine.errors import InputError, PlayError, match_name
 from rulewright.engine.files import registered_games
 from rulewright.engine.game import Outcome
 from rulewright.engine.variant import GameName, Variant
@@ -204,7 +205,7 @@ def game_replay(
     No entrant is run, and no file that the database names: a designer's game must be given as `game`.
     """
     from rulewright.arena.referee import OUTSIDER, inside_player
-    from rulewright.arena.transcripts import Transcript, play_out
+    from rulewright.arena.transcripts import RefusedError, Transcript, play_out
     from rulewright.runner.match import Match
     from rulewright.runner.players import seated
     from rulewright.runner.replays import Replay
@@ -218,16 +219,19 @@ def game_replay(
         if not (found := 0 <= index < settings["games"] and database.rows(query, *pair, index)):
             raise InputError(f"{db}: {pair[0]} and {pair[1]} have played no game number {index}. The first is 0.")
         built_in = dict(map(tuple, database.rows("SELECT name, built_in FROM entrants WHERE active")))
-    first, *packed, outcome, turns = found[0]
+        first, *packed, outcome, turns = found[0]
+        try:
+            given = [Transcript.unpack(each).actions(index - first) for each in packed]
+        except (IndexError, TypeError, ValueError, zlib.error):
+            raise database.damaged("that game's moves") from None
     variant, sides = contest_variant(settings, game, tuple(include)), (index % 2, 1 - index % 2)
     players = [
         replace((built_in[name] and inside_player(variant, Entry(name, built_in[name]))) or OUTSIDER, name=name)
         for name in (pair[side] for side in sides)
     ]
     match = Match(variant, seated(variant, players), pairing_seed(settings["seed"], *pair), index)
-    with suppress(IllegalActionError, PlayError):
-        actions = (Transcript.unpack(packed[side]).actions(index - first) for side in sides)
-        play_out(match, dict(enumerate(actions)))
+    with suppress(RefusedError, PlayError):
+        play_out(match, {seat: given[side] for seat, side in enumerate(sides)})
     ending = match.game.outcome, match.game.turns
     if outcome not in (Outcome.PLAYING, Outcome.UNFINISHED) and ending != (outcome, turns):
         raise InputError(f"{db}: the rules have changed since this game was played, and it now goes another way.")

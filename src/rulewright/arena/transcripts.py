@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from rulewright.engine.errors import IllegalActionError, PlayError
 from rulewright.runner.match import Match
 
 
@@ -48,11 +49,22 @@ class Transcript:
         return cls(array("q", slots.tobytes()), bytearray(cells.tobytes()))
 
 
+class RefusedError(Exception):
+    """The rules refused an action, or failed while they checked it."""
+
+    def __init__(self, seat: int, cells: list[int]) -> None:
+        super().__init__(seat, cells)
+        self.seat, self.cells = seat, cells
+
+
 def play_out(match: Match, actions: Mapping[int, deque[list[int]]]) -> Match:
-    """Gives each seat its actions in order, until the game ends or one has no more. Raises IllegalActionError."""
+    """Gives each seat its actions in order, until the game ends or one has no more. Raises RefusedError."""
     while not match.run().game.over and all(actions[seat] for seat in match.waiting()):
         for seat in match.waiting():
-            match.submit_cells(seat, actions[seat][0])
-            actions[seat].popleft()
+            cells = actions[seat].popleft()
+            try:
+                match.submit_cells(seat, cells)
+            except (IllegalActionError, PlayError):
+                raise RefusedError(seat, cells) from None
         match.step()
     return match

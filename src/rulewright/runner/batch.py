@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import copy
 from array import array
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from rulewright.compiler import Buffer, FaultError
@@ -23,7 +25,10 @@ IDLE, STARTING, WAITING = range(3)
 CURSOR, ENDED, ASKED = range(3)
 
 
-class Plan(NamedTuple):
+@dataclass(frozen=True)
+class Plan:
+    """Not a NamedTuple, whose fields would be passed along as numbers and not compiled in."""
+
     stride: int
     sight_at: int
     width: int
@@ -135,10 +140,21 @@ class Batch:
     def __init__(self, table: Table, slots: int, *, both: bool = False) -> None:
         """`both` is for outside players of whom it is not known whether they observe."""
         catalogue, seats = table.variant.catalogue, len(table.seats)
-        self.table, self.slots, self.cells = table, slots, table.memory(slots)
-        both = both and bool(catalogue.sight)
-        self._plan = plan = Plan(table.stride, table.sight_at, KEYS + 2 * seats, action_limits(catalogue), both)
+        self.table, self.slots, both = table, slots, both and bool(catalogue.sight)
+        self._plan = Plan(table.stride, table.sight_at, KEYS + 2 * seats, action_limits(catalogue), both)
         self._columns = catalogue.sight.size if catalogue.sight else 0
+        self._routine = table.routine(_advance, self._plan, *[Buffer("q")] * 5)
+        self._allocate()
+
+    def another(self) -> Batch:
+        """One like it with memory of its own, and no compiling."""
+        other = copy.copy(self)
+        other._allocate()
+        return other
+
+    def _allocate(self) -> None:
+        slots, seats, plan = self.slots, len(self.table.seats), self._plan
+        self.cells = self.table.memory(slots)
         sizes = (
             slots * plan.width,
             ASKED + seats,
@@ -148,7 +164,7 @@ class Batch:
         )
         buffers = [memoryview(array("q", bytes(8 * size))) for size in sizes]
         self._records, self._counts, self._lists, self._sights, self._actions = buffers
-        self._advance = table.routine(_advance, plan, *[Buffer("q")] * len(buffers)).bind(self.cells, *buffers)
+        self._advance = self._routine.bind(self.cells, *buffers)
         self._views: dict[tuple[int, int], Any] = {}
 
     def start(self, slot: int, seed: int, index: int) -> None:

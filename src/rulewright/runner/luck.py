@@ -14,11 +14,12 @@ from functools import cache, wraps
 from types import SimpleNamespace
 from typing import Any
 
-from rulewright.engine.dice import Dice
+from rulewright.engine.dice import _FIRST, _SECOND, _STEP, Dice
 from rulewright.engine.errors import DefinitionError
 from rulewright.engine.mistakes import OWN_RANDOM
 from rulewright.engine.world import Mode
 
+_MASK = 2**64 - 1
 _NO_GAME = SimpleNamespace(mode=Mode(), scripted=False, recorder=None)
 
 
@@ -34,6 +35,23 @@ class Luck(Dice):
     @property
     def game(self) -> Any:
         return _NO_GAME
+
+
+class QuickLuck(Luck):
+    """The same draws. With no calls or signs, they are several times quicker for CPython."""
+
+    __slots__ = ()
+
+    def below(self, total: int) -> int:
+        if total < 1:
+            return super().below(total)
+        self._state = bits = self._state + _STEP & _MASK
+        bits = (bits ^ bits >> 30) * _FIRST & _MASK
+        bits = (bits ^ bits >> 27) * _SECOND & _MASK
+        return (bits ^ bits >> 31) * total >> 64
+
+    def _same_below(self, end: int) -> None:
+        pass
 
 
 class _NoLuck(Luck):

@@ -1,0 +1,133 @@
+"""Tournaments of short Python bots, confined, and our learning bots against the RoShamBo competition's."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import psutil
+
+from benchmarks.harness import HERE
+
+ELEMENTS = "NEUTRAL", "FIRE", "WATER", "AIR", "EARTH"
+MOVES = (
+    "random.choice([Move.ATTACK, Move.SKILL, Move.BLOCK])",
+    "opponent.moves[-1] if opponent.moves and random.random() < 0.7 else Move(self.dice.below(3))",
+    "opponent.moves[-1].counter() if opponent.moves and self.dice.chance(60) else Move(self.dice.below(3))",
+    "random.choices(list(Move), [{number} % 5 + 1, 2, 1])[0]",
+)
+STUDENT = """
+import random
+
+from rulewright.codefest import Character, Element, Move
+
+
+class Bot(Character):
+    def prepare(self):
+        self.set_weapon_element(Element.{weapon})
+        self.set_armour_element(Element.{armour})
+
+    def make_move(self, opponent):
+        self.reset_attribute_points()
+        self.add_strength({strength})
+        self.add_intellect({intellect})
+        if self.hp < 50:
+            self.set_next_move_invulnerable()
+        if opponent.hp < 60:
+            self.set_next_move_as_critical()
+        return {move}
+"""
+
+# The competition's bots share one random generator in C, so these entrants do not repeat.
+ROSHAMBO = """
+import pyspiel
+
+from rulewright.codefest import Character, Move
+from rulewright.codefest.learners import back
+
+THROWS = 1000
+GAME = pyspiel.create_repeated_game("matrix_rps", {{"num_repetitions": THROWS}})
+MOVES = Move.ATTACK, Move.BLOCK, Move.SKILL  # Rock, paper, scissors.
+
+
+class Wrapped(Character):
+    def prepare(self):
+        self.bot, self.state = pyspiel.make_roshambo_bot(0, "{name}", THROWS), GAME.new_initial_state()
+
+    def make_move(self, opponent):
+        if opponent.moves:
+            self.state.apply_actions([MOVES.index(self.moves[-1]), MOVES.index(opponent.moves[-1])])
+        return back(self, MOVES[self.bot.step(self.state)])
+"""
+COMPETITORS = "rockbot", "rotatebot", "copybot", "freqbot2", "randbot", "markov5", "phasenbott", "iocainebot"
+
+
+def write_class(folder, students):
+    folder.mkdir()
+    for number in range(students):
+        text = STUDENT.format(
+            weapon=ELEMENTS[number % 5],
+            armour=ELEMENTS[number // 5 % 5],
+            strength=10 + number % 13,
+            intellect=13 - number % 7,
+            move=MOVES[number % 4].format(number=number),
+        )
+        (folder / f"student{number:03}.py").write_text(text)
+    return folder
+
+
+def watched(bench, name, *words):
+    """A tournament on two cores: its result, the whole command's seconds, and its peaks of processes and memory."""
+    cores = sorted(os.sched_getaffinity(0))[:2]
+    command = [sys.executable, "-m", "rulewright", "tournament", "codefest", *map(str, words), "--seed", "1", "--json"]
+    output, began, processes, memory = bench.folder / f"{name}.json", time.perf_counter(), 0, 0
+    with output.open("w") as file:
+        runner = psutil.Popen(
+            [*command, "--db", bench.folder / f"{name}.db"],
+            stdout=file,
+            preexec_fn=lambda: os.sched_setaffinity(0, cores),
+        )
+        while runner.poll() is None:
+            with suppress(psutil.Error):
+                family = [runner, *runner.children(recursive=True)]
+                processes = max(processes, len(family))
+                memory = max(memory, sum(each.memory_full_info().pss for each in family))
+            with suppress(subprocess.TimeoutExpired):
+                subprocess.Popen.wait(runner, 2)
+    return json.loads(output.read_text()), time.perf_counter() - began, processes, memory
+
+
+def measure(bench):
+    bench.command("tournament", "codefest", "brute", "mystic", "--games", 2, "--db", "compiling.db")
+    forty = write_class(bench.folder / "forty", 40)
+    result, seconds, processes, memory = watched(bench, "forty", forty, "--games", 200)
+    speed = result["turns"] / seconds
+    detail = f"1/{bench.c_turns / speed:.0f}: {speed:,.0f} turns/s over the whole command, {seconds:.1f} s"
+    bench.row("tournament, 40 confined Python bots", 600 * speed / bench.c_turns, "C/600", detail, least=1)
+
+    languages = [HERE.parent / "examples" / "bots" / name for name in ("java", "javascript")]
+    result, seconds, _, _ = watched(bench, "languages", *languages, "--games", 20_000)
+    speed = result["turns"] / seconds
+    detail = f"{speed:,.0f} turns/s over the whole command"
+    bench.row("tournament, Java against JavaScript", 600 * speed / bench.c_turns, "C/600", detail)
+
+    measure_roshambo(bench)
+
+
+def measure_roshambo(bench):
+    """Whatever their names, the moves are rock, paper and scissors. Ours keep their elements and criticals."""
+    folder = bench.folder / "roshambo"
+    folder.mkdir()
+    for name in COMPETITORS:
+        (folder / f"{name}.py").write_text(ROSHAMBO.format(name=name))
+    from rulewright import tournament
+
+    result = tournament("codefest", [folder, "predictor", "alchemist"], games=100, db=bench.folder / "roshambo.db")
+    assert not result.troubles, result.troubles
+    for learner in ("predictor", "alchemist"):
+        scores = {name: result.meetings[learner, name].score for name in COMPETITORS}
+        rank = next(each.rank for each in result.standings if each.name == learner)
+        detail = f"rank {rank} of {len(result.standings)}; " + ", ".join(f"{n} {s:.0%}" for n, s in scores.items())
+        bench.row(f"{learner} against RoShamBo bots", 2 * sum(scores.values()) / len(scores), "an even score", detail)

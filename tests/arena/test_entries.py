@@ -1,0 +1,132 @@
+import csv
+import json
+import shutil
+import sqlite3
+import unicodedata
+from contextlib import closing
+from html.parser import HTMLParser
+from pathlib import Path
+
+import pytest
+
+from rulewright import InputError, standings
+from rulewright.arena.results import game_replay, pairing_games
+
+SAVED = Path(__file__).with_name("tournament_v1.sqlite")
+EXPECTED = [("brute", 8, 0, 0), ("copycat", 4, 4, 0), ("typo", 0, 0, 8)]
+
+
+def test_entries_work_as_students_hand_them_in(contest):
+    text = contest.bot("plain").read_bytes()
+    contest.file("windows.PY", b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n"))
+    contest.file(unicodedata.normalize("NFD", "Zoë's bot v1.2.py"), text)
+    contest.file("random.py", text)
+    contest.file("bot.py", text)
+    for name, move in (("ann lee", "BLOCK"), ("bob", "SKILL")):
+        contest.file(f"{name}/helper.py", f"MOVE = open('move.txt').read()\nassert MOVE == {move!r}")
+        contest.file(f"{name}/move.txt", move)
+        contest.bot(f"{name}/Bot", "return Move[helper.MOVE]", top="import helper")
+    contest.bot("borrower", top="import plain")
+    contest.file("lost/my_bot.py", text)
+    for clutter in ("notes.txt", ".DS_Store", "__MACOSX/._plain.py", "test_plain.py"):
+        contest.file(clutter, "junk")
+
+    result = contest.run("random", games=2)
+
+    names = {"plain", "windows", "Zoë's bot v1.2", "random", "random (built in)", "bot", "ann lee", "bob"}
+    assert {each.name for each in result.standings if not each.forfeits} == names
+    found = {each.name: each.reason for each in result.troubles}
+    assert "a folder of its own" in found.pop("borrower") and "neither a bot.py" in found.pop("lost") and not found
+    assert result.meetings["bob", "ann lee"].wins == 2 and [Path(each).name for each in result.skipped] == ["notes.txt"]
+
+
+class Page(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.tags, self.texts, self.attributes = set(), set(), set()
+        self.feed(text)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.attributes |= {name for name, _ in attributes}
+
+    def handle_data(self, data):
+        self.texts.add(data)
+
+
+def test_a_name_stays_text_in_every_output(contest, cli):
+    names = ["<script>", "=1+1", "[bold]x", '" onload="y', "'; DROP TABLE games; --", "é,f"]
+    for name in (*names, "\x1b[2J"):
+        contest.bot(name, "assert self.turn < 9, '\\x1b[2J<img>'")
+
+    done = cli("tournament", "codefest", "class", "--games", 2, "--csv", "out.csv", "--html", "out.html", "--logs", "l")
+
+    assert done.status == 0 and all(name in done.out for name in names) and "\x1b" not in done.out, done.err
+    assert "Head to head" in done.out and len(list((contest.root / "l").iterdir())) == 7
+    with (contest.root / "out.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert {row["name"] for row in csv.DictReader(file)} > {*names, "'=1+1"} - {"=1+1"}
+    page = Page((contest.root / "out.html").read_text(encoding="utf-8"))
+    assert set(names) < page.texts and not page.tags & {"script", "img", "link"}
+    assert not page.attributes & {"onload", "src", "href"}
+    told = cli("standings", "--json").json
+    assert {"name", "rank", "rating", "low", "high", "wins", "losses", "draws", "forfeits"} == set(told["standings"][0])
+    assert str(told["seed"]) not in (contest.root / "out.html").read_text(encoding="utf-8")
+    assert cli("standings", "--pair", "=1+1", "é,f", "--index", 1, "--save", "game.json").status == 0
+    assert json.loads((contest.root / "game.json").read_text(encoding="utf-8"))["players"] == ["é,f", "=1+1"]
+
+
+@pytest.mark.parametrize(
+    ("others", "options", "message"),
+    [
+        ([], {}, "two entrants or more"),
+        (["brut"], {}, "Did you mean brute"),
+        (["missing.py"], {}, "no such file"),
+        ([""], {}, "is empty"),
+        (["brute"], {"games": 3}, "even number"),
+        (["brute"], {"time": float("nan")}, "--time must be"),
+        (["brute"], {"csv": "no/where.csv"}, "nothing can be saved"),
+        (["random"], {"game": "pig", "set": {"seats": 3}}, "two seats"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_is_written(contest, others, options, message):
+    contest.bot("ann")
+
+    with pytest.raises(InputError, match=message):
+        contest.run(*others, **options)
+    assert not contest.db.exists()
+
+
+def test_two_entrants_cannot_have_one_name(contest):
+    contest.bot("ann")
+    contest.bot("Ann/bot")
+
+    with pytest.raises(InputError, match="Two entrants are called"):
+        contest.run()
+
+
+def test_a_saved_tournament_of_version_1_opens_and_a_later_version_is_refused(tmp_path):
+    db = shutil.copy(SAVED, tmp_path)
+
+    result = standings(db)
+
+    assert [(each.name, each.wins, each.losses, each.forfeits) for each in result.standings] == EXPECTED
+    game, replay = pairing_games(db, "brute", "copycat")[1], game_replay(db, "brute", "copycat", 1)
+    assert (replay.players, replay.turns) == (["copycat", "brute"], game.turns)
+    with closing(sqlite3.connect(db)) as database:
+        database.execute("PRAGMA user_version = 2")
+    with pytest.raises(InputError, match="format version 2"):
+        standings(db)
+
+
+def test_a_damaged_database_gives_a_message(tmp_path):
+    for number, change in enumerate(
+        ["UPDATE actions SET a = x'00'", "UPDATE contest SET value = '{'", "DELETE FROM contest WHERE key = 'set'"]
+    ):
+        db = shutil.copy(SAVED, tmp_path / f"{number}.db")
+        with closing(sqlite3.connect(db)) as database, database:
+            database.execute(change)
+        with pytest.raises(InputError, match="damaged"):
+            game_replay(db, "brute", "copycat", 1)
+    (tmp_path / "cut.db").write_bytes(SAVED.read_bytes()[:3000])
+    with pytest.raises(InputError, match="cannot be used"):
+        standings(tmp_path / "cut.db")

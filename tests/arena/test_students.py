@@ -1,0 +1,62 @@
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rulewright import InputError, PlayError, check, new_bot, play, simulate
+from rulewright.runner.luck import Luck, QuickLuck
+
+
+def test_a_new_bot_comes_with_a_test_that_passes_and_replaces_nothing(cli, tmp_path):
+    assert "rulewright check codefest 'my bot.py'" in cli("new", "bot", "codefest", "my bot.py").out
+    new_bot("pig", tmp_path / "porker.py")
+
+    tested = subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=tmp_path, capture_output=True, text=True)
+
+    assert "2 passed" in tested.stdout, tested.stdout
+    with pytest.raises(InputError, match="is there already"):
+        new_bot("codefest", tmp_path / "porker.py")
+    assert "Pig" in (tmp_path / "porker.py").read_text()
+
+
+@pytest.mark.parametrize(
+    ("body", "accepted", "repeats", "advice"),
+    [
+        ("assert opponent.hp > 40", False, None, "ann.py, line 7"),
+        ("return Move(os.urandom(1)[0] % 3)", True, False, "Given the same dice"),
+        ("seen.append(1)\nreturn Move(len(seen) * 7 // 5 % 3)", True, False, "from one game to another"),
+    ],
+)
+def test_check_tells_what_is_wrong(contest, body, accepted, repeats, advice):
+    result = check("codefest", contest.bot("ann", body, top="seen = []"), games=2, seed=1)
+
+    assert (result.accepted, result.repeats) == (accepted, repeats) and advice in result.problems[0]
+
+
+def test_check_exits_with_1_for_a_bot_that_fails(contest, cli):
+    contest.file("ann.py", "class")
+
+    done = cli("check", "codefest", "class/ann.py")
+
+    assert done.status == 1 and "Accepted: no" in done.out and "SyntaxError" in done.out
+
+
+def test_a_confined_simulation_is_the_same_on_any_jobs_and_play_shows_the_game_that_failed(contest):
+    players = [contest.bot("ann"), "mystic"]
+    runs = [simulate("codefest", players=players, games=600, seed=3, jobs=jobs, confine=True) for jobs in (1, 3)]
+    assert runs[0].outcomes == runs[1].outcomes and runs[0].turns == runs[1].turns and runs[0].engine == "mixed"
+
+    contest.bot("ann", "assert self.dice.below(500), 'unlucky'")
+    with pytest.raises(PlayError, match=r"unlucky\nTo see it again: .* --confine") as simulated:
+        simulate("codefest", players=players, games=600, seed=3, confine=True)
+    with pytest.raises(PlayError) as played:
+        play("codefest", players=players, seed=3, index=simulated.value.index, confine=True)
+
+    assert str(simulated.value).startswith(str(played.value))
+
+
+@given(st.integers(-(2**63), 2**63 - 1), st.lists(st.integers(1, 2**62), max_size=5))
+def test_a_bot_s_quick_dice_fall_as_any_others_do(key, sides):
+    assert list(map(QuickLuck(key).roll, sides)) == list(map(Luck(key).roll, sides))
