@@ -60,6 +60,16 @@ def sheets(variant):
     ]
 
 
+def test_an_empty_file_is_refused_and_one_with_only_parameters_is_the_default_encounter(tmp_path):
+    with pytest.raises(InputError, match="the file is empty"):
+        load(tmp_path, "\n")
+    assert len(sheets(load(tmp_path, "[set]\nmax_rounds = 5"))) == 6
+
+
+def test_an_accent_reads_the_same_however_it_is_stored(tmp_path):
+    assert sheets(load(tmp_path, FILE.replace("Wren", "Wre\u0301n")))[1][0] == "Wr\u00e9n"
+
+
 def test_an_encounter_file_gives_the_map_the_teams_and_parameters(tmp_path):
     variant = load(tmp_path, FILE)
     assert sheets(variant) == [

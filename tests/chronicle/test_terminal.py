@@ -100,6 +100,7 @@ def test_cards_tell_cost_range_and_the_chance_to_hit():
         ("3 enter enter", "Wren, Thunderbolt on Old Moth and Iris"),
         ("3 enter n", "Wren, Thunderbolt on Old Moth"),
         ("3 escape left up right enter", "Wren, walk to (1, 0)"),
+        ("right right enter enter", "Wren, Firebolt on Old Moth"),
         ("1 [ enter", "Wren, Raise Dead"),
     ],
 )
@@ -139,6 +140,12 @@ def test_a_berserk_character_is_taken_from_the_player_and_handed_back(tmp_path, 
     played, out = piped(monkeypatch, "attack\n", setup=setup)
     assert re.search(r"The AI took over \[red\]Ash.*The AI handed \[red\]Ash back.*\[red\]Ash>", out, re.DOTALL)
     assert (played.outcome, played.turns, out.count("Ash>")) == (None, 10, 2)
+
+
+def test_a_player_can_read_any_characters_rules_and_ask_for_a_hint(monkeypatch):
+    _, out = piped(monkeypatch, "cards\ncards wren\ncards nobody\nhint\n")
+    for told in ("Fury: After taking damage, gain 2 rage.", "Firebolt: Using it costs 3 mana.", "what greedy would do"):
+        assert told in out
 
 
 def test_a_person_can_win_through_a_pipe_and_save_it(tmp_path, cli):

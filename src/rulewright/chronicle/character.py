@@ -10,7 +10,7 @@ from rulewright.chronicle.effects import Cooling, Influence, Regeneration
 from rulewright.chronicle.events import DODGE, GAIN_STATUS, HIT, MOVE, READY_ABILITY, SUMMON, TurnEvent
 from rulewright.chronicle.groups import Group
 from rulewright.chronicle.role import Role
-from rulewright.chronicle.rules import Ability, ActiveAbility, PassiveAbility, Status
+from rulewright.chronicle.rules import Ability, ActiveAbility, PassiveAbility, Rule, Status
 from rulewright.chronicle.sheet import Sheet
 from rulewright.chronicle.squares import DIRECTIONS, NOWHERE, Square, distance, shifted
 from rulewright.chronicle.vocabulary import (
@@ -53,7 +53,7 @@ class Character(Sheet):
                 hit = not hit
                 game.queue.finish(game.begin(HIT if hit else DODGE, target, self))
         running = game.running
-        holder = None if running is None else running._part_of
+        holder = running._part_of if isinstance(running, Rule) else None
         if isinstance(holder, ActiveAbility):
             holder._hit = hit
         return hit

@@ -66,6 +66,7 @@ class Encounter(Game[Action]):
     setups = {
         name: Path(__file__).with_name("encounters") / f"{name}.toml" for name in ("skirmish", "duel", "crossroads")
     }
+    empty_setup = "the file is empty. An encounter needs a `map` and `[[teams]]`."
     screen = "rulewright.chronicle.terminal.screen:EncounterScreen"
     web_page = "rulewright.chronicle.page"
     lineup_noun: ClassVar[str] = "role"

@@ -19,7 +19,7 @@ LONGEST_NAME, LARGEST_STAT = 40, 10_000
 def _printable(name: str) -> str:
     if any(unicodedata.category(letter) in ("Cc", "Zl", "Zp") for letter in name):
         raise ValueError("A name cannot hold control characters or line breaks.")
-    return name
+    return unicodedata.normalize("NFC", name)
 
 
 Name = Annotated[str, Field(min_length=1, max_length=LONGEST_NAME), AfterValidator(_printable)]

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections import namedtuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from rulewright.chronicle.squares import Square, distance
 from rulewright.chronicle.using import random_bit
@@ -12,17 +14,20 @@ from rulewright.engine.machine import lowest_bit
 if TYPE_CHECKING:
     from rulewright.chronicle.character import Character
     from rulewright.chronicle.encounter import Encounter
+
+    @dataclass
+    class _Members(Sequence[Character]):
+        game: Encounter
+        mask: int
+
 else:
-    Encounter = Any
+    _Members = namedtuple("_Members", ["game", "mask"])  # Compiled, a tuple costs nothing to make.
 
 
-class Group(NamedTuple):
+class Group(_Members):
     """A sequence of characters in the order they joined. Whoever dies drops out, even in the middle of a loop."""
 
-    game: Encounter
-    mask: int
-
-    def __iter__(self) -> Iterator[Character]:  # type: ignore[override]
+    def __iter__(self) -> Iterator[Character]:
         yield from self.game.among(self.mask)
 
     def __len__(self) -> int:

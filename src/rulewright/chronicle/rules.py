@@ -76,7 +76,7 @@ class Rule(rulewright.Rule[Character]):
         return f"cost {cost}" if (cost := getattr(self, "cost", None)) else ""
 
     @property
-    def _part_of(self) -> Rule | None:
+    def _part_of(self) -> rulewright.Rule[Character] | None:
         """An ability may act by itself, as its own only rule."""
         return self if isinstance(self, Ability) and self.game.owner_of(self) is not None else self.holder
 

@@ -48,12 +48,17 @@ def cards(variant: Variant, view: Encounter, actions: list[Action] | None = None
             _cost(view, ability),
             "self" if ability.targets is SELF else f"range {actor.reach(ability)}",
             any(mentions(rule, "activate", _ROLLS) for rule in (ability, *ability.rules)),
-            " ".join(variant.sentence(rule) for rule in (ability, *nested_rules(ability))).strip(),
+            rules_text(variant, ability),
             _refusal(view, ability),
             [action for action in actions if action.ability == view.slot_of(ability)],
         )
         for ability in actor.abilities()
     ]
+
+
+def rules_text(variant: Variant, rule: type) -> str:
+    """The sentences of an ability or a status."""
+    return " ".join(filter(None, map(variant.sentence, (rule, *nested_rules(rule)))))
 
 
 def _cost(view: Encounter, ability: type[ActiveAbility]) -> str:

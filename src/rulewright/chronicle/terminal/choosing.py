@@ -48,7 +48,7 @@ class Choice:
             return "Second target: tab to choose, enter to confirm, n for none, esc to go back"
         if self.card is not None:
             return "tab next target · enter use · esc back · 1-9 or [ ] other cards"
-        return f"arrows move · {'enter walk · ' * bool(self.walks)}1-9 card · e end turn · : type · ? hint · q quit"
+        return f"arrows · {'enter walk · ' * bool(self.walks)}1-9 card · e end turn · i info · : type · ? hint · q quit"
 
     def press(self, key: str) -> Action | None:
         """The action, once it is settled. InputError says why a key did nothing."""
@@ -77,10 +77,20 @@ class Choice:
     def _point_at_nearest(self) -> None:
         self.cursor = min(self.aims(), key=lambda square: distance(square, self.cursor), default=self.cursor)
 
+    def _walk_or_pick_a_card(self) -> Action | None:
+        pointed = self.view.occupant(self.cursor)
+        if pointed is None:
+            return walk_to(self.view, self.cursor)
+        for index, card in enumerate(self.cards):
+            if any(action.target == pointed.number for action in card.actions):
+                self._choose(index)
+                return None
+        raise InputError(f"No card can be used on {pointed} from here. Walk to a + square, or press e to end the turn.")
+
     def _confirm(self) -> Action | None:
         card, view = self.card, self.view
         if card is None:
-            return walk_to(view, self.cursor)
+            return self._walk_or_pick_a_card()
         if card.refusal:
             raise InputError(f"{card.name} cannot be used now: {card.refusal}.")
         if card.ability.targets is SQUARE:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from typing import TypeVar
 
@@ -21,10 +22,11 @@ from rulewright.chronicle.vocabulary import SPEED
 T = TypeVar("T")
 
 HELP = """\
-walk X Y                    walk to a square, before using an ability
-ABILITY [TARGET [SECOND]]   as in: firebolt moth, thunderbolt moth iris, raise dead
-end                         end the turn        auto   do what `greedy` would
-look, cards, hint, help, quit"""
+walk X Y                   walk to a square, before using an ability
+ABILITY [TARGET [SECOND]]  as in: firebolt moth, thunderbolt moth iris, vanish
+end, auto                  end the turn; do what `greedy` would
+look, cards [NAME]         the map; a character's stats and rules
+hint, help, quit"""
 _FILLERS = {"use", "cast", "on", "and", "at", "to"}
 
 
@@ -35,10 +37,7 @@ def read_command(line: str, view: Encounter, cards: list[Card]) -> Action:
     if words in (["end"], ["e"], ["pass"], ["wait"], ["end", "turn"]):
         return END
     if words == ["auto"]:
-        bot: Greedy = Greedy()
-        bot.dice = view.dice
-        bot.dice.seed(view.turns)
-        return bot.choose(view)
+        return greedy_choice(view)
     if not words:
         raise InputError("Type a command, or `help`.")
     if words[0] in ("walk", "move", "w"):
@@ -51,8 +50,7 @@ def read_command(line: str, view: Encounter, cards: list[Card]) -> Action:
         return aimed(view, card, None, None, _square(words))
     named: list[Character] = []
     while words:
-        names = {str(each): each for each in view.living()}
-        named.append(_take(words, {tokens(view)[each.number]: each for each in view.living()} | names, "character"))
+        named.append(_take_character(words, view))
     if not named:
         targets = sorted({action.target for action in card.actions})
         if len(targets) != 1:
@@ -62,6 +60,25 @@ def read_command(line: str, view: Encounter, cards: list[Card]) -> Action:
     if len(named) > 1 + bool(card.ability._second_gates):
         raise InputError(f"That is too many targets for {card.name}.")
     return aimed(view, card, named[0], named[1] if named[1:] else None, NOWHERE)
+
+
+def greedy_choice(view: Encounter) -> Action:
+    """`view` is a seat's copy, so its dice are free to use."""
+    bot: Greedy = Greedy()
+    bot.dice = view.dice
+    bot.dice.seed(view.turns)
+    return bot.choose(view)
+
+
+def read_character(line: str, view: Encounter) -> Character:
+    """By default, the actor."""
+    words = _words(line)
+    return _take_character(words, view) if words else view.turn.actor
+
+
+def _take_character(words: list[str], view: Encounter) -> Character:
+    labels, names = tokens(view), {str(each): each for each in view.living()}
+    return _take(words, {labels[each.number]: each for each in view.living()} | names, "character")
 
 
 def walk_to(view: Encounter, square: Square) -> Action:
@@ -96,7 +113,7 @@ def aimed(view: Encounter, card: Card, target: Character | None, second: Charact
 
 
 def _words(text: str) -> list[str]:
-    return re.sub(r"[,()\[\]_]", " ", text.casefold()).split()
+    return re.sub(r"[,()\[\]_]", " ", unicodedata.normalize("NFC", text).casefold()).split()
 
 
 def _square(words: list[str]) -> Square:

@@ -11,12 +11,13 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
+from rulewright import Variant
 from rulewright.chronicle.character import Character
 from rulewright.chronicle.encounter import Encounter
-from rulewright.chronicle.rules import title
+from rulewright.chronicle.rules import PassiveAbility, title
 from rulewright.chronicle.squares import NOWHERE, Square
-from rulewright.chronicle.terminal.cards import Card
-from rulewright.chronicle.vocabulary import Resource
+from rulewright.chronicle.terminal.cards import Card, rules_text
+from rulewright.chronicle.vocabulary import Resource, Stat
 from rulewright.screen import plain
 
 CARD_WIDTH = 16
@@ -61,8 +62,10 @@ def draw_map(
     standing = {each.square: each for each in view.living()}
     focus = view.turn.actor.square if cursor == NOWHERE else cursor
     columns = _window(terrain.width, max(1, (room[0] - 3) // 3), focus.x)
-    text = Text.assemble(("   " + "".join(f"{x:>2} " for x in columns), "dim"), no_wrap=True)
-    for y in _window(terrain.height, max(1, room[1] - 1), focus.y):
+    rows = _window(terrain.height, max(1, room[1] - 1), focus.y)
+    more = "↔" * (len(columns) < terrain.width) + "↕" * (len(rows) < terrain.height)
+    text = Text.assemble((f"{more:<3}" + "".join(f"{x:>2} " for x in columns), "dim"), no_wrap=True)
+    for y in rows:
         text.append(f"\n{y:>2} ", "dim")
         for square in (Square(x, y) for x in columns):
             who = standing.get(square)
@@ -83,7 +86,7 @@ def _notes(character: Character) -> str:
     resources = [
         each for each in character.game.catalogue.family(Resource) if character.uses(each) or character.amount(each)
     ]
-    notes = [f"{each} {character.amount(each)}" for each in resources]
+    notes = [f"{each} {character.amount(each)}/{character.limit(each)}" for each in resources]
     statuses = Counter(title(type(status)).lower() for status in character.statuses())
     notes = [name if times == 1 else f"{name} x{times}" for name, times in statuses.items()] + notes
     return ", ".join(["AI"] * character.ai + notes)
@@ -114,9 +117,24 @@ def draw_teams(view: Encounter, focus: Character | None = None, room: int = 1000
     return Text("\n", no_wrap=True, overflow="ellipsis").join(lines[index] for index in shown)
 
 
+def _abilities(character: Character) -> list[type]:
+    passives = [type(r) for r in character.game.queue if isinstance(r, PassiveAbility) and r.owner is character]
+    return [*character.abilities(), *passives]
+
+
+def draw_sheet(variant: Variant, character: Character) -> Text:
+    """A character's stats, and the rules of all its abilities and statuses."""
+    ordered = sorted(variant.catalogue.family(Stat), key=lambda stat: bool(stat.parts))
+    stats = ", ".join(f"{stat} {character.stat(stat)}" for stat in ordered)
+    lines = [plain(describe(character), "bold"), plain(stats, "dim")]
+    for kind in dict.fromkeys([*map(type, character.statuses()), *_abilities(character)]):
+        lines.append(Text.assemble(plain(f"{title(kind)}: ", "bold"), plain(rules_text(variant, kind))))
+    return Text("\n").join(lines)
+
+
 def describe(character: Character) -> str:
     view = character.game
-    powers = ", ".join(title(ability) for ability in character.abilities())
+    powers = ", ".join(map(title, _abilities(character)))
     where = "unseen" if character.square == NOWHERE else f"at {character.square}"
     who = f"{character}, {character.role} for {view.seat_name(character.team)}"
     return f"{who}, {where}, with {character.weapon}: {powers}."

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections import deque
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 
 from prompt_toolkit.input import create_input
 from prompt_toolkit.keys import Keys
@@ -28,6 +28,10 @@ class Keyboard:
         if self._input.closed or {"c-c", "c-d"} & set(self._pressed):
             raise QuitError
         return bool(self._pressed)
+
+    def interruptible(self) -> AbstractContextManager[None]:
+        """Within it, Ctrl-C raises KeyboardInterrupt as usual."""
+        return self._input.cooked_mode()
 
     def take(self) -> str:
         """A character, or a name such as `up`, `enter`, `tab` or `escape`."""

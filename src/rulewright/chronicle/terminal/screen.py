@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from rich.console import Group
+from rich.console import Group, RenderableType
+from rich.control import Control
 from rich.layout import Layout
 from rich.rule import Rule
 from rich.text import Text
 
 from rulewright import InputError, RulewrightError
+from rulewright.chronicle.character import Character
 from rulewright.chronicle.encounter import Encounter
 from rulewright.chronicle.terminal import drawing
 from rulewright.chronicle.terminal.cards import Card, cards
 from rulewright.chronicle.terminal.choosing import Choice
-from rulewright.chronicle.terminal.commands import HELP, read_command
+from rulewright.chronicle.terminal.commands import HELP, greedy_choice, read_character, read_command
 from rulewright.chronicle.terminal.story import story
 from rulewright.chronicle.turns import Action
 from rulewright.engine.recording import Event
@@ -28,7 +31,7 @@ if TYPE_CHECKING:
 PAUSE = 0.5
 """Seconds for which each of the bots' moves is shown, unless a key is pressed."""
 LONGEST_COMMAND = 200
-_CARD_LINES, _TEXT_LINES, _LEAST_LOG, _TEAM_WIDTH = 5, 3, 4, 40
+_CARD_LINES, _TEXT_LINES, _LEAST_LOG, _TEAM_WIDTH = 5, 2, 4, 40
 
 
 class EncounterScreen(Screen):
@@ -89,6 +92,8 @@ class EncounterScreen(Screen):
 
     def ask(self, view: Encounter, seat: int, hint: Hint) -> Action:
         choice = Choice(view, cards(self.variant, view))
+        if len(view.living()) > 2:  # Too many to solve, and a hint must not keep the player waiting to learn that.
+            hint = partial(_quick_hint, view)
         return self._ask_by_line(choice, hint) if self._keyboard is None else self._ask_by_key(choice, hint)
 
     # Line by line
@@ -98,20 +103,19 @@ class EncounterScreen(Screen):
         self._look(choice)
         while True:
             line = self.read_line(f"{actor}> ")
-            if line in ("help", "h"):
-                self.console.print(plain(HELP, "dim"))
-            elif line in ("look", "map"):
-                self._look(choice)
-            elif line == "cards":
-                for card in choice.cards:
-                    self.console.print(plain(f"{card.name}:", "bold"), plain(card.text))
-            elif line in ("?", "hint"):
-                self.show_hint(view, view.seat, hint)
-            elif line and not line.startswith("#"):
-                try:
+            try:
+                if line in ("help", "h"):
+                    self.console.print(plain(HELP, "dim"))
+                elif line in ("look", "map"):
+                    self._look(choice)
+                elif line.split()[:1] == ["cards"]:
+                    self.console.print(drawing.draw_sheet(self.variant, read_character(line[len("cards") :], view)))
+                elif line in ("?", "hint"):
+                    self.show_hint(view, view.seat, hint)
+                elif line and not line.startswith("#"):
                     return read_command(line, view, choice.cards)
-                except InputError as error:
-                    self.refuse(str(error))
+            except InputError as error:
+                self.refuse(str(error))
 
     def _look(self, choice: Choice) -> None:
         view = choice.view
@@ -147,10 +151,9 @@ class EncounterScreen(Screen):
                 if typed is None and key == "q":
                     self._confirm_quitting(choice)
                 elif typed is None and key == "?":
-                    best = hint()[:3]
-                    self._message = plain(
-                        "; ".join(f"{choice.view.describe_action(0, a)}: {w}" for a, w in best), "green"
-                    )
+                    self._advise(choice, hint)
+                elif typed is None and key == "i":
+                    self._show_sheet(choice.view.occupant(choice.cursor) or choice.view.turn.actor)
                 elif key in ("pageup", "pagedown"):
                     self._scrolled = max(0, min(len(self._log) - 1, self._scrolled + (4 if key == "pageup" else -4)))
                 elif typed is None:
@@ -167,6 +170,24 @@ class EncounterScreen(Screen):
             if action is not None:
                 self._scrolled = 0
                 return action
+
+    def _advise(self, choice: Choice, hint: Hint) -> None:
+        assert self._keyboard is not None
+        self._draw(choice.view, choice, plain("Working out a hint. Ctrl-C gives up.", "dim"))
+        with suppress(KeyboardInterrupt), self._keyboard.interruptible():
+            advice = (f"{choice.view.describe_action(choice.view.seat, action)}: {why}" for action, why in hint()[:3])
+            self._message = plain("; ".join(advice), "green")
+
+    def _show_sheet(self, character: Character) -> None:
+        lines, first = drawing.draw_sheet(self.variant, character).wrap(self.console, self.console.width), 0
+        while True:
+            room = max(1, self.console.height - 1)
+            more = first + room < len(lines)
+            prompt = plain("any key for more" if more else "any key to go back", "reverse")
+            self._show(Text("\n").join([*lines[first : first + room], prompt]))
+            if self._key(lambda: None) == "escape" or not more:
+                return
+            first += room
 
     def _confirm_quitting(self, choice: Choice) -> None:
         self._draw(choice.view, choice, plain("Leave the encounter? y or n", "bold reverse"))
@@ -204,11 +225,20 @@ class EncounterScreen(Screen):
             Layout(Group(Rule(style="grey50"), Text("\n", no_wrap=True, overflow="ellipsis").join(shown))),
             Layout(prompt, size=1),
         )
-        self._window.update(page)
+        self._show(page)
 
-    def _about(self, character: Any) -> str:
+    def _show(self, page: RenderableType) -> None:
+        with self.console:
+            self.console.control(Control.home())
+            self._window.update(page)
+
+    def _about(self, character: Character) -> str:
         statuses = dict.fromkeys(self.variant.sentence(type(status)) for status in character.statuses())
         return " ".join([drawing.describe(character), *statuses])
+
+
+def _quick_hint(view: Encounter) -> list[tuple[Any, str]]:
+    return [(greedy_choice(view), "what greedy would do")]
 
 
 def _edited(typed: str, key: str) -> str | None:
