@@ -18,7 +18,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from rulewright.engine.errors import PlayError, SetupError
+from rulewright.engine.errors import PlayError, RulewrightError, SetupError
 from rulewright.engine.variant import Variant
 from rulewright.runner.players import Player, Request, seated, split_players
 from rulewright.runner.simulator import SLOTS, Simulator, Tally
@@ -95,6 +95,10 @@ class Stage:
         stage._given = simulator
         return stage
 
+    def share_code_with(self, other: Stage) -> None:
+        """Spares a second translation, where the two have the same rules, bots and scribe."""
+        self._simulators = other._simulators
+
     def opener(self) -> Callable[[Request], Stage]:
         """Makes a stage like this one in another process."""
         return partial(type(self), interpreted=self.interpreted, scribe=self.scribe)
@@ -117,11 +121,12 @@ class Stage:
             return self._given, self._given.variant
         variant, found = self.resolve(case)
         players = seated(variant, found)
-        bots = tuple(player.bot for player in players)
-        if bots not in self._simulators:
+        kind = variant.catalogue, self.scribe, *(player.bot for player in players)
+        if kind not in self._simulators:
             # Only the last is kept, since a bot that has studied its case may hold much memory.
-            self._simulators = {bots: Simulator(variant, players, interpreted=self.interpreted, scribe=self.scribe)}
-        return self._simulators[bots], variant
+            self._simulators.clear()
+            self._simulators[kind] = Simulator(variant, players, interpreted=self.interpreted, scribe=self.scribe)
+        return self._simulators[kind], variant
 
     def simulator(self, case: Case) -> Simulator:
         with self._lock:
@@ -141,7 +146,14 @@ class Stage:
             raise
 
     def play_all(self, pieces: Sequence[tuple[int, Task]]) -> Played:
-        return [(number, piece, self.play(piece)) for number, piece in pieces]
+        played: Played = []
+        try:
+            for number, piece in pieces:
+                played.append((number, piece, self.play(piece)))
+        except RulewrightError as error:
+            error.played = played  # type: ignore[attr-defined]
+            raise
+        return played
 
 
 class _Line:
@@ -191,8 +203,12 @@ class Venue(ExitStack):
             slices = (self.stage.play_all(line.cut(at, at + 1)) for at in range(line.games))
         else:
             slices = self._in_python(line, SLOTS if engine == "mixed" else 1)
-        for played in slices:
-            yield from played
+        try:
+            for played in slices:
+                yield from played
+        except RulewrightError as error:
+            yield from vars(error).pop("played", ())
+            raise
 
     def tallies(
         self, tasks: Sequence[Task], advance: Callable[[int], None] = lambda games: None

@@ -137,6 +137,7 @@ def compare(
     shared, seed = Request(game, players, setup, preset, set, tuple(include)), chosen_seed(seed)
     first = _Contender("a", shared, a, setup=a_setup, players=a_players, preset=a_preset)
     second = _Contender("b", shared, b, setup=b_setup, players=b_players, preset=b_preset)
+    second.stage.share_code_with(first.stage)
     gaps, done, low, high, settled = Counter[float](), 0, -1.0, 1.0, False
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         venues = [stack.enter_context(Venue(each.stage, jobs, scheduler)) for each in (first, second)]

@@ -50,7 +50,7 @@ class Search:
         self._spans = [max(1, axis[-1] - axis[0]) for axis in axes]
         self._home = [_nearest_place(axis, value) for axis, value in zip(axes, present, strict=True)]
         self._random = np.random.RandomState(0)  # Unlike NumPy's newer generators, it is the same in every version.
-        self._since_best = 0
+        self._least_miss, self._since_gain = inf, 0
 
     def distance(self, point: Values) -> float:
         """Each parameter's change as a share of its range, added up."""
@@ -63,9 +63,11 @@ class Search:
 
     def tell(self, point: Values, reading: list[Estimate] | None, met: bool = False) -> None:
         self.readings[point] = reading
-        self._since_best += 1
+        self._since_gain += 1
+        if self.best is None and self.miss(point) < self._least_miss:
+            self._least_miss, self._since_gain = self.miss(point), 0
         if met and (self.best is None or self._rank(point) < self._rank(self.best)):
-            self.best, self._since_best = point, 0
+            self.best, self._since_gain = point, 0
 
     def _rank(self, point: Values) -> tuple[float, float]:
         return self.distance(point), self.miss(point)
@@ -83,7 +85,8 @@ class Search:
 
     def _guided(self) -> Iterator[Values]:
         yield from self._probes()
-        while self.best is None or self._since_best < 6 + 4 * len(self.axes):
+        self._since_gain = 0
+        while self._since_gain < (6 + 4 * len(self.axes) if self.best else 10 + 25 * len(self.axes)):
             if self.best is None and len(self.readings) % 4 == 0:
                 yield self._values([self._random.randint(len(axis)) for axis in self.axes])
             if (point := self._most_hopeful()) is None:

@@ -21,7 +21,7 @@ def lasting_interval(counts: Mapping[float, int], confidence: float) -> tuple[fl
 
 def _lower_end(counts: Mapping[float, int], needed: float) -> float:
     low, high = -1.0, 1.0
-    for _ in range(40):
+    for _ in range(30):
         middle = (low + high) / 2
         low, high = (middle, high) if _log_fortune(counts, middle) >= needed else (low, middle)
     return low

@@ -110,7 +110,7 @@ class _Tuner:
     def _can_still_pass(self, reading: list[Estimate], growth: float) -> bool:
         """Whether, with some luck, `growth` times the games would show every rate to be within the tolerance."""
         for each, goal in zip(reading, self.search.goals, strict=True):
-            low, high = _interval(each, 1)
+            low, high = _interval(each, 2)
             hoped = Estimate(min(high, max(low, goal)), each.weight * growth, 0)
             if max(abs(end - goal) for end in _interval(hoped, _Z)) > self.search.tolerance:
                 return False
@@ -175,7 +175,7 @@ def _message(check: _Check, search: Search, present: Values, interrupted: bool) 
         return "The closest values lie too near the edge of the tolerance to confirm. Raise --tolerance or --games."
     claim = "No values in these ranges can meet the targets."
     if not search.is_whole:
-        claim = f"No values that meet the targets were found in {len(search.readings):,} tries (--tries)."
+        claim = f"No values that meet the targets were found in {len(search.readings):,} tries."
     for number, goal in enumerate(search.goals):
         rates = [reading[number].rate for reading in search.readings.values() if reading]
         if not min(rates) < goal < max(rates):
