@@ -41,6 +41,7 @@ from rulewright.compiler.types import (
     unpack,
 )  # fmt: skip
 from rulewright.engine.errors import DefinitionError
+from rulewright.engine.game import Game
 from rulewright.engine.layout import Field, is_record, layout, resolve, shape_of, unmarked
 from rulewright.engine.machine import STATIC
 from rulewright.engine.mistakes import OWN_RANDOM
@@ -244,6 +245,8 @@ class Calls(Operators):
     def declared_type(self, annotation: Any) -> Type | None:
         if annotation in (None, type(None)):
             return NONE
+        if typing.get_origin(annotation) is Game:  # It has no layout, and finding that out is slow.
+            return None
         if typing.get_origin(annotation) is tuple and Ellipsis not in typing.get_args(annotation):
             items = [self.declared_type(each) for each in typing.get_args(annotation)]
             return None if None in items else Tuple(tuple(items))  # type: ignore[arg-type]
