@@ -188,7 +188,7 @@ class Bazaar(Game[Play]):
         return self.merchants[seat].coins
 
     def name_item(self, field: str, index: int) -> str | None:
-        return None if field == "merchants" else f"{Card(index).name.lower()} {field}"
+        return None if field == "merchants" else f"{field} {Card(index).name.lower()}"
 
     def describe_action(self, seat: int, action: Play) -> str:
         victim = f" at {self.seat_name((seat + action.victim) % self.seats)}" if action.victim else ""

@@ -1,6 +1,7 @@
 """For testing a game: scripted play, and the contract that every tool relies on."""
 
+from rulewright.engine.files import load_file
 from rulewright.testing.contract import ContractError, check_game
 from rulewright.testing.scripts import act, start
 
-__all__ = ["ContractError", "act", "check_game", "start"]
+__all__ = ["ContractError", "act", "check_game", "load_file", "start"]

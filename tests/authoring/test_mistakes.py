@@ -1,0 +1,154 @@
+"""Mistakes in how a game is declared, and ordinary Python that must mean the same compiled."""
+
+from enum import IntEnum
+from textwrap import indent
+from typing import NamedTuple
+
+import pytest
+
+from rulewright import Array, Game, Hidden, List, PerSeat, RulewrightError, Variant, play, simulate, size
+from rulewright.testing import act, check_game, start
+
+GAME = """\
+import random
+from rulewright import *
+from typing import List as TypingList
+from enum import IntEnum, StrEnum
+class Size(IntEnum):
+    SMALL, LARGE = 0, 1
+class Suit(StrEnum):
+    RED, BLACK = "red", "black"
+class Token(Struct):
+    place: int
+class Mine(Game[int]):
+    menu_size = 2
+    def apply(self, action):
+        self.act(action)
+        self.win(0)
+"""
+FIRST_LINE = GAME.count("\n") + 1
+
+
+def failure(tmp_path, declared, statement, interpreted):
+    members = f"{declared}\ndef act(self, action):\n    {statement}\n"
+    (tmp_path / "mine.py").write_text(GAME + indent(members, "    "))
+    with pytest.raises(RulewrightError) as caught:
+        simulate(tmp_path / "mine.py", games=20, seed=1, interpreted=interpreted)
+    assert len(str(caught.value).splitlines()) < 10
+    return str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("declared", "advice"),
+    [
+        ("dice: Array[int] = size(5)", "already has a `dice`"),
+        ("turns: int", "already has a `turns`"),
+        ("start = Param(3)", "already has a `start`"),
+        ("def reset(self): pass", "already has a `reset`"),
+        ("def __init__(self): pass", "would never be called"),
+        ("hand: list[int]", "cannot be a list"),
+        ("hand: TypingList[int] = size(3)", "rulewright's own"),
+        ("hand: List[int]", "needs a size"),
+        ("hand = size(3)", "needs a type"),
+        ("hand: Array[int] = size(Param(3))", "fixed whole number"),
+        ("odds = Param(0.5)", "count in percent"),
+    ],
+)
+def test_a_wrong_declaration_is_named_with_a_fix(tmp_path, declared, advice):
+    message = failure(tmp_path, declared, "pass", interpreted=True)
+    assert f"mine.py, line {FIRST_LINE}" in message
+    assert advice in message
+
+
+@pytest.mark.parametrize("interpreted", [False, True])
+@pytest.mark.parametrize(
+    ("declared", "statement", "advice"),
+    [
+        ("score: int = 0", "self.score += 1", "declare a field with no value"),
+        ("", "self.coins = 1", "declare it in the class"),
+        ("", "random.random()", "roll `self.dice`"),
+        ("", "self.dice.chance(0.5)", "odds are whole numbers"),
+        ("deck: List[int] = size(3)", "self.dice.shuffle(self.deck)", "`take` or `draw`"),
+        ("row: Array[int] = size(3)", "self.row.append(1)", "declare a List"),
+        ("row: Array[int] = size(3)", "sum(self.row[1:])", "loop over a range"),
+        ("big: Size", "self.big = action", "Size(...) around it"),
+        ("tokens: List[Token] = size(3)", "self.tokens.add(); self.tokens.pop()", "cannot leave its List"),
+    ],
+)
+def test_a_wrong_statement_is_named_in_either_mode(tmp_path, declared, statement, advice, interpreted):
+    message = failure(tmp_path, declared, statement, interpreted)
+    assert f"mine.py, line {FIRST_LINE + 2}" in message
+    assert advice.lower() in message.lower()
+
+
+@pytest.mark.parametrize(
+    ("declared", "statement", "advice"),
+    [
+        ("suit: Suit", "assert self.suit == 'red'", "text cannot be compared"),
+        ("big: Size", "assert max(-1, self.big) is Size.SMALL", "use =="),
+        ("", "odd = (n for n in range(action)); assert sum(odd) >= sum(odd)", "cannot be kept"),
+        ("", "for n in (m for m in range(9) if m > action): action += 1", "which its generator reads"),
+    ],
+)
+def test_what_would_mean_something_else_compiled_is_refused(tmp_path, declared, statement, advice):
+    message = failure(tmp_path, declared, statement, interpreted=False)
+    assert f"mine.py, line {FIRST_LINE + 2}" in message
+    assert advice in message
+
+
+def test_a_game_with_no_menu_is_refused(tmp_path):
+    (tmp_path / "mine.py").write_text(GAME.replace("menu_size = 2", ""))
+    with pytest.raises(RulewrightError, match=r"mine\.py, line 11: .*menu_size"):
+        play(tmp_path / "mine.py", players="random")
+
+
+class Suit(IntEnum):
+    CUPS, SWORDS = 0, 1
+
+
+class Card(NamedTuple):
+    rank: int
+    suit: Suit
+
+
+NEIGHBOURS = (1,), (0, 2), (0, 1, 3), (2,)
+
+
+class Wander(Game[int]):
+    menu_size = 4
+    at: tuple[int, int]
+    pile: List[Card] = size(8)
+    top: Card | None
+    hands: PerSeat[Hidden[List[Card]]] = size(8)
+    counts: Array[Array[int]] = size(2, 2)
+
+    def start(self):
+        self.pile.extend(Card(rank, suit) for rank in range(-1, 3) for suit in Suit)
+
+    def imagine(self, seat):
+        pass
+
+    def allows(self, action):
+        return action in NEIGHBOURS[self.at[0]]
+
+    def apply(self, action):
+        self.at = action, self.at[0]
+        if self.top is not None:
+            self.hands[self.seat].insert(0, self.top)
+            self.hands[self.seat].sort(reverse=action > 1)
+            self.counts[self.seat][self.top.suit] += 1
+        self.top = self.dice.take(self.pile) if action != 2 else None
+        if not self.pile:
+            self.win(self.counts[0] == self.counts[1])
+        self.end_turn()
+
+
+def test_tuples_optional_records_and_ragged_tables_mean_the_same_compiled():
+    check_game(Wander, games=20)
+
+
+def test_hidden_may_be_written_inside_per_seat():
+    game = start(Wander)
+    act(game, 1, 0, 1)
+    view = Variant(Wander).copy_of(game, 0)
+    assert ([len(hand) for hand in game.hands], [len(hand) for hand in view.hands]) == ([1, 1], [1, 0])
