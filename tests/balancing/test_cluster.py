@@ -210,3 +210,8 @@ def test_a_class_that_lies_in_no_named_file_is_refused(address):
 
     with pytest.raises(InputError, match="Timid cannot be sent to a cluster"):
         simulate("pig", players=[Timid], scheduler=address)
+
+
+def test_exact_points_are_solved_on_the_workers(tug, address):
+    there, here = (sweep(tug, vary="edge=100..300:100", exact=True, scheduler=place) for place in (address, None))
+    assert there.points == here.points

@@ -24,6 +24,7 @@ def command(
         int, typer.Option(metavar="N", help="The fewest games of each. More give a sharper figure.")
     ] = 100,
     games: Annotated[int, typer.Option(metavar="N", help="The most games of each.")] = 10_000_000,
+    open_hands: o.OpenHandsOption = False,
     players: o.PlayersOption = None,
     values: o.SetOption = None,
     preset: o.PresetOption = None,
@@ -52,6 +53,7 @@ def command(
             confidence=confidence,
             least=least,
             games=games,
+            open_hands=open_hands,
             players=players,
             set=o.assignments(values),
             preset=preset,

@@ -25,7 +25,9 @@ VaryOption = Annotated[
     list[str], Option("--vary", metavar="NAME=LO..HI[:STEP]", help="A range, or a list such as 2,4,8. Repeatable.")
 ]
 ExactOption = Annotated[bool, Option("--exact", help="Solve each variant, in place of playing games.")]
-OpenHandsOption = Annotated[bool, Option("--open-hands", help="Let `best` see what its seat could not.")]
+MemoryOption = Annotated[
+    float | None, Option("--memory", metavar="GB", help="The most memory for solving. Default: half of all, up to 8.")
+]
 RepeatsOption = Annotated[bool, Option("--repeats", help="Let a team have the same choice twice.")]
 JsonOption = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else, on standard output.")]
 OpenHandsOption = Annotated[bool, Option("--open-hands", help="Let `best` see what its seat cannot.")]

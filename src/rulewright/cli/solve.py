@@ -15,9 +15,7 @@ def command(
     include: o.IncludeOption = None,
     open_hands: o.OpenHandsOption = False,
     error: Annotated[float, typer.Option(metavar="E", help="How far out a chance may be.")] = 1e-9,
-    memory: Annotated[
-        float | None, typer.Option(metavar="GB", help="The most memory to use. Default: half of all, up to 8.")
-    ] = None,
+    memory: o.MemoryOption = None,
     jobs: Annotated[int | None, typer.Option("--jobs", hidden=True)] = None,
     as_json: o.JsonOption = False,
 ) -> None:

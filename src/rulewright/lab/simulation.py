@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -157,9 +157,3 @@ def _records(variant: Variant, tally: Tally) -> Records:
     from rulewright.lab.records import Records
 
     return Records.of(variant, tally.sheets)
-
-
-def parts_of(request: Request, simulator: Simulator, seed: int, games: int, jobs: int) -> Iterator[Tally]:
-    """Games 0 up to `games`, on this machine, by a simulator that is already made."""
-    with Venue(Stage.around(request, simulator), jobs) as venue:
-        yield from (tally for _, _, tally in venue.parts([Task(Case(), seed, 0, games)]))

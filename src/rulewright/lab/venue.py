@@ -16,7 +16,7 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import accumulate
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rulewright.engine.errors import PlayError, RulewrightError, SetupError
 from rulewright.engine.variant import Variant
@@ -87,13 +87,6 @@ class Stage:
         self._lined_up = lru_cache(_LINEUPS_KEPT)(self._line_up)
         self._prepared = lru_cache(8)(self._prepare)
         self._simulators: dict[object, Simulator] = {}
-        self._given: Simulator | None = None
-
-    @classmethod
-    def around(cls, request: Request, simulator: Simulator) -> Self:
-        stage = cls(request, simulator.engine == "interpreted", type(simulator.scribe))
-        stage._given = simulator
-        return stage
 
     def share_code_with(self, other: Stage) -> None:
         """Spares a second translation, where the two have the same rules, bots and scribe."""
@@ -117,8 +110,6 @@ class Stage:
         return variant, with_values(self.request, dict(case.values)).resolve()[1]
 
     def _prepare(self, case: Case) -> tuple[Simulator, Variant]:
-        if self._given and case == Case():
-            return self._given, self._given.variant
         variant, found = self.resolve(case)
         players = seated(variant, found)
         kind = variant.catalogue, self.scribe, *(player.bot for player in players)

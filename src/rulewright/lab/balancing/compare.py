@@ -74,10 +74,13 @@ class _OutcomeScribe(Scribe):
 
 
 class _Contender:
-    def __init__(self, name: str, shared: Request, values: Mapping[str, object] | None, **own: Any) -> None:
+    def __init__(
+        self, name: str, shared: Request, open_hands: bool, values: Mapping[str, object] | None, **own: Any
+    ) -> None:
         own = {option: value for option, value in own.items() if value is not None}
         try:
-            self.stage = Stage(with_values(replace(shared, **own), values or {}), scribe=_OutcomeScribe)
+            request = with_values(replace(shared, **own), values or {}).with_open_hands(open_hands)
+            self.stage = Stage(request, scribe=_OutcomeScribe)
         except InputError as error:
             raise InputError(f"Variant {name}: {error}") from None
         words = [word for word in Request("", set=values, **own).options() if word not in ("", "--set")]
@@ -113,6 +116,7 @@ def compare(
     confidence: float = 0.95,
     least: int = 100,
     games: int = 10_000_000,
+    open_hands: bool = False,
     players: Players = None,
     set: Mapping[str, object] | None = None,
     preset: str | None = None,
@@ -135,8 +139,8 @@ def compare(
     if least < 1:
         raise InputError(f"--least must be at least 1, not {least:,}.")
     shared, seed = Request(game, players, setup, preset, set, tuple(include)), chosen_seed(seed)
-    first = _Contender("a", shared, a, setup=a_setup, players=a_players, preset=a_preset)
-    second = _Contender("b", shared, b, setup=b_setup, players=b_players, preset=b_preset)
+    first = _Contender("a", shared, open_hands, a, setup=a_setup, players=a_players, preset=a_preset)
+    second = _Contender("b", shared, open_hands, b, setup=b_setup, players=b_players, preset=b_preset)
     second.stage.share_code_with(first.stage)
     gaps, done, low, high, settled = Counter[float](), 0, -1.0, 1.0, False
     with ExitStack() as stack, suppress(KeyboardInterrupt):

@@ -43,7 +43,8 @@ def _(result: Comparison) -> dict[str, Markup]:
 def _(result: Tuning) -> dict[str, Markup]:
     drawn = {}
     for each in result.targets:
-        marks = {"now": Mark(*each.before), "tuned" if result.met else "closest": Mark(each.rate, each.low, each.high)}
+        marks = {"now": Mark(*each.before)} if each.before else {}
+        marks["tuned" if result.met else "closest"] = Mark(each.rate, each.low, each.high)
         drawn[each.name] = charts.intervals(marks, title=each.name, reference=each.target)
     return drawn
 

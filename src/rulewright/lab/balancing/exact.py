@@ -25,12 +25,12 @@ class Chances(Tally):
 
 
 class ExactStage(Stage):
-    def __init__(self, request: Request, open_hands: bool = False, jobs: int | None = None) -> None:
+    def __init__(self, request: Request, memory: float | None = None) -> None:
         super().__init__(request)
-        self._open_hands, self._jobs = open_hands, jobs
+        self._memory = memory
 
     def opener(self) -> Callable[[Request], Stage]:
-        return partial(ExactStage, open_hands=self._open_hands, jobs=1)
+        return partial(ExactStage, memory=self._memory)
 
     def prepare(self, case: Case) -> str:
         return "exact"
@@ -49,8 +49,7 @@ class ExactStage(Stage):
             preset=asked.preset,
             setup=asked.setup,
             include=asked.include,
-            open_hands=self._open_hands,
-            jobs=self._jobs,
+            memory=self._memory,
         )
         chances: list[Any] = [
             solution.outcomes.get(variant.outcomes.get(each, each.name.lower()), 0) for each in Outcome

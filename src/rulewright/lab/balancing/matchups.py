@@ -57,6 +57,7 @@ def matchups(
     games: int = 50_000,
     lineups: int | None = None,
     repeats: bool = False,
+    open_hands: bool = False,
     players: Players = None,
     set: Mapping[str, object] | None = None,
     preset: str | None = None,
@@ -74,7 +75,8 @@ def matchups(
     check_games(games)
     if lineups is not None and not 2 <= lineups <= MOST_LINEUPS:
         raise InputError(f"--lineups must be from 2 to {MOST_LINEUPS:,}, not {lineups:,}.")
-    stage, seed = Stage(Request(game, players, setup, preset, set, tuple(include))), chosen_seed(seed)
+    request = Request(game, players, setup, preset, set, tuple(include)).with_open_hands(open_hands)
+    stage, seed = Stage(request), chosen_seed(seed)
     possible = Lineups(stage.variant, repeats)
     plan = possible.plan(games, seed, lineups)
     total = plan.each * len(plan.lineups)

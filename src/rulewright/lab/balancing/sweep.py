@@ -63,6 +63,7 @@ def sweep(
     vary: Vary,
     games: int = 10_000,
     exact: bool = False,
+    memory: float | None = None,
     open_hands: bool = False,
     csv: str | Path | None = None,
     chart: str | Path | None = None,
@@ -81,8 +82,8 @@ def sweep(
     After Ctrl-C it returns the finished points. An error that stops it part way has them as its `finished`.
     """
     check_games(games)
-    request, seed = Request(game, players, setup, preset, set, tuple(include)), chosen_seed(seed)
-    stage = ExactStage(request, open_hands, jobs) if exact else Stage(request)
+    request = Request(game, players, setup, preset, set, tuple(include)).with_open_hands(open_hands)
+    stage, seed = ExactStage(request, memory) if exact else Stage(request), chosen_seed(seed)
     grid = Grid(stage.variant, vary)
     if grid.size > MOST_POINTS:
         sizes = " x ".join(f"{len(axis):,}" for axis in grid.axes.values())

@@ -78,8 +78,8 @@ class Gauge:
 
     def _tallies(self, tasks: list[Task]) -> list[Tally]:
         """A tally may be of more games than its task, where more have been played already."""
-        if self._at != (tasks[0].case.values, tasks[0].seed):
-            self._at, self._played = (tasks[0].case.values, tasks[0].seed), {}
+        if self._at != (at := (tasks[0].case.values, 0 if self._exact else tasks[0].seed)):
+            self._at, self._played = at, {}
         keys = [(task.case, task.first) for task in tasks]
         starts = [self._played[key][0] if key in self._played else key[1] for key in keys]
         missing = [

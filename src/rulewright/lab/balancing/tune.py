@@ -40,8 +40,8 @@ class Achieved:
     rate: float
     low: float
     high: float
-    before: tuple[float, float, float]
-    """The rate and its interval at the present values."""
+    before: tuple[float, float, float] | None
+    """The rate and its interval at the present values, if they lie in the grid."""
 
 
 @dataclass(frozen=True)
@@ -203,6 +203,7 @@ def tune(
     games: int | None = None,
     tries: int = 300,
     exact: bool = False,
+    memory: float | None = None,
     open_hands: bool = False,
     repeats: bool = False,
     players: Players = None,
@@ -222,8 +223,8 @@ def tune(
     _check_effort(tolerance, tries, exact)
     games = (1 if exact else ceil(24 / tolerance**2)) if games is None else games
     check_games(games)
-    request, seed = Request(game, players, setup, preset, set, tuple(include)), chosen_seed(seed)
-    stage = ExactStage(request, open_hands, jobs) if exact else Stage(request)
+    request = Request(game, players, setup, preset, set, tuple(include)).with_open_hands(open_hands)
+    stage, seed = ExactStage(request, memory) if exact else Stage(request), chosen_seed(seed)
     grid = Grid(stage.variant, vary)
     targets = read_targets(stage.variant, _outcomes_within(stage, grid), target, tolerance)
     present = tuple(stage.variant.values[name] for name in grid.axes)
@@ -231,7 +232,8 @@ def tune(
     played, tried, interrupted = Meter(None, 0), Meter(progress, min(tries, grid.size)), False
     with Venue(stage, jobs, scheduler) as venue:
         tuner = _Tuner(Gauge(venue, targets, repeats, exact, played), grid, search, seed, games, exact)
-        before = tuner.gauge.read(grid.case(present), seed, tuner.screening)
+        is_within = all(value in axis for value, axis in zip(present, grid.axes.values(), strict=True))
+        before = tuner.gauge.read(grid.case(present), seed, tuner.screening) if is_within else [None] * len(targets)
         try:
             for point in search:
                 tuner.attempt(point)
@@ -277,5 +279,5 @@ def _outcomes_within(stage: Stage, grid: Grid) -> list[str]:
     return list(names)
 
 
-def _achieved(target: Target, now: Estimate, before: Estimate) -> Achieved:
-    return Achieved(target.label, target.rate, now.rate, *_interval(now), (before.rate, *_interval(before)))
+def _achieved(target: Target, now: Estimate, before: Estimate | None) -> Achieved:
+    return Achieved(target.label, target.rate, now.rate, *_interval(now), before and (before.rate, *_interval(before)))
