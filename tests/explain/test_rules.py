@@ -134,6 +134,10 @@ def test_a_rule_that_was_never_activated_says_when_it_is():
     assert early.reason is Reason.NEVER_ACTIVATED and "first in play in turn 3" in early.text
 
 
+def test_a_base_class_points_to_the_rules_that_derive_from_it(played):
+    assert "own names: Archer; Guard" in explain(played("kerplop"), rule="Moveable").reasons[0]
+
+
 def test_a_rule_whose_event_did_not_happen_says_what_it_waited_for():
     account = ask("Butler", 2, Act.HIRE, Act.WAIT)
     assert [(each.reason, "`knock`" in each.text) for each in account.findings] == [(Reason.NO_SUCH_EVENT, True)]

@@ -1,9 +1,13 @@
+import io
 import os
+import re
 import sys
 import time
 
 import pytest
+from rich.console import Console
 
+from rulewright import play
 from rulewright.kerplop import GamePiece, InteractionResult
 from rulewright.kerplop.drawing import visible_squares
 from rulewright.kerplop.scene import describe
@@ -63,6 +67,30 @@ def test_a_person_can_play_from_a_pipe_with_a_legend_dangers_and_what_each_piece
         "[2] step right to 2 lose 5%, hit 20%, point 20%",
     ):
         assert words in shown
+
+
+def test_a_person_who_follows_the_hints_can_win_both_levels(monkeypatch):
+    class Follower:
+        """Asks for a hint, and then takes the move that it marks."""
+
+        hints = []
+
+        def isatty(self):
+            return False
+
+        def readline(self):
+            table = screen.getvalue().rpartition("move> ?")[2]
+            rated = re.findall(r"\[(\d)\].* ([\d.]+)% to win( \(best\))?", table)
+            if not rated or table.count("move>") > 1:
+                return "?\n"
+            key, chance, _ = max(rated, key=lambda each: (float(each[1]), each[2]))
+            self.hints.append(chance)
+            return f"{key}\n"
+
+    screen = io.StringIO()
+    monkeypatch.setattr(sys, "stdin", Follower())
+    assert play("kerplop", seed=39, console=Console(file=screen, width=120)).outcome == "won"
+    assert Follower.hints[0] == "11.5" and "23.4" in Follower.hints
 
 
 def test_zero_quits(cli):

@@ -39,11 +39,18 @@ def _is_symbol(symbol: str) -> bool:
     return len(symbol) <= 1 and symbol.isprintable() and symbol not in (EMPTY, " ")
 
 
+def _annotated(cls: type) -> dict[str, Any]:
+    try:
+        return inspect.get_annotations(cls)
+    except NameError:  # From Python 3.14 an annotation may name a class that is not defined yet.
+        return {}
+
+
 def _mistake_in(piece: type[Drawable]) -> str:
     """Most of these would otherwise pass in silence."""
     if not isinstance(piece.symbol, str) or not _is_symbol(piece.symbol):
         return f".symbol must be one visible character other than {EMPTY}, not {piece.symbol!r}."
-    if "square" in vars(piece) or "square" in inspect.get_annotations(piece):
+    if "square" in vars(piece) or "square" in _annotated(piece):
         return " declares `square`, which every piece has already. The layout sets it."
     for method, phase, base in (("interact", INTERACT, "GamePiece"), ("move", MOVE, "Moveable")):
         if piece.symbol and hasattr(piece, method) and phase not in piece._on:

@@ -59,7 +59,7 @@ class RowScreen(Screen):
         scene = describe(self.variant, view, squares)
         parts: list[RenderableType] = ["", drawing.status(scene), drawing.board(scene, squares)]
         if hints is not None:
-            parts += ["", drawing.moves(scene, hints)]
+            parts += ["", drawing.moves(scene, hints), *[plain(KEY_HELP, "dim")] * self._keyboard]
         if not view.over and (self._level_shown != view.level or (self._keyboard and hints is not None)):
             parts += ["", drawing.legend(scene)]
         self._level_shown = view.level
@@ -105,8 +105,8 @@ class RowScreen(Screen):
         def draw(width: int) -> ANSI:
             with self.console.capture() as drawn:
                 self.console.print(plain(complaint, "red"), end="")
-                self.console.print(self._frame(view, hints), plain(KEY_HELP, "bold"), end="")
-            return ANSI(drawn.get())
+                self.console.print(self._frame(view, hints))
+            return ANSI(drawn.get().rstrip("\n"))
 
         keys = KeyBindings()
         keys.add("<any>")(_exit_with_key)  # Not eager, or the terminal's own reports would be taken for keys.

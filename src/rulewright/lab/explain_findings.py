@@ -62,14 +62,10 @@ class Subject:
     """What a name stands for. An ability stands for the rules written inside it."""
 
     def __init__(self, variant: Variant, named: list[Any]) -> None:
-        self.named = named
+        self.named, self.all = named, variant.catalogue.subclasses(Rule)
         kinds: list[Any] = [each for kind in named for each in [kind, *_nested(kind)]]
         self.kinds = [kind for kind in kinds if not _nested(kind) or getattr(kind, "_on", False)]
-        self.wholes = {
-            whole: parts
-            for whole in variant.catalogue.subclasses(Rule)
-            if not set(parts := _nested(whole)).isdisjoint(self.kinds)
-        }
+        self.wholes = {whole: parts for whole in self.all if not set(parts := _nested(whole)).isdisjoint(self.kinds)}
         """The classes that they are written in, each with all its rules."""
         self.family: set[Any] = {*self.kinds, *(part for parts in self.wholes.values() for part in parts)}
         rules = [kind for kind in self.family if issubclass(kind, Rule)]
@@ -138,6 +134,9 @@ def _absent(subject: Subject, kind: type, turns: dict[int, TurnNotes], number: i
     text = f"{written_name(kind)} was never activated in this {'turn' if present else 'game'}."
     if whole := subject.comes_with(kind):
         text += f" It comes with {written_name(whole)}."
+    if not present and (derived := [each for each in subject.all if kind in each.__bases__]):
+        names = listed([[written_name(each)] for each in derived])
+        text += _sentence([" Rules that derive from it go by their own names: ", *names])
     text += f" It was last in play in turn {before[-1]}." if before else ""
     text += f" It is {'next' if before else 'first'} in play in turn {after[0]}." if after else ""
     return text + _cancelled_in(turns[number])
