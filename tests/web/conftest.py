@@ -8,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import rulewright
 
-PATIENCE_MS = 120_000
+PATIENCE_MS = 200_000
 """A busy machine may have to compile a game first."""
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

@@ -67,18 +67,20 @@ def test_a_final_is_played_confined_and_can_be_paused_sped_up_and_reloaded(tabs,
     page.get_by_label("The other").select_option("<b>blocker")
     page.get_by_label("Best of").select_option("3")
     page.get_by_role("button", name="Begin the final").click()
+    page.get_by_role("button", name=re.compile("^½")).click()
     page.get_by_role("button", name="Begin", exact=True).click()
     expect(page.locator(".final")).to_have_attribute("data-state", "playing")
     page.get_by_role("button", name="Pause").click()
-    place = page.url
     page.get_by_role("button", name=re.compile("^16")).click()
-    page.wait_for_timeout(1_500)
-    assert page.url == place
+    page.wait_for_timeout(3_000)  # A step that was already on its way may still be shown.
+    place = page.url
+    page.wait_for_timeout(500)
+    assert page.url == place and not page.locator('.final[data-state="over"]').count()
     page.reload()
     expect(page.locator(".final")).to_have_attribute("data-state", "ready")
     assert page.url == place
     page.get_by_role("button", name=re.compile("^16")).click()
-    page.get_by_role("button", name="Play", exact=True).click()
+    page.keyboard.press("Space")
     expect(page.locator(".veil")).to_contain_text("<b>blocker wins the final2 to 0, after 2 games.")
     assert not (folder / "mark").exists()
 

@@ -1,6 +1,7 @@
 """The pages, in real Chromium."""
 
 import re
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -95,7 +96,7 @@ def test_chronicle_is_played_to_its_end_and_rage_is_explained(api, tabs):
     assert fits_a_phone(page)
     floats = page.evaluate_handle(
         """() => { const seen = [];
-          const note = (changes) => changes.forEach((each) => each.addedNodes.forEach((node) => seen.push(node.textContent)));
+          const note = (all) => all.forEach((each) => each.addedNodes.forEach((node) => seen.push(node.textContent)));
           new MutationObserver(note).observe(document.querySelector(".chr-map"), { childList: true });
           return seen; }"""
     )
@@ -188,7 +189,7 @@ def test_a_replay_is_scrubbed_and_asked_why(replay):
     expect(replay.locator(".transport output")).to_contain_text("Turn 1 of")
     replay.get_by_label("Rule", exact=True).select_option("Rage.Drains")
     replay.get_by_role("button", name="Ask").click()
-    expect(replay.locator(".answer")).to_contain_text(re.compile("did not act in turn 1.*Berserk", re.DOTALL))
+    expect(replay.locator(".reply")).to_contain_text(re.compile("did not act in turn 1.*Berserk", re.DOTALL))
     assert fits_a_phone(replay)
 
 
@@ -213,3 +214,15 @@ def test_a_slider_moves_the_win_rate(tabs):
     expect(page.locator(".curve")).to_contain_text("by max_turns")
     expect(page.locator('[data-outcome="first"] .interval')).to_have_text(re.compile(r"% to .*%"))
     assert fits_a_phone(page)
+
+
+def test_the_manual_s_page_for_a_designer_s_game_works(browser, tmp_path):
+    manual = (Path(__file__).parents[2] / "docs/browser.md").read_text(encoding="utf-8")
+    for name, text in re.findall(r"^(?:#|//) file: (\S+)\n(.*?)^```", manual, re.MULTILINE | re.DOTALL):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    with rulewright.serve(tmp_path.glob("*.py"), port=0) as server, browser.new_page() as page:
+        page.goto(server.url)
+        page.get_by_role("article", name="Race").get_by_role("button", name="Play").click(timeout=0)
+        page.get_by_role("button", name="Roll").click(timeout=0)
+        expect(page.get_by_role("log")).to_contain_text("First: roll")
+        expect(page.get_by_role("meter", name="You")).to_be_visible()

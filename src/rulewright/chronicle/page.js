@@ -178,7 +178,7 @@ class Encounter {
         h(`.chr-face.team-${each.team}`, each.alive ? portrait(each) : icon("close")),
         h(
           "div",
-          h("header", h("b", each.name), h("small", each.alive ? each.role : "fallen"), each.alive && each.ai && status({ name: "AI" }), each.statuses.map(status)),
+          h("header", h("b", each.name), h("small", !each.alive ? "fallen" : each.square ? each.role : `${each.role}, unseen`), each.alive && each.ai && status({ name: "AI" }), each.statuses.map(status)),
           each.alive && h(".chr-gauges", gauge("health", "var(--good)", each.health, each.most), each.pools.map(([name, value, most]) => gauge(name, poolColour(name), value, most))),
         ),
       );
@@ -242,7 +242,7 @@ class Encounter {
   showNews(news, before) {
     const { characters } = this.view;
     const byLength = [...characters.keys()].sort((one, other) => characters[other].name.length - characters[one].name.length);
-    let [delay, striker] = [0, null];
+    let [delay, striker, landed] = [0, null, []];
     for (const { type, text, cancelled } of news) {
       const number = byLength.find((each) => text.startsWith(`${characters[each].name} `));
       if (number === undefined || cancelled) continue;
@@ -253,7 +253,8 @@ class Encounter {
       const square = characters[number].square ?? before?.[number]?.square;
       if (type === "end turn") striker = null;
       if (!word || !square) continue;
-      const place = { left: percent((square[0] + 0.5) / this.cells[0].length, 2), top: percent((square[1] + 0.4) / this.cells.length, 2) };
+      const aside = [0, 0.45, -0.45][(landed[number] = (landed[number] ?? -1) + 1) % 3];
+      const place = { left: percent((square[0] + 0.5 + aside) / this.cells[0].length, 2), top: percent((square[1] + 0.15) / this.cells.length, 2) };
       float(this.map, word, kind, delay, place);
       if (kind === "bad") animate(this.tokens[number].figure, { rotate: ["0deg", "-12deg", "9deg", "0deg"], filter: ["brightness(2.5)", "none"] }, { duration: 350, delay });
       if (striker?.square && type !== "gain status") this.beam(striker, square, delay);
@@ -264,9 +265,10 @@ class Encounter {
 
   beam({ square: [x, y], team }, [toX, toY], delay) {
     if (still()) return;
-    const line = svg("line", { x1: x + 0.5, y1: y + 0.5, x2: toX + 0.5, y2: toY + 0.5, style: this.colour(team) });
+    const bend = `${(x + toX) / 2 + 0.5 + (toY - y) / 5} ${(y + toY) / 2 + 0.4 - Math.abs(toX - x) / 4}`;
+    const line = svg("path", { d: `M${x + 0.5} ${y + 0.4}Q${bend} ${toX + 0.5} ${toY + 0.4}`, style: this.colour(team) });
     this.beams.append(line);
-    line.animate({ opacity: [1, 0] }, { duration: 600, delay }).finished.then(() => line.remove());
+    line.animate({ opacity: [1, 1, 0] }, { duration: 900, delay }).finished.then(() => line.remove());
   }
 
   draw({ view, news, leap }) {

@@ -13,7 +13,7 @@ from rulewright.chronicle.rules import SELF, PassiveAbility, Status, nested_rule
 from rulewright.chronicle.squares import NOWHERE, Square
 from rulewright.chronicle.terminal.cards import Card, cards, legal_actions
 from rulewright.chronicle.terminal.drawing import colour
-from rulewright.chronicle.turns import NONE, Action
+from rulewright.chronicle.turns import END, NONE
 from rulewright.chronicle.vocabulary import Resource, Stat
 
 
@@ -28,7 +28,7 @@ def describe_setup(variant: Variant) -> dict[str, Any]:
         "colours": [colour(game, team).removeprefix("bright_") for team in range(game.seats)],
         "stats": [stat.name for stat in catalogue.family(Stat)],
         "words": words,
-        "endTurn": Action(end=True),
+        "endTurn": END,
     }
 
 

@@ -21,6 +21,7 @@ MOST_SECONDS = 20.0
 PREPARING = {"preparing": True}
 _SLICE_SECONDS = 0.001
 """A newer request waits no longer than this, or than one game."""
+_FIRST_SLICE_SECONDS = 0.0004
 _SHORTEST_GAP, _LONGEST_GAP = 0.01, 0.2
 _SEED = 1
 """The same games at every position of a slider, so that a difference is the parameter's doing."""
@@ -68,9 +69,8 @@ class Balance:
 
         began = time.perf_counter()
         tally = play(0, self._games_in_slice)
-        self._games_in_slice = max(
-            1, min(8 * tally.games, int(tally.games * _SLICE_SECONDS / (time.perf_counter() - began)))
-        )
+        growth = min(8, _FIRST_SLICE_SECONDS / (time.perf_counter() - began))
+        self._games_in_slice = max(1, int(tally.games * growth))
         yield figure(False)
         due, jobs = _SHORTEST_GAP, max(1, usable_cores() - 1) if compiled else 1
         for part in in_slices(play, tally.games, MOST_GAMES, jobs, seconds=_SLICE_SECONDS):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -10,13 +11,18 @@ from typing import Any
 
 from rulewright.engine.errors import DefinitionError
 from rulewright.engine.fields import public_fields
+from rulewright.engine.files import load_file
 from rulewright.engine.game import Game
 from rulewright.engine.variant import Variant
 
 
 def _page_module(game: type[Game[Any]]) -> ModuleType | None:
+    """One beside the game's own file, or else an installed one."""
+    if not game.web_page:
+        return None
+    beside = Path(str(sys.modules[game.__module__].__file__)).parent / f"{game.web_page}.py"
     try:
-        return import_module(game.web_page) if game.web_page else None
+        return load_file(beside) if beside.is_file() else import_module(game.web_page)
     except ImportError as error:
         raise DefinitionError(f"{game.__name__}.web_page must name a module: {error}.") from None
 

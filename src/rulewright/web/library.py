@@ -15,7 +15,7 @@ from typing import Any
 
 from rulewright.engine.bots import Bot
 from rulewright.engine.errors import InputError, SetupError, match_name
-from rulewright.engine.files import load_file, load_game, read_toml, registered_games
+from rulewright.engine.files import load_file, load_game, read_toml, registered_games, source_files
 from rulewright.engine.game import Game
 from rulewright.engine.variant import Variant
 from rulewright.runner.players import Request, find_player
@@ -103,9 +103,12 @@ class Library:
         own = [path for path, module in modules.items() if _defined(module, Game)]
         for game in (*map(str, own), *registered_games()):
             self._add_game(game, self.games.keys() | (registered_games().keys() - {game}))
+        # A game's page and the modules that other files import may well be named too, by a shell's `*.py`.
+        parts = {file for path in modules for file in source_files(path) if file != path}
+        pages = {offer.page.with_suffix(".py") for offer in self.games.values() if offer.page}
         for path, module in modules.items():
-            if path not in own and len(_defined(module, Bot)) != 1:
-                self._add_rules(path, module)
+            if path not in (*own, *pages) and len(_defined(module, Bot)) != 1:
+                self._add_rules(path, module, path in parts)
         for path in paths:
             if path in modules and path not in own and len(_defined(modules[path], Bot)) == 1:
                 self._add_bot(path)
@@ -127,7 +130,7 @@ class Library:
         name, cls = _free_name(Path(game).stem, taken), load_game(game)[1]
         self.games[name] = Offer(name, game, page_file(cls), dict(cls.setups))
 
-    def _add_rules(self, path: Path, module: ModuleType) -> None:
+    def _add_rules(self, path: Path, module: ModuleType, is_part: bool) -> None:
         """They belong to the games whose classes they are built from."""
         classes = [value if isinstance(value, type) else type(value) for value in vars(module).values()]
         files = {_folder_or_file(base.__module__) for cls in classes for base in cls.__mro__}
@@ -136,7 +139,7 @@ class Library:
             for offer in self.games.values()
             if any(_folder_or_file(base.__module__) in files for base in _own_bases(load_game(offer.game)[1]))
         ]
-        if not games:
+        if not (games or is_part):
             raise InputError(f"{path}: the file defines no game, no bot, and no rules for one of the games.")
         for offer in games:
             offer.includes.append(path)

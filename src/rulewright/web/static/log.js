@@ -23,7 +23,7 @@ function link(cause) {
     "li",
     { classes: { rule } },
     h("small", rule ? `rule ${cause.rule}` : cause.type, cause.held_by && ` of ${cause.held_by}`, cause.cancelled && ", cancelled"),
-    h("span", capital(cause.text)),
+    cause.text !== cause.rule && h("span", capital(cause.text)),
     changes(cause),
     last && h("details", h("summary", `${last.file.split(/[\\/]/).at(-1)}, line ${last.line}`), cause.steps.map(sourceLine)),
   );
@@ -41,39 +41,32 @@ export class Log {
     /** The types of event that are left out unless every detail is asked for. */
     this.quiet = [];
     this.list = h(".log", { role: "log", "aria-label": "Events", "aria-live": "off" });
-    const onchange = (event) => this.list.classList.toggle("with-rules", event.target.checked);
-    this.element = h(
-      "section.card.events",
-      h("header.split", h("h2", "Events"), h("label.check", h("input", { type: "checkbox", onchange }), "every detail")),
-      this.list,
-    );
+    this.detailed = h("input", { type: "checkbox", onchange: () => this.show([...this.events.values()], this.fresh) });
+    this.element = h("section.card.events", h("header.split", h("h2", "Events"), h("label.check", this.detailed, "every detail")), this.list);
     this.show([]);
   }
 
   /** Events from number `fresh` on are the latest. */
   show(events, fresh = 0) {
-    this.events = new Map();
-    this.turn = null;
+    Object.assign(this, { events: new Map(), turn: null, fresh });
     redraw(this.list, h("p.empty", "Nothing has happened yet. Click any event here to see why it happened."));
-    this.add(events, fresh);
+    this.add(events);
   }
 
-  add(events, fresh = 0) {
-    if (!events.length) return;
-    if (this.turn === null) this.list.replaceChildren();
+  add(events) {
     for (const event of events) {
       const parent = this.events.get(event.parent);
       event.depth = parent ? parent.depth + (parent.type !== "rule" && !this.quiet.includes(parent.type)) : 0;
       this.events.set(event.id, event);
+      this.events.delete(event.id - LONGEST);
+      const idle = (event.type === "rule" && !event.changes.length) || this.quiet.includes(event.type);
+      if (idle && !this.detailed.checked) continue;
+      if (this.turn === null) this.list.replaceChildren();
       if (event.turn !== this.turn) this.list.append(h("h3", `Turn ${(this.turn = event.turn)}`));
-      this.list.append(this.row(event, event.id < fresh));
+      this.list.append(this.row(event, event.id < this.fresh));
     }
     while (this.list.childElementCount > LONGEST) this.list.firstChild.remove();
-    this.scroll();
-  }
-
-  scroll() {
-    this.list.scrollTop = this.list.scrollHeight;
+    if (events.length) this.list.scrollTop = this.list.scrollHeight;
   }
 
   row(event, old) {
@@ -91,7 +84,7 @@ export class Log {
         onclick,
         "data-type": event.type,
         title: rule ? event.text : null,
-        classes: { old, idle: (rule && !event.changes.length) || this.quiet.includes(event.type), cancelled: event.cancelled },
+        classes: { old, cancelled: event.cancelled },
         style: { "--depth": Math.min(event.depth, DEEPEST) },
       },
       h("span.text", rule ? event.rule : capital(event.text)),

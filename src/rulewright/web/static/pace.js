@@ -3,6 +3,9 @@ import { h, icon, keys, redraw, sleep, still } from "./kit.js";
 
 const SPEEDS = [0.5, 1, 2, 4, 16];
 
+// A control that is clicked does not take the focus, so that Space goes on meaning pause.
+document.addEventListener("mousedown", (event) => event.target.closest(".segments, .transport button, .final footer") && event.preventDefault());
+
 export class Pace {
   constructor(paused, changed = () => {}) {
     Object.assign(this, { paused, changed, speed: 1 });

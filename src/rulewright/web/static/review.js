@@ -36,7 +36,7 @@ class Viewer {
       h("a.button.quiet", { href: `/api/${this.path}/file`, download: `${about.game}-${about.seed}.json` }, icon("download"), "Save"),
       button("", "branch", "Take over", () => this.takeOver()),
     );
-    this.element = h(".table", h(".felt", changed, transport, this.stage, h(".bar", this.status, h(".row", changedParameters(about), h("span.chip", `seed ${about.seed}`)))), h("aside", this.log.element, this.answer, this.asking()));
+    this.element = h(".table", h(".felt", changed, transport, this.stage, h(".bar", this.status, h(".row", changedParameters(about), h("span.chip", `seed ${about.seed}`))), this.asking()), h("aside", this.log.element, this.answer));
     redraw(main, this.element);
     this.board = await mountBoard(this.stage, about);
     this.log.quiet = this.board.quiet ?? [];
@@ -94,14 +94,16 @@ class Viewer {
   }
 
   asking() {
-    const rules = select("Rule", this.about.rules);
+    const rules = select("Rule", [["", "Choose a rule"], ...this.about.rules]);
+    const reply = h(".reply", { "aria-live": "polite" });
     const ask = async () => {
       const [rule, turn] = [rules.value, Number(this.turn.value)];
+      if (!rule) throw new Error("Choose a rule first.");
       const { sentence, summary, reasons, left_out: more } = await api(`${this.path}/why-not?rule=${encodeURIComponent(rule)}&turn=${turn}`);
       const list = reasons.length > 0 && h("ul.reasons", reasons.map((reason) => h("li", withCode(reason))), more > 0 && h("li", `And ${more} more.`));
-      this.answer.show(`${rule}, ${turn ? `turn ${turn}` : "in the whole game"}`, sentence && h("blockquote", sentence), h("strong", summary), list);
+      redraw(reply, sentence && h("blockquote", sentence), h("strong", summary), list).scrollIntoView({ block: "nearest" });
     };
-    return rules.length > 0 && h("section.card.asking", h("h2", "Why did a rule not act?"), rules, h("label.check", "in turn", this.turn), button("", "search", "Ask", ask));
+    return h("section.card.asking", h("h2", "Why did a rule not act?"), rules, h("label.check", "in turn", this.turn), button("", "search", "Ask", ask), reply);
   }
 
   async takeOver() {
