@@ -10,7 +10,7 @@ from rulewright.solver.components import Components, components, havens
 from rulewright.solver.graph import ENDINGS, ROUNDING, START, Graph, endings, every_choice, merging, with_payoffs
 from rulewright.solver.kernels import Floats
 from rulewright.solver.sweeps import Task
-from rulewright.solver.values import NO_REWARDS, Care, gains_of, settle, shortfall
+from rulewright.solver.values import NO_REWARDS, Care, gains_of, largest_ratio, settle, shortfall
 
 
 class Forecast(NamedTuple):
@@ -59,8 +59,8 @@ def forecast(chain: Graph, care: Care) -> Forecast:
     def found(asked: Task, payoffs: Floats) -> tuple[float, float]:
         values = with_payoffs(chain, payoffs)
         settle(asked, parts, values, care)
-        out_by = max(np.max(side * gains_of(asked, parts, values, side)[0] / leaves) for side in (1.0, -1.0))
-        return float(values[START]), float(out_by * most_moves + ROUNDING * values[START]) if out_by > 0 else 0.0
+        out_by = max(largest_ratio(side * gains_of(asked, parts, values, side)[0], leaves) for side in (1.0, -1.0))
+        return float(values[START]), float(out_by * most_moves + ROUNDING * values[START]) if out_by != 0 else 0.0
 
     possible = endings(task.graph)
     results = {end: found(task, np.arange(ENDINGS) == end) if possible[1:] else (1.0, 0.0) for end in possible}

@@ -29,7 +29,7 @@ from rulewright.solver.kernels import Flags, Floats, Ints
 from rulewright.solver.sweeps import Task
 from rulewright.solver.values import NO_REWARDS, Care, gains_of, settle, shortfall
 
-_AT_CEILING = 1e-13
+_SAME = 1e-13
 _LIMBO = -1e6
 """In turns, the price of coming to where the game can never end."""
 
@@ -62,12 +62,28 @@ def _merged(graph: Graph, allowed: Flags, free: Flags, parts: Components, may_st
 
 
 def _upper_bound(merged: _Merged, payoffs: Floats, values: Floats, care: Care) -> float:
-    """States that are as good as the best ending that they can reach need no proof, and may take for ever to end."""
+    """Margins grow with the time that equally good play can take, which on a plateau may be all but endless.
+
+    Letting play move freely within each level part can only help it, so that game's bound is one for this too.
+    """
     task, parts = merged.task, merged.parts
+    bound = _proved_bound(task, parts, payoffs, values, care)
+    if bound - values[START] <= care.tie:
+        return bound
+    highest, lowest = (each.reduceat(values[parts.order], parts.bounds[:-1]) for each in (np.maximum, np.minimum))
+    level = (highest - lowest <= _SAME)[parts.part] & (parts.part >= 0)
+    leader = np.where(level, parts.order[parts.bounds[parts.part]], np.arange(len(values)))
+    graph = merging(task.graph, leader, task.allowed, np.zeros(0, dtype=np.int32))[0]
+    task = Task(graph, every_choice(graph), NO_REWARDS)
+    return min(bound, _proved_bound(task, components(graph, task.allowed, everywhere=False), payoffs, values, care))
+
+
+def _proved_bound(task: Task, parts: Components, payoffs: Floats, values: Floats, care: Care) -> float:
+    """States that are as good as the best ending that they can reach need no proof."""
     ceilings = np.full_like(values, payoffs.min())
     ceilings[:ENDINGS] = payoffs
     spread_highest(task.graph, task.allowed, parts, ceilings)
-    open_ = ceilings - values > _AT_CEILING
+    open_ = ceilings - values > _SAME
     rest = task._replace(allowed=task.allowed & np.repeat(open_, np.diff(task.graph.first_choice)))
     margin = shortfall(rest, parts, values, care, np.where(open_, 0.0, np.maximum(0.0, ceilings - values)))
     return float(min(ceilings[START], np.nextafter(values[START] + margin, np.inf)))

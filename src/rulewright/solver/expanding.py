@@ -75,6 +75,7 @@ class Desk(NamedTuple):
     memories: Index
     recent: Ints
     """The latest edge to each of some states, so that falls of the dice that agree share one."""
+    trail: Ints
 
 
 def expand(game: Game[Any], plan: Plan, store: Store, desk: Desk, effort: int) -> int:

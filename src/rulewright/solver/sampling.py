@@ -1,48 +1,78 @@
-"""Tells early that a game is far too large, by the birthday argument.
+"""Tells early that a game is far too large, from how seldom random games meet.
 
-Among k states drawn independently, in any way, from at most n, about k² / 2n pairs or more are equal. So when many
-random games all stand in different states after the same number of decisions, n is large.
+If `once` states turn up in just one of many random games and `twice` in just two, there are at least about
+once² / (2 twice) states, however unevenly they are visited: Chao's lower bound.
 """
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Callable
 from typing import Any
+
+import numpy as np
 
 from rulewright.engine.dice import derive
 from rulewright.engine.game import Game
-from rulewright.engine.machine import elsewhere, multiply_high, shift_right_unsigned
+from rulewright.engine.machine import elsewhere, multiply_high
 from rulewright.solver.expanding import GOING, PICKS, Desk, Plan, list_picks, step
 from rulewright.solver.kernels import Ints
 from rulewright.solver.keys import decode, encode
 
-ENDED = -1
+DEEPEST = 128
+_BUDGETS = 8_000, 32_000, 128_000, 512_000
+"""Decisions to play before each look at the estimate."""
 
 
-def wander(game: Game[Any], plan: Plan, counts: Ints, desk: Desk, luck: int, depth: int) -> int:
-    """Plays `depth` decisions at random. Returns a digest of the state, or ENDED less the decisions that were made."""
-    length = 0
-    for done in range(depth + 1):
+def wander(game: Game[Any], plan: Plan, counts: Ints, desk: Desk, luck: int) -> int:
+    """Plays at random, and leaves a digest of each state in the desk's `trail`. Returns how many."""
+    for done in range(DEEPEST):
         if list_picks(game, plan, counts, desk, done == 0) != GOING:
-            return ENDED - done
+            return done
         combinations = 1
         for role in plan.roles:
             combinations *= counts[PICKS + role.seat.number]
         luck = derive(luck, 0)
         combination, settled, draws = multiply_high(luck, combinations), 0, game.odometer._draws
         game.odometer.reset()
-        step(game, plan, counts, desk, done == 0, combination)
-        while settled < len(draws):
-            luck, draw = derive(luck, 0), draws[settled]
-            face, settled = multiply_high(luck, draw.total), settled + 1
-            if face >= draw.end:
-                draw.value, game.odometer._next = face, 0
-                draws.truncate(settled)
-                step(game, plan, counts, desk, done == 0, combination)
+        again = True
+        while again:
+            step(game, plan, counts, desk, done == 0, combination)
+            again = False
+            while settled < len(draws) and not again:
+                luck, draw = derive(luck, 0), draws[settled]
+                face, settled = multiply_high(luck, draw.total), settled + 1
+                if face >= draw.end:
+                    draw.value, game.odometer._next, again = face, 0, True
+                    draws.truncate(settled)
         if game.over:
-            return ENDED - done
-        length = encode(game, plan.spans, desk.first, desk.key)
+            return done
+        length, digest = encode(game, plan.spans, desk.first, desk.key), 0
         decode(elsewhere(game, plan.stride), plan.spans, desk.first, desk.key, 0, length)
-    digest = 0
-    for place in range(length):
-        digest = derive(digest, desk.key[place])
-    return shift_right_unsigned(digest, 1)
+        for place in range(length):
+            digest = derive(digest, desk.key[place])
+        desk.trail[done] = digest
+    return DEEPEST
+
+
+def has_more_states(limit: float, walk: Callable[[int], Ints]) -> bool:
+    """`walk` gives the trail of one random game. False may only mean that it cannot tell."""
+    trails: list[Ints] = []
+    played = 0
+    for budget in _BUDGETS:
+        while played < budget:
+            trails.append(walk(len(trails)))
+            played += len(trails[-1]) + 1
+        # The first states of a game are well trodden, so the later ones alone may give the higher bound.
+        typical = int(np.median([len(trail) for trail in trails]))
+        least, twice = max(_chao([trail[typical * share // 4 :] for trail in trails]) for share in (1, 2, 3))
+        if least > limit or (twice > 100 and least * 8 < limit):
+            return least > limit
+    return False
+
+
+def _chao(trails: list[Ints]) -> tuple[float, int]:
+    """With room to spare for bad luck; and how many states were seen twice."""
+    seen = Counter(state for trail in trails for state in set(trail))
+    times = Counter(seen.values())
+    return times[1] ** 2 / (4 * times[2] + 200), times[2]

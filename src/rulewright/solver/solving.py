@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import shlex
 import time
 from collections.abc import Iterable, Mapping, Sequence
@@ -94,7 +95,7 @@ def solve_variant(
         {names[outcome]: chances.get(outcome, 0.0) for outcome in sorted(names)},
         found_error,
         mean_turns,
-        turns_error,
+        turns_error if turns_error is not None and math.isfinite(turns_error) else None,
         count_states(solved.graph) - ENDINGS,
         time.perf_counter() - preparing_seconds() - began,
     )

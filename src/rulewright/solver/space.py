@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import math
-import statistics
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache, partial
 from typing import Any, NamedTuple, NoReturn
 
@@ -29,12 +28,10 @@ from rulewright.solver.kernels import Ints, flattened, type_of
 from rulewright.solver.keys import Index, Spans, decode, encode, longest_key, number_of
 from rulewright.solver.minds import ENUMERATED, check_kind, history_read, reads_history, role_of, rules_count_turns
 from rulewright.solver.refusals import BotRefusedError, HiddenError, TooLargeError, UnsolvableError
-from rulewright.solver.sampling import ENDED, wander
+from rulewright.solver.sampling import DEEPEST, has_more_states, wander
 from rulewright.solver.store import GIGABYTE, bytes_needed, finished_graph, grown, new_index, new_store
 
 _EFFORT, _SAMPLE_AT = 200_000, 30_000
-_EXPECTED_PAIRS, _FEW_PAIRS, _DEEPEST_SAMPLE = 25, 3, 24
-"""Where 25 equal pairs are to be expected, fewer than 3 come up once in 200 million times."""
 
 
 class Atlas(NamedTuple):
@@ -52,10 +49,10 @@ class Space(NamedTuple):
     """None if the position does not tell what the given bots remember, or if nobody would ask."""
 
 
-def _work(game: Game[Any], plan: x.Plan, store: x.Store, desk: x.Desk, amount: int, depth: int) -> int:
+def _work(game: Game[Any], plan: x.Plan, store: x.Store, desk: x.Desk, amount: int, wanders: int) -> int:
     """One entry for both jobs, so that the rules are translated and compiled once."""
-    if depth:
-        return wander(game, plan, store.counts, desk, amount, depth)
+    if wanders:
+        return wander(game, plan, store.counts, desk, amount)
     return x.expand(game, plan, store, desk, amount)
 
 
@@ -149,6 +146,7 @@ class Explorer:
             np.zeros(picks),
             new_index(x.MOST_MEMORIES, min(x.MOST_MEMORIES * remembered, 1 << 23)),
             np.zeros(x.RECENT, dtype=np.int32),
+            np.zeros(DEEPEST, dtype=np.int64),
         )
         if root is not None:
             self._start_at_first_position()
@@ -214,21 +212,9 @@ class Explorer:
     def _sample(self) -> None:
         """Refuses a game whose random positions are too varied for it to fit."""
         fitting = self.memory / bytes_needed(self.store) * self.store.counts[x.STATES]
-        try:
-            lengths = [self._call(-luck, 2 * _DEEPEST_SAMPLE) for luck in range(1, 40)]
-            depth = int(statistics.median(ENDED - each if each < 0 else 2 * _DEEPEST_SAMPLE for each in lengths)) // 2
-            needed, seen, pairs = math.sqrt(2 * _EXPECTED_PAIRS * fitting), set(), 0
-            for luck in range(int(4 * needed) * (depth > 0)):
-                digest = self._call(luck, depth)
-                pairs += digest in seen
-                if digest >= 0:
-                    seen.add(digest)
-                if pairs >= _FEW_PAIRS:
-                    return
-                if len(seen) > needed:
-                    raise self._too_large(int(fitting))
-        except FaultError:
-            return  # Exploring will come upon it too, and can then say why.
+        with suppress(FaultError):  # Exploring will come upon it too, and can then say why.
+            if has_more_states(fitting, lambda luck: self.desk.trail[: self._call(luck, 1)].tolist()):
+                raise self._too_large(int(fitting))
 
     def _finish(self) -> Space:
         for bot in self.bots.values():

@@ -12,11 +12,11 @@ from rulewright.solver.components import Components
 from rulewright.solver.graph import ROUNDING, START, Graph, Policy, blank_policy, count_states
 from rulewright.solver.kernels import Floats, Ints
 from rulewright.solver.matrices import room_for
-from rulewright.solver.sweeps import FINISHED, PAUSED, SLOW, Equations, Task, Work, measure, sweep, write_equations
+from rulewright.solver.sweeps import FINISHED, SLOW, Task, Work, measure, sweep
 
 NO_REWARDS = np.zeros(0)
 FINEST = 8 * ROUNDING
-_PATIENCE, _MOST_ROUNDS, _LARGEST_FACTORED, _EFFORT = 200, 60, 5_000, 200_000
+_PATIENCE, _EFFORT = 200, 200_000
 
 
 @dataclass(frozen=True)
@@ -41,12 +41,12 @@ def settle(task: Task, parts: Components, values: Floats, care: Care) -> Policy:
         care.report(int(parts.bounds[work.cursor[0]]), len(parts.order))
         if status == SLOW:
             places = np.full(len(values), -1, dtype=np.int32) if places is None else places
-            _solve_slow_part(task, parts, work, places, care)
+            _settle_slow_part(task, parts, work, places, care)
     return work.policy
 
 
 def _room(graph: Graph) -> Floats:
-    if (columns := int(graph.columns.max())) == 1:
+    if graph.columns.max() == 1:
         return np.zeros(1)
     rows = np.diff(graph.first_choice) // graph.columns
     columns = int(graph.columns.max(where=rows > 1, initial=1))
@@ -54,36 +54,19 @@ def _room(graph: Graph) -> Floats:
     return np.zeros(room_for(most_rows, columns) + most_rows * columns)
 
 
-def _solve_slow_part(task: Task, parts: Components, work: Work, places: Ints, care: Care) -> None:
-    """Policy iteration, for a part in which play lingers: solve the present policy's equations, sweep, and repeat."""
-    from scipy.sparse import csc_array
-    from scipy.sparse.linalg import bicgstab, splu
+def _settle_slow_part(task: Task, parts: Components, work: Work, places: Ints, care: Care) -> None:
+    from rulewright.solver.lingering import iterate_policies
 
-    graph, part = task.graph, int(work.cursor[0])
-    members = parts.order[parts.bounds[part] : parts.bounds[part + 1]]
+    part = int(work.cursor[0])
     alone = parts._replace(bounds=parts.bounds[: part + 2])
-    places[members] = np.arange(len(members))
-    edges = graph.first_edge[graph.first_choice[members + 1]] - graph.first_edge[graph.first_choice[members]]
-    room = int(edges.sum()) + len(members)
-    rows, columns, entries = np.empty(room, dtype=np.int32), np.empty(room, dtype=np.int32), np.empty(room)
-    for round_ in range(_MOST_ROUNDS):
-        gains = np.zeros(len(members))
-        count = write_equations(task, work, members, places, Equations(rows, columns, entries, gains))
-        matrix = csc_array((entries[:count], (rows[:count], columns[:count])), shape=(len(members), len(members)))
-        if len(members) <= _LARGEST_FACTORED:
-            change = splu(matrix).solve(gains)
-        else:
-            scale = np.abs(gains).max() or 1.0
-            change = scale * bicgstab(matrix, gains / scale, rtol=1e-8, maxiter=2_000)[0]
-        if np.isfinite(change).all():
-            # Two sides who both switch at once can chase each other's tails, which shorter steps put an end to.
-            work.values[members] += change * (0.5 if task.discount and round_ > 10 and round_ % 4 else 1.0)
+
+    def settles() -> bool:
+        care.report(int(parts.bounds[part]), len(parts.order))
         work.cursor[1] = _PATIENCE
-        while (status := sweep(task, alone, work, care.tolerance, _PATIENCE + 4, _EFFORT)) == PAUSED:
-            care.report(int(parts.bounds[part]), len(parts.order))
-        if status == FINISHED:
-            break
-    places[members], work.cursor[:] = -1, (part + 1, 0)
+        return sweep(task, alone, work, care.tolerance, _PATIENCE + 4, 4 * len(parts.order) + 1) == FINISHED
+
+    iterate_policies(task, work, parts.order[parts.bounds[part] : parts.bounds[part + 1]], places, settles)
+    work.cursor[:] = part + 1, 0
 
 
 def gains_of(task: Task, parts: Components, values: Floats, side: float = 0.0) -> tuple[Floats, Floats]:
@@ -91,6 +74,11 @@ def gains_of(task: Task, parts: Components, values: Floats, side: float = 0.0) -
     gains, leaves = np.zeros(len(task.allowed)), np.zeros(len(task.allowed))
     measure(task, parts, values, side, gains, leaves)
     return gains, leaves
+
+
+def largest_ratio(gains: Floats, leaves: Floats) -> float:
+    """The most that any choice gains each time that it leaves its state, or 0."""
+    return float(np.divide(gains, leaves, out=np.zeros_like(gains), where=leaves > 0).max(initial=0.0))
 
 
 def shortfall(task: Task, parts: Components, values: Floats, care: Care, known: Floats | None = None) -> float:
@@ -102,7 +90,7 @@ def shortfall(task: Task, parts: Components, values: Floats, care: Care, known: 
     """
     gains, leaves = gains_of(task, parts, values, 1.0)
     margins = np.zeros(count_states(task.graph)) if known is None else known
-    slack = float(np.max(np.divide(gains, leaves, out=np.zeros_like(gains), where=leaves > 0)))
+    slack = largest_ratio(gains, leaves)
     if slack <= 0 and known is None:
         return 0.0
     slack = max(slack, 1e-20)
