@@ -91,10 +91,14 @@ class Emitter:
         convention, argument_types = self.context.call_conv, [SLOTS[slot] for slot in "m" + takes]
         signature = convention.get_function_type(numba_type(returns), argument_types)
         callee = cgutils.get_or_insert_function(self.builder.module, signature, f"callee.{number}")
-        given = [self._cell(memory, world), *arguments]
-        status, result = convention.call_function(self.builder, callee, numba_type(returns), argument_types, given)
-        self.require(self.builder.icmp_signed("==", status.code, I32(0)))
-        return result
+        # Numba's own `call_function` would zero two stack slots for each call in a function, whenever it is entered.
+        builder, exception = self.builder, self.builder.function.args[1]
+        with builder.goto_entry_block():
+            result = builder.alloca(signature.args[0].pointee)
+        packer = self.context.get_arg_packer(argument_types)
+        given = packer.as_arguments(builder, [self._cell(memory, world), *arguments])
+        self.require(builder.icmp_signed("==", builder.call(callee, [result, exception, *given]), I32(0)))
+        return self.context.get_returned_value(builder, numba_type(returns), builder.load(result)) if returns else None
 
     def select(self, *arguments: Any) -> Any:
         return self.builder.select(*arguments[-3:])

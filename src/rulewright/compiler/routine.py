@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import gc
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from rulewright.engine.world import Mode
 
 _C_TYPES: dict[str, Any] = {"i": ctypes.c_int64, "f": ctypes.c_double, "b": ctypes.c_bool}
 _FORMATS = {"q": ("q", "l"), "i": ("i", "l"), "B": ("B", "?"), "d": ("d",)}
+_YOUNG_OBJECTS = 200_000
 _SIZES = {"q": 8, "i": 4, "B": 1, "d": 8}
 
 
@@ -50,6 +52,19 @@ def _leaves(kinds: Iterable[Type]) -> Iterator[Type]:
         yield from _leaves(kind.items) if isinstance(kind, Tuple) else [kind] * bool(kind.slots)
 
 
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """Compiling makes so many small objects that the garbage collector would take a fifth of its time."""
+    young, *older = gc.get_threshold()
+    if 0 < young < _YOUNG_OBJECTS:
+        gc.set_threshold(_YOUNG_OBJECTS, *older)
+    try:
+        yield
+    finally:
+        if young < _YOUNG_OBJECTS:  # Otherwise another thread is compiling, and will put it back.
+            gc.set_threshold(young, *older)
+
+
 class Routine:
     """`function(game, ...)`, compiled for one game.
 
@@ -69,7 +84,8 @@ class Routine:
         ]
         self._takes = list(_leaves(types))
         game = View(frozenset([catalogue.game]))
-        self._entry = Program(catalogue, mode or Mode(), function, (game, *types)).entry  # type: ignore[arg-type]
+        with _seldom_collecting():
+            self._entry = Program(catalogue, mode or Mode(), function, (game, *types)).entry  # type: ignore[arg-type]
         assert self._entry.returns is not None
         self._returns = self._entry.returns
         if len(running_type(self._returns).slots) > 1:
@@ -90,7 +106,8 @@ class Routine:
                 address = link(self._entry)
             pointers = [ctypes.c_void_p] * 3  # The result, Numba's note of an exception, and the game's cells.
             prototype = ctypes.CFUNCTYPE(ctypes.c_int32, *pointers, *(_C_TYPES[slot] for slot in self._entry.takes))
-            self._native = prototype(address)
+            with _seldom_collecting():
+                self._native = prototype(address)
         return self
 
     def __call__(self, cells: memoryview, *arguments: Any) -> Any:
