@@ -120,7 +120,8 @@ class Calls(Operators):
 
     def note_read(self, cls: type, name: str) -> None:
         self.program.loaded.add((cls, name))
-        if not (self.in_relay or self.changing or (self.frames and self.frame.source.in_engine)):
+        source = self.frame.source if self.frames else None
+        if not (self.changing or (source and (source.in_engine or hasattr(source.function, "is_relay")))):
             self.reads.add((cls, name))
 
     @property
