@@ -11,7 +11,7 @@ from rulewright import solve
 from rulewright.envs import VectorEnv, as_player
 
 GAMES, TABLE_BITS = 2048, 20
-DISCOUNT, SLOWEST_RATE = 0.995, 0.001
+DISCOUNT, SLOWEST_RATE = 0.99, 0.0005
 
 
 class Agent:
@@ -19,7 +19,7 @@ class Agent:
 
     def __init__(self, width, actions, random):
         self.multipliers = random.integers(2**63, size=width, dtype=np.uint64) * 2 + 1
-        self.values = np.ones((2**TABLE_BITS, actions))  # Hopeful at first, so that everything gets tried.
+        self.values = np.zeros((2**TABLE_BITS, actions))
         self.visits = np.zeros_like(self.values)
 
     def rows(self, observations):
@@ -46,7 +46,7 @@ def train(steps, seed=0):
     observations, info = env.reset(seed=seed)
     rows, playing = agent.rows(observations), np.ones(GAMES, bool)
     for step in range(steps):
-        masks, exploring = info["action_mask"], random.random(GAMES) < 0.3 * (1 - step / steps)
+        masks, exploring = info["action_mask"], random.random(GAMES) < 0.6 * (1 - step / steps)
         at_random = (random.random(masks.shape) + masks).argmax(axis=1)
         actions = np.where(exploring, at_random, agent.legal_values(rows, masks).argmax(axis=1))
         observations, rewards, terminated, truncated, info = env.step(actions)
@@ -64,7 +64,7 @@ def chances(agent):
 
 
 if __name__ == "__main__":
-    steps = int(sys.argv[1]) if sys.argv[1:] else 3000
+    steps = int(sys.argv[1]) if sys.argv[1:] else 1000
     print(f"Training for {steps:,} steps of {GAMES:,} games.")
     for name, chance in chances(train(steps)).items():
         print(f"{name:8} wins {chance:8.3%}")

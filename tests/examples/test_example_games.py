@@ -96,5 +96,5 @@ def test_bazaar_s_own_tests_pass():
 
 def test_a_trained_agent_is_far_better_than_chance_and_no_better_than_the_best():
     example = load_file(EXAMPLES / "kerplop" / "train.py")
-    chances = example.chances(example.train(300))
+    chances = example.chances(example.train(400))
     assert 10 * chances["random"] < 0.5 * chances["best"] < chances["trained"] <= chances["best"] + 1e-9
