@@ -10,6 +10,7 @@ from contextlib import suppress
 import psutil
 
 from benchmarks.harness import HERE
+from rulewright import tournament
 
 ELEMENTS = "NEUTRAL", "FIRE", "WATER", "AIR", "EARTH"
 MOVES = (
@@ -40,7 +41,8 @@ class Bot(Character):
         return {move}
 """
 
-# The competition's bots share one random generator in C, so these entrants do not repeat.
+# The RoShamBo bots are by the entrants of the International RoShamBo Programming Competition, as OpenSpiel ships them.
+# They draw from a generator of their own, so these entrants do not repeat.
 ROSHAMBO = """
 import pyspiel
 
@@ -102,10 +104,19 @@ def watched(bench, name, *words):
 def measure(bench):
     bench.command("tournament", "codefest", "brute", "mystic", "--games", 2, "--db", "compiling.db")
     forty = write_class(bench.folder / "forty", 40)
-    result, seconds, processes, memory = watched(bench, "forty", forty, "--games", 200)
+    result, seconds, _, _ = watched(bench, "forty", forty, "--games", 200)
     speed = result["turns"] / seconds
     detail = f"1/{bench.c_turns / speed:.0f}: {speed:,.0f} turns/s over the whole command, {seconds:.1f} s"
     bench.row("tournament, 40 confined Python bots", 600 * speed / bench.c_turns, "C/600", detail, least=1)
+
+    # The shortest games, since it is each pairing's own cost that could grow.
+    small, large = (
+        watched(bench, str(count), write_class(bench.folder / str(count), count), "--games", 2, "--set", "max_turns=1")
+        for count in (40, 120)
+    )
+    each = [run[0]["seconds"] / run[0]["played"] for run in (small, large)]
+    detail = f"peaks of {small[2]} and {large[2]} processes, {small[3] >> 20} and {large[3] >> 20} MB"
+    bench.row("tournament of 120, time for a game", each[1] / each[0], "that of 40", detail, most=1.5)
 
     languages = [HERE.parent / "examples" / "bots" / name for name in ("java", "javascript")]
     result, seconds, _, _ = watched(bench, "languages", *languages, "--games", 20_000)
@@ -117,17 +128,21 @@ def measure(bench):
 
 
 def measure_roshambo(bench):
-    """Whatever their names, the moves are rock, paper and scissors. Ours keep their elements and criticals."""
+    """The competitors only choose moves, so ours also meet them with elements, criticals and invulnerability off."""
     folder = bench.folder / "roshambo"
     folder.mkdir()
     for name in COMPETITORS:
         (folder / f"{name}.py").write_text(ROSHAMBO.format(name=name))
-    from rulewright import tournament
-
-    result = tournament("codefest", [folder, "predictor", "alchemist"], games=100, db=bench.folder / "roshambo.db")
-    assert not result.troubles, result.troubles
-    for learner in ("predictor", "alchemist"):
-        scores = {name: result.meetings[learner, name].score for name in COMPETITORS}
-        rank = next(each.rank for each in result.standings if each.name == learner)
-        detail = f"rank {rank} of {len(result.standings)}; " + ", ".join(f"{n} {s:.0%}" for n, s in scores.items())
-        bench.row(f"{learner} against RoShamBo bots", 2 * sum(scores.values()) / len(scores), "an even score", detail)
+    level = {f"{weapon}_on_{armour}": 100 for weapon in ELEMENTS for armour in ELEMENTS}
+    for rules, values, learners in (
+        ("usual rules", {}, ("predictor", "alchemist")),
+        ("moves alone", level | {"criticals": 0, "invulnerabilities": 0, "hp": 1500}, ("predictor",)),
+    ):
+        result = tournament("codefest", [folder, *learners], games=40, set=values, db=bench.folder / f"{rules}.db")
+        assert not result.troubles, result.troubles
+        for learner in learners:
+            scores = {name: result.meetings[learner, name].score for name in COMPETITORS}
+            rank = next(each.rank for each in result.standings if each.name == learner)
+            detail = f"rank {rank} of {len(result.standings)}; " + ", ".join(f"{n} {s:.0%}" for n, s in scores.items())
+            mean = sum(scores.values()) / len(scores)
+            bench.row(f"{learner} against RoShamBo bots, {rules}", mean / 0.5, "an even score", detail)

@@ -14,6 +14,7 @@ def test_order_jobs_and_a_late_entrant_change_no_other_pairing(contest):
     contest.bot("ann")
     contest.bot("keeps state", "calls.append(1)\nreturn Move(len(calls) * 7 // 5 % 3)", top="calls = []")
     contest.bot("hides state", "os.n = getattr(os, 'n', 0) + 1\nreturn Move(os.n * 7 // 5 % 3)")
+    contest.bot("in environ", "os.environ['N'] = os.getenv('N', '') + 'x'\nreturn Move(len(os.getenv('N')) % 7 % 3)")
     contest.bot("draws early", "self.add_luck(min(LUCK, self.attribute_points))", top="LUCK = random.randrange(35)")
     files = sorted(contest.folder.iterdir(), reverse=True)
     first = contest.run("brute", jobs=1)
@@ -22,7 +23,7 @@ def test_order_jobs_and_a_late_entrant_change_no_other_pairing(contest):
 
     tournament("codefest", ["brute", *files, contest.folder / "a latecomer.py"], games=10, seed=1, jobs=3, db=other)
 
-    assert len(first.meetings) == 20 and not first.troubles
+    assert len(first.meetings) == 30 and not first.troubles
     for pair in first.meetings:
         assert pairing_games(contest.db, *pair) == pairing_games(other, *pair)
 

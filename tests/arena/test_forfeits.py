@@ -31,6 +31,7 @@ def test_a_broken_bot_forfeits_with_its_reason_and_the_contest_goes_on(contest):
     contest.bot("wordy", "return 'attack'")
     contest.bot("cheat", "self.strength = 9999")
     contest.bot("recurser", "self.make_move(opponent)")
+    contest.bot("caller", "subprocess.run(['true'])", top="import subprocess")
     contest.file("typo.py", "def make_move(:")
     contest.file("empty.py", "")
     contest.bot("fine")
@@ -47,6 +48,7 @@ def test_a_broken_bot_forfeits_with_its_reason_and_the_contest_goes_on(contest):
         "wordy": ("crash", "must return a Move"),
         "cheat": ("illegal move", "strength +9998"),
         "recurser": ("crash", "RecursionError"),
+        "caller": ("crash", "subprocess.run(['true'])\nPermissionError"),
         "typo": ("does not load", "typo.py, line 1"),
         "empty": ("does not load", "must define one bot class"),
     }
@@ -54,8 +56,8 @@ def test_a_broken_bot_forfeits_with_its_reason_and_the_contest_goes_on(contest):
     assert found.keys() == expected.keys()
     for name, (cause, words) in expected.items():
         assert found[name][0] == cause and words in found[name][1], found[name]
-        assert (rows[name].rank, rows[name].wins, rows[name].losses, rows[name].forfeits) == (3, 0, 0, 120)
-    assert (rows["fine"].forfeits, rows["fine"].wins + rows["fine"].losses) == (0, 120)
+        assert (rows[name].rank, rows[name].wins, rows[name].losses, rows[name].forfeits) == (3, 0, 0, 130)
+    assert (rows["fine"].forfeits, rows["fine"].wins + rows["fine"].losses) == (0, 130)
 
 
 @pytest.mark.parametrize(

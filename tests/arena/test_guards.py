@@ -121,10 +121,8 @@ def test_each_of_those_tries_succeeds_for_a_trusted_bot(pry):
 
 def test_threads_files_and_memory_of_every_kind_are_limited(contest):
     wait = "\ntime.sleep(20)"
-    start = (
-        "threading.stack_size(1 << 16)\n[threading.Thread(target=time.sleep, args=(20,)).start() for _ in range(80)]"
-    )
-    contest.bot("threads", start + wait, top="import threading")
+    start = "[threading.Thread(target=time.sleep, args=(20,)).start() for _ in range(80)]"
+    contest.bot("threads", start + wait, top="import threading\nthreading.stack_size(1 << 16)")
     contest.bot("files", "[open(os.path.expanduser(f'~/{n}'), 'w').close() for n in range(300)]" + wait)
     fill = "self.files = [tempfile.TemporaryFile() for _ in range(3)]\n[f.write(bytes(6 << 20)) for f in self.files]"
     contest.bot("nameless", fill + wait, top="import tempfile")

@@ -70,7 +70,7 @@ def check(
     limits, seed, include = Limits(time, memory, sleep), chosen_seed(seed), tuple(include)
     plain = Request(game, None, setup, preset, None, include).variant()
     entry = one_entry(plain, bot)
-    opponents = [SPARRING, *(Entry(name, name) for name in map(bot_name, own_bots(plain)))]
+    opponents = [Entry(name, name) for name in dict.fromkeys((SPARRING.name, *map(bot_name, own_bots(plain))))]
     variant = two_seat_variant(Request(game, None, setup, preset, set, include), [entry, *opponents])
     with Pool(variant, limits, confine=None) as pool:
         referee = Referee(pool)

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 from rulewright.arena.dialects import Answer, Asked, Begun, Json, Packed, Reply
 from rulewright.arena.entries import Entry
+from rulewright.arena.launch import PACKAGE
 from rulewright.arena.limits import Cause, Limits, StoppedError, too_much_memory
 from rulewright.arena.processes import Process, as_text
 from rulewright.arena.serving import OUT_OF_MEMORY
@@ -18,6 +19,7 @@ from rulewright.engine.variant import Variant
 _TICK = 0.025
 _PATIENCE = 200
 """Whatever it seems to be doing, a bot is stopped after this many times its CPU limit in one wait."""
+_OUR_FRAMES = re.compile(rf'  File "({re.escape(str(PACKAGE))}|<frozen).*\n|Extension modules: .*')
 _OUT_OF_MEMORY = re.compile(r"OutOfMemoryError|out of memory|\bMemoryError|bad_alloc|insufficient memory", re.I)
 
 
@@ -102,7 +104,7 @@ class Contestant:
         while not self.process.is_asleep() and time.monotonic() < deadline:
             time.sleep(0.002)
         code, breach = self.end()
-        words = self._last_words().strip()[-1_000:]
+        words = _OUR_FRAMES.sub("", self._last_words()).strip()[-1_000:]
         if breach:
             return StoppedError(Cause.RESOURCES, breach)
         if _OUT_OF_MEMORY.search(self._last_words()) or (code == OUT_OF_MEMORY and not self.entry.command):

@@ -15,7 +15,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from rulewright.arena.limits import LONGEST_MESSAGE, LONGEST_REASON, Cause, Forfeit, StoppedError
+from rulewright.arena.limits import CONFINED, LONGEST_MESSAGE, LONGEST_REASON, Cause, Forfeit, StoppedError
 from rulewright.arena.processes import Log
 from rulewright.arena.serving import FRAME, frame
 from rulewright.engine import shapes
@@ -82,7 +82,8 @@ class Dialect(ABC):
 
 
 def _text(told: object) -> str:
-    return str(told)[-LONGEST_REASON:].encode(errors="replace").decode()
+    text = str(told)[-LONGEST_REASON:].encode(errors="replace").decode()
+    return text + f"\n{CONFINED}" * ("PermissionError" in text)
 
 
 def _bad_reply(reason: str) -> StoppedError:

@@ -17,7 +17,7 @@ from rulewright.engine.errors import InputError
 from rulewright.engine.files import registered_games
 from rulewright.engine.variant import Variant
 
-_PACKAGE = Path(__file__).resolve().parent.parent
+PACKAGE = Path(__file__).resolve().parent.parent
 _SYSTEM = """
     /bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /usr/libexec /usr/share /usr/local/bin /usr/local/lib /nix/store
     /etc/ld.so.cache /etc/localtime /dev/urandom /dev/random /proc/cpuinfo /proc/meminfo /sys/devices/system/cpu
@@ -48,7 +48,7 @@ def _file_of(part: Any) -> str:
 
 def environment(limits: Limits) -> dict[str, str]:
     """Nothing of the user's own is passed on, as it may hold secrets."""
-    search = [str(_PACKAGE.parent), *([site.getusersitepackages()] if site.ENABLE_USER_SITE else [])]
+    search = [str(PACKAGE.parent), *([site.getusersitepackages()] if site.ENABLE_USER_SITE else [])]
     search += [str(Path(each).resolve()) for each in os.environ.get("PYTHONPATH", "").split(os.pathsep) if each]
     return {name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ} | {
         "LANG": "C.UTF-8",
@@ -81,7 +81,7 @@ def _libraries() -> list[Path]:
     python = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")]
     python += [sys.executable, f"{sys.prefix}/pyvenv.cfg", f"{sys.base_prefix}/lib", *site.getsitepackages()]
     python += [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
-    found = [*map(Path, (*_SYSTEM, *python)), _PACKAGE, *Path("/etc").glob("java*")]
+    found = [*map(Path, (*_SYSTEM, *python)), PACKAGE, *Path("/etc").glob("java*")]
     return list(dict.fromkeys(path.resolve() for path in found if path.exists()))
 
 

@@ -16,6 +16,7 @@ MOST_SCRATCH_BYTES, MOST_SCRATCH_FILES = 16 << 20, 256
 LONGEST_MESSAGE = 8 << 20
 LONGEST_LOG = 64 << 10
 LONGEST_REASON = 2_000
+CONFINED = "A contest allows no network and no other programs. A bot can read its own files, and write only under `~`."
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,7 @@ class Server:
         self._variant.values |= game["bots_set"]
         self._view = self._variant.empty()
         self._host: Host
+        self._environment = dict(os.environ)
         self._loaded = ExitStack()
         redirect_random()
         self._preloaded, self._traces = set(sys.modules), Traces()
@@ -69,6 +70,7 @@ class Server:
         if is_file_name(bot):
             sys.setrecursionlimit(_DEEPEST_CALLS)
         sys.path += [folder] if folder else []
+        self._environment = dict(os.environ)
         try:
             while lengths := requests.read(FRAME.size):
                 length, text = FRAME.unpack(lengths)
@@ -89,6 +91,9 @@ class Server:
         """Runs the bot's files afresh, so that nothing is carried from one pairing into the next."""
         if hasattr(self, "_host"):
             self._unload(bot, folder)
+            if os.environ != self._environment:
+                os.environ.clear()
+                os.environ.update(self._environment)
             if self._traces.found():
                 return {"reusable": False}
         if is_file_name(bot):

@@ -23,7 +23,7 @@ from rulewright.arena.referee import Leg, Referee
 from rulewright.arena.results import Results, results_in
 from rulewright.arena.seeds import pairing_seed, secret_seed
 from rulewright.arena.threads import in_threads
-from rulewright.arena.trials import SPARRING, loads, trial
+from rulewright.arena.trials import SPARRING, load_failure, trial
 from rulewright.engine.errors import InputError
 from rulewright.engine.files import is_file_name, source_files
 from rulewright.engine.variant import GameName, Variant
@@ -196,7 +196,7 @@ class _Run:
         verdicts, mended = self._database.trials(), []
         for entry in self._entries:
             if (verdict := verdicts.get(entry.name)) and verdict.cause is Cause.LOAD:
-                mended += [entry.name] * loads(self._pool, entry, self._seed)
+                mended += [entry.name] * (not load_failure(self._pool, entry, self._seed))
                 self._pool.printed(entry.name)
         return mended
 

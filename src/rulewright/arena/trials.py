@@ -17,12 +17,12 @@ def _trial_seed(entry: Entry, seed: int) -> int:
     return one_way("trial", seed, entry.name)
 
 
-def loads(pool: Pool, entry: Entry, seed: int) -> bool:
+def load_failure(pool: Pool, entry: Entry, seed: int) -> Forfeit | None:
     try:
         pool.give_back(pool.take(entry, loading_key(_trial_seed(entry, seed), 0, 0)))
-    except StoppedError:
-        return False
-    return True
+    except StoppedError as error:
+        return error.forfeit
+    return None
 
 
 def trial(referee: Referee, entry: Entry, seed: int) -> Forfeit | None:
@@ -31,10 +31,11 @@ def trial(referee: Referee, entry: Entry, seed: int) -> Forfeit | None:
     def play(first: int, games: int = 1) -> Leg:
         return referee.play((entry, SPARRING), _trial_seed(entry, seed), range(first, first + games))
 
-    opening = play(0)
-    forfeit = opening.results[0].forfeits.get(0)
-    if forfeit is None or forfeit.cause is Cause.LOAD:
+    if forfeit := load_failure(referee.pool, entry, seed):
         return forfeit
+    opening = play(0)
+    if not (forfeit := opening.results[0].forfeits.get(0)):
+        return None
     if opening.stops[0]:
         at_once = HOPELESS - 1 if forfeit.cause is Cause.TIMEOUT else 1
         hopeless = all(leg.stops[0] for _, leg in in_threads(play, iter(range(1, HOPELESS)), at_once))

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from rulewright.arena.limits import Limits
+from rulewright.arena.limits import CONFINED, Limits
 from rulewright.cli import contests as c
 from rulewright.cli import options as o
 from rulewright.cli.output import print_json, results, say, table, working
@@ -58,7 +58,7 @@ def command(
         say("It printed:" if len(lines) <= _LINES_SHOWN else "It began by printing:")
         say("".join(f"  {line[:200]}\n" for line in lines[:_LINES_SHOWN]), "dim")
     if not result.confined:
-        say("It ran unconfined here. A contest allows no network, no other programs and no files but its own.", "dim")
+        say(f"It ran unconfined here. {CONFINED}", "dim")
     for verdict, question in ((result.accepted, "Accepted"), (result.repeats, "Repeats")):
         if verdict is not None:
             say(f"{question}: {'yes' if verdict else 'no'}", "bold green" if verdict else "bold red")

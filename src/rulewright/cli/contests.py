@@ -41,7 +41,7 @@ def show_results(contest: Results) -> None:
     _show_head_to_head(contest)
     commonest = list({each.name: each for each in reversed(contest.troubles)}.values())[::-1]
     for trouble in commonest[:_MOST_REASONS]:
-        show_trouble(trouble)
+        _show_trouble(trouble, 2 * contest.played // entrants == trouble.games)
     if len(contest.troubles) > min(len(commonest), _MOST_REASONS):
         say("\nThere are further reasons. --logs FOLDER saves them for each author.", "dim")
     if contest.played < contest.total:
@@ -66,9 +66,9 @@ def _show_head_to_head(contest: Results) -> None:
         results().print(line, soft_wrap=True)
 
 
-def show_trouble(trouble: Trouble) -> None:
+def _show_trouble(trouble: Trouble, always: bool) -> None:
     games = f"{trouble.games:,} game{'s' * (trouble.games > 1)}"
-    example = f"such as number {trouble.index} {'against' if trouble.name else 'of'} {trouble.opponent}"
+    example = f", such as number {trouble.index} {'against' if trouble.name else 'of'} {trouble.opponent}"
     what = f"{trouble.name} forfeited {games} ({trouble.cause})" if trouble.name else f"The rules failed in {games}"
-    say(f"\n{what}, {example}:", "red")
+    say(f"\n{what}{'' if always else example}:", "red")
     say("\n".join(f"  {line[:300]}" for line in trouble.reason.splitlines()[-12:]))

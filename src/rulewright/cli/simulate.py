@@ -63,10 +63,8 @@ def command(
     speed = f"{result.turns / result.seconds:,.0f} turns/s in {result.seconds:.2f} s"
     say(f"\n{result.mean_turns:.2f} turns a game; {speed}; {result.engine}.")
     for player in {player.name: player for player in result.players}.values():
-        say(
-            f"{player.name} ran compiled." if player.compiled else f"{player.name} ran as Python. {player.reason}",
-            "dim",
-        )
+        how = "confined." if player.confined else "compiled." if player.compiled else f"as Python. {player.reason}"
+        say(f"{player.name} ran {how}", "dim")
     if result.redone:
         say(
             f"{result.redone:,} games passed a limit of compiled code, such as 64 bits, and were interpreted.", "yellow"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import sysconfig
 import tomllib
 import traceback
 from pathlib import Path
@@ -63,11 +64,16 @@ def write_new(texts: dict[Path, str]) -> list[Path]:
     return list(texts)
 
 
+def _libraries() -> tuple[str, ...]:
+    return tuple(sysconfig.get_path(name) + os.sep for name in ("stdlib", "purelib"))
+
+
 def describe_failure(error: BaseException) -> str:
     """The author's own lines that led to `error`, innermost last, and its message."""
     frames = traceback.extract_tb(error.__traceback__)
     ours = [frame for frame in frames if "<frozen" not in frame.filename]
     outside = [frame for frame in ours if not frame.filename.startswith(_PACKAGE)]
+    outside = [frame for frame in outside if not frame.filename.startswith(_libraries())] or outside
     in_games = [f for f in ours if Path(f.filename).parent.name not in ("engine", "lab", "compiler", "cli", "runner")]
     lines = [f"  {f.filename}, line {f.lineno}, in {f.name}\n    {f.line}" for f in (outside or in_games)[-3:]]
     if isinstance(error, SyntaxError):

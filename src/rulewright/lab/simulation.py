@@ -31,6 +31,7 @@ class PlayerReport:
     name: str
     compiled: bool
     reason: str
+    confined: bool = False
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,13 @@ def simulate(
     seconds = time.perf_counter() - began
     reasons = dict.fromkeys(range(variant.seats), "--interpreted was asked for.") if interpreted else simulator.reasons
     reports = [
-        PlayerReport(variant.template.seat_name(seat), player.name, seat not in reasons, reasons.get(seat, ""))
+        PlayerReport(
+            variant.template.seat_name(seat),
+            player.name,
+            seat not in reasons,
+            reasons.get(seat, ""),
+            player.bot is None,
+        )
         for seat, player in enumerate(found)
     ]
     outcomes, mean = outcome_rates(variant, tally), tally.turns / max(1, tally.games)
