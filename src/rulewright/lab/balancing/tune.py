@@ -29,7 +29,7 @@ LEAST_TOLERANCE, LEAST_EXACT_TOLERANCE = 1e-4, 1e-8
 _Z = 2.8
 """Wider than 95%, since each point is looked at several times."""
 _FIRST_LOOK = 200
-_LAST_EFFORT = 8
+_LAST_EFFORT = 4
 """How many times the usual games the closest point gets, when no point has been confirmed."""
 
 

@@ -13,6 +13,8 @@ from rulewright.lab.balancing.sweep import Sweep
 from rulewright.lab.balancing.tune import Tuning
 from rulewright.lab.rates import Rate
 
+_SLIGHT = 0.01
+
 
 @singledispatch
 def summary_of(result: object) -> Summary:
@@ -27,8 +29,9 @@ def _interval(low: float, high: float) -> str:
     return f"{low:.1%} to {high:.1%}" if high - low > 0.01 else f"{low:.2%} to {high:.2%}"
 
 
-def _rate(rate: Rate, exact: bool) -> str:
-    return f"{rate.rate:.4%}" if exact else f"{rate.rate:.1%} ({_interval(rate.low, rate.high)})"
+def _rate(rate: Rate, exact: bool, digits: int) -> str:
+    half = 100 * max(rate.high - rate.rate, rate.rate - rate.low)
+    return f"{rate.rate:.4%}" if exact else f"{rate.rate:.{digits}%} ± {half:.{digits}f}"
 
 
 @summary_of.register
@@ -37,7 +40,7 @@ def _(result: Matchups) -> Summary:
     heading = f"{result.game}: {result.games:,} games in {which} lineups, {_who(result.players)}, seed {result.seed}"
     rows = []
     for each in result.choices:
-        verdict = "strong" if each.low > result.even else "weak" if each.high < result.even else ""
+        verdict = "strong" if each.low > result.even + _SLIGHT else "weak" if each.high < result.even - _SLIGHT else ""
         figures = (f"{each.rate:.1%}", _interval(each.low, each.high)) if each.games else ("", "not played")
         rows.append((each.name, *figures, f"{each.games:,}", verdict))
     note = f"The rate is that of teams with more of the {result.noun} than their opponents. Even is {result.even:.0%}."
@@ -75,12 +78,12 @@ def _(result: Sweep) -> Summary:
     rows = [
         (
             *map(str, point.set.values()),
-            *(_rate(point.rate(name), result.exact) for name in names),
+            *(_rate(point.rate(name), result.exact, 1 if result.games < 100_000 else 2) for name in names),
             "endless" if point.mean_turns is None else f"{point.mean_turns:.1f}",
         )
         for point in points
     ]
-    notes = [] if result.exact else ["In brackets are 95% intervals."]
+    notes = [] if result.exact else ["Each ± covers the rate's 95% interval, in points."]
     return Summary(heading, [Table((*points[0].set, *names, "mean turns"), rows), *notes, *stop])
 
 
@@ -93,13 +96,13 @@ def _(result: Tuning) -> Summary:
         (
             each.name,
             f"{100 * each.target:g}% ± {100 * result.tolerance:g}",
-            _rate(Rate(0, each.rate, each.low, each.high), result.exact),
+            _rate(Rate(0, each.rate, each.low, each.high), result.exact, 2),
         )
         for each in result.targets
     ]
     tables = [
         Table(("parameter", "now", "tuned" if result.met else "closest"), values),
-        Table(("target", "wanted", "exact" if result.exact else "on fresh seeds (95% interval)"), aims),
+        Table(("target", "wanted", "exact" if result.exact else "on a fresh seed"), aims),
     ]
     options = shlex.join(word for name, value in result.set.items() for word in ("--set", f"{name}={value}"))
     return Summary(
