@@ -12,15 +12,16 @@ from rulewright.chronicle import EventType, PassiveAbility, Rule
 
 OMEN = EventType("omen")
 
+class Waits(Rule):
+    "Waits for an event that never comes."
+    on = OMEN
+    def notify(self, event):
+        self.owner.heal(1)
+
 class Watchful(PassiveAbility):
-    class Waits(Rule):
-        "Waits, {count} times over, for an event that never comes."
-        count = 50
-        def activate(self, character):
-            for _ in range(self.count):
-                self.queue.place(OMEN)
-        def notify(self, event):
-            self.owner.heal(1)
+    def activate(self, character):
+        for _ in range(16):
+            self.queue.attach(Waits, character, holder=self)
 """
 
 
@@ -75,11 +76,14 @@ def measure(bench):
     edited = seconds_to_start("--setup", "designs/newcomers.toml")
     bench.row("Chronicle, after editing one rule", edited / cold, "the first run", f"{edited:.1f} s", most=0.2)
 
-    # Long fights, so that placing the TurnEvents at the start of each is not what is measured.
+    # Bringing a rule into play, and taking it out, costs something once a game. Long fights show the cost of a turn.
     (bench.folder / "bystanders.py").write_text(BYSTANDERS)
-    speeds = []
-    for abilities in ((), ("watchful",)):
-        (bench.folder / "watched.toml").write_text('include = ["bystanders.py"]\n' + battle(6, 10, 5, abilities))
-        speeds.append(turns_a_second(5_000, "--setup", "watched.toml", "--set", "health_per_point=30"))
-    job = "Chronicle, a turn with 300 TurnEvents waiting for something else"
-    bench.row(job, speeds[0] / speeds[1], "a turn without", f"{speeds[1]:,.0f} turns/s", most=1.1)
+    for name, abilities in (("plain", ()), ("watched", ("watchful",))):
+        (bench.folder / f"{name}.toml").write_text('include = ["bystanders.py"]\n' + battle(6, 10, 5, abilities))
+    for fights, health, games, most in (("ordinary", 3, 20_000, None), ("long", 30, 3_000, 1.15)):
+        plain, watched = (
+            turns_a_second(games, "--setup", f"{name}.toml", "--set", f"health_per_point={health}")
+            for name in ("plain", "watched")
+        )
+        job = f"Chronicle, a turn with 96 idle rules, in {fights} fights"
+        bench.row(job, plain / watched, "a turn without", f"{watched:,.0f} turns/s", most=most)

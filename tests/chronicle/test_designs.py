@@ -103,7 +103,8 @@ def test_a_kill_may_give_another_action_and_a_death_a_last_blow():
 def test_the_dying_take_no_more_damage():
     scene, hero, _, foe = trio(tricks.Harvest, foe=[tricks.Harvest], health=1)
     hero.take_damage(31, SLASH)
-    assert (hero.alive, foe.alive, len(scene.told(tricks.TAKE_DAMAGE))) == (False, False, 2)
+    assert (hero.alive, foe.alive) == (False, False)
+    assert [told for told in scene.told(tricks.TAKE_DAMAGE) if "red 1" in told] == ["red 1 took 31 slash damage"]
 
 
 def test_a_group_is_a_sequence_from_which_the_dead_drop_out():
@@ -123,6 +124,12 @@ def test_a_group_is_a_sequence_from_which_the_dead_drop_out():
     ("body", "told"),
     [
         ("range = Param(3)", "line 3: Zap: give its range as `reach`"),
+        ("def activate(self, c): self.target.health -= 3", "line 3: Zap: setting `health` would publish no event"),
+        (
+            "size = Param(1)\n class Grows(Rule):\n  def activate(self, c): c.heal(self.size)\n"
+            "class Big(Zap):\n size = Param(2)",
+            "line 7: Big: its rule Grows would still read zap.size",
+        ),
         ("target = ALLY", "line 3: Zap: write `targets = ENEMY`"),
         ("worth = Param(3)", "line 3: Zap: `worth` is the name of one of a rule's methods"),
         ("class Once(Rule):\n  end: int", "line 4: Zap.Once: `end` is the name"),

@@ -13,6 +13,14 @@ from rulewright.engine.errors import DefinitionError
 from rulewright.engine.layout import layout, once_per_class, where
 
 _ASKED_BEFOREHAND = ("allows", "allows_second", "worth")
+_VERBS = {
+    "health": "`take_damage` or `heal`",
+    "max_health": "`boost` or `change_stat`, on HEALTH",
+    "square": "`teleport`",
+    "team": "`serve`",
+    "weapon": "`wield` or `equip`",
+}
+_WRITE = re.compile(rf"\b(?:character|target|owner|source|enemy|ally|other)\.({'|'.join(_VERBS)}) *[-+*/]*=(?!=)")
 
 
 @once_per_class
@@ -22,11 +30,23 @@ def check_rule(rule: Any) -> None:
             raise DefinitionError(f"{where(rule, member)}: {rule.__qualname__}: {fault}")
 
 
+def _code_of(member: Any) -> str:
+    """A method's source without its comments, or nothing."""
+    try:
+        source = inspect.getsource(member) if inspect.isfunction(member) else ""
+    except OSError:
+        return ""
+    return re.sub(r'""".*?"""|#[^\n]*', "", source, flags=re.DOTALL)
+
+
 def _in_any_rule(rule: Any) -> Iterator[tuple[str, str]]:
     ours = [base for base in rule.__mro__ if base.__module__.startswith("rulewright.")]
     for name in dir(rule):
         if not callable(getattr(rule, name, None)) and any(inspect.isfunction(vars(base).get(name)) for base in ours):
             yield name, f"`{name}` is the name of one of a rule's methods. Give this another name."
+    for name, member in vars(rule).items():
+        if written := _WRITE.search(_code_of(member)):
+            yield name, f"setting `{written[1]}` would publish no event. Use {_VERBS[written[1]]}."
     if not (rule.during is None or (isinstance(rule.during, type) and issubclass(rule.during, Status))):
         yield "during", f"`during` must be one subclass of Status, not {rule.during!r}."
 
@@ -36,6 +56,11 @@ def _in_an_ability(rule: Any) -> Iterator[tuple[str, str]]:
         return
     if rule.rules and "activate" in vars(rule) and "activate" not in rule.activate.__code__.co_names:
         yield "activate", "its own `activate` would keep its rules from running. Move that into a Rule of its own."
+    for part in rule.rules:
+        for name, param in vars(part).items():
+            lent = isinstance(param, Param) and param is getattr(part._written_in, name, None)
+            if lent and getattr(rule, name) is not param:
+                yield name, f"its rule {part.__name__} would still read {param.name}. Derive from that rule too."
     if not issubclass(rule, ActiveAbility):
         return
     if not isinstance(rule.targets, Targets) or isinstance(vars(rule).get("target"), Targets):
@@ -49,11 +74,7 @@ def _in_questions(rule: Any) -> Iterator[tuple[str, str]]:
     for method in _ASKED_BEFOREHAND:
         if getattr(rule, method) is getattr(Rule, method) or issubclass(rule, Status):
             continue
-        try:
-            source = re.sub(r'""".*?"""|#[^\n]*', "", inspect.getsource(getattr(rule, method)), flags=re.DOTALL)
-        except (OSError, TypeError):
-            continue
-        for name in re.findall(r"\bself\.([a-zA-Z]\w*)", source):
+        for name in re.findall(r"\bself\.([a-zA-Z]\w*)", _code_of(getattr(rule, method))):
             if name in ("owner", "source"):
                 yield method, f"`{method}` is asked beforehand, so there is no `self.{name}` yet. Use `character`."
             elif name in layout(rule).fields:

@@ -7,7 +7,7 @@ from enum import Enum
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import rulewright
-from rulewright import EventType
+from rulewright import EventType, Param
 from rulewright.chronicle.events import LOSE_STATUS, TurnEvent
 from rulewright.chronicle.squares import Square
 from rulewright.chronicle.vocabulary import Resource
@@ -212,6 +212,15 @@ def mentions(rule: type, method: str, names: set[str], seen: frozenset[str] = fr
     return any(name in names or mentions(rule, name, names, seen | {method}) for name in code.co_names)
 
 
+def _lend_params(ability: type, rule: type[Rule]) -> None:
+    """A rule may read its ability's parameters as its own, as in `self.reach`."""
+    methods = [getattr(member, "fget", member) for member in vars(rule).values()]
+    named = {name for method in methods if hasattr(method, "__code__") for name in method.__code__.co_names}
+    for name in sorted(named):
+        if isinstance(param := getattr(ability, name, None), Param) and not hasattr(rule, name):
+            setattr(rule, name, param)
+
+
 class Ability(Rule):
     """Its nested Rules, in written order."""
 
@@ -226,6 +235,7 @@ class Ability(Rule):
         for rule in nested:
             if rule.__qualname__.startswith(f"{cls.__qualname__}."):
                 rule._written_in = cls
+                _lend_params(cls, rule)
         cls.rules = tuple(rule for rule in nested if rule.during is None)
         cls._written_in = cls
 

@@ -64,10 +64,10 @@ class Sapped(Status):
 
 
 class Sap(ActiveAbility):
-    class Saps(Rule):
-        """The target loses 1 strength for each of your team beside it."""
+    charges = Param(1)
 
-        charges = Param(1)
+    class Saps(Rule):
+        """The target loses {charges} strength for each of your team beside it."""
 
         def activate(self, character):
             self.target.add(Sapped, stacks=self.charges * len(self.target.enemies(1)))

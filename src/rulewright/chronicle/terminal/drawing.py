@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection
 from itertools import count
+from string import ascii_lowercase
 
 from rich.box import DOUBLE, ROUNDED
 from rich.panel import Panel
@@ -38,7 +39,8 @@ def tokens(view: Encounter) -> list[str]:
     for character in view.characters:
         letters = "".join(each for each in str(character) if each.isascii() and each.isalnum()) or "X"
         first, last = letters[0].upper(), letters[-1]
-        wishes = [first + each.lower() for each in (last if last.isdigit() else "") + letters[1:]]
+        wishes = [first + each.lower() for each in (last if last.isdigit() else "") + (letters[1:] or " ")]
+        wishes += [first + each for each in ascii_lowercase]
         taken = {each.lower() for each in found}
         spare = (f"{number:02}" for number in count(1))
         found.append(next(each for group in (wishes, spare) for each in group if each.lower() not in taken))
