@@ -41,7 +41,7 @@ def test_hints_are_against_the_bot_that_is_really_there():
 
 
 def test_best_and_hints_cope_with_orders_that_are_not_on_the_menu():
-    match, adviser = match_of("codefest", "human,best", set={"hp": 60, "best.open_hands": 1})
+    match, adviser = match_of("codefest", "human,best", set={"hp": 90, "best.open_hands": 1}, seed=3)
     while not match.game.over:
         advice = adviser.advise(match.game, 0)
         assert sum(each.share for each in advice) == pytest.approx(1)

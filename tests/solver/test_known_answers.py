@@ -80,7 +80,7 @@ def test_an_even_duel_with_open_hands_is_worth_a_half():
 
 
 def test_the_mixed_strategies_of_an_uneven_duel_get_its_value():
-    options = {"set": {"hp": 60, "first_weapon": "FIRE"}, "open_hands": True}
+    options = {"set": {"hp": 90, "first_weapon": "FIRE"}, "open_hands": True}
     solved = solve("codefest", **options)
     assert 0.55 < solved.value < 0.95
     assert solved.error < 1e-9

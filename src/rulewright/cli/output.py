@@ -77,6 +77,8 @@ def working(label: str, total: int | None = None) -> Iterator[Callable[..., None
         bar.start_task(task)
         bar.update(task, description=label, completed=done, total=total)
 
+    told = time.monotonic()
+
     def solving(stage: str, done: int, states: int | None) -> None:
         nonlocal told
         bar.reset(task, total=states or 1, start=states is not None)  # Until it is started, the bar only pulses.
@@ -85,7 +87,7 @@ def working(label: str, total: int | None = None) -> Iterator[Callable[..., None
             console.print(f"{stage}: {done:,} states", style="dim")
             told = time.monotonic()
 
-    told, watching = time.monotonic(), on_solve.set(solving)
+    watching = on_solve.set(solving)
     token = on_compile.set(compiling)
     try:
         with redirect_stdout(sys.stderr), bar:

@@ -69,12 +69,13 @@ def play(
 
 @contextmanager
 def _waiting(console: Console) -> Iterator[None]:
-    with console.status("Working out the best play") if console.is_terminal else nullcontext() as status:
-        token = on_solve.set(lambda stage, done, total: status and status.update(f"{stage}: {done:,} states"))
-        try:
+    status = console.status("Working out the best play. The first time, the rules are compiled too.")
+    token = on_solve.set(lambda stage, done, total: status.update(f"{stage}: {done:,} states"))
+    try:
+        with status if console.is_terminal else nullcontext():
             yield
-        finally:
-            on_solve.reset(token)
+    finally:
+        on_solve.reset(token)
 
 
 def _show(match: Match, console: Console, save: str | Path | None, open_hands: bool) -> Played:

@@ -31,7 +31,7 @@ def state_of(view: Game[Any], spans: Spans, chart: Chart, key: Any) -> int:
     length = encode(view, spans, chart.first, key)
     view.seat = seat
     number = find(Index(chart.slots, chart.starts, chart.words), key, length, hash_of(key, length))
-    return chart.rank[number] if number >= 0 else -1  # type: ignore[no-any-return]
+    return chart.rank[number] if number >= 0 else -1
 
 
 def share_of(chart: Chart, state: int, picks_columns: bool, place: int) -> float:

@@ -54,7 +54,7 @@ class Store(NamedTuple):
     """The graph as it grows. States are numbered as they are found, and their choices stored as they are expanded."""
 
     counts: Ints
-    index: Index
+    keys: Index
     waiting: Ints
     rank: Ints
     """For each state, how many were expanded before it."""
@@ -89,8 +89,8 @@ def expand(game: Game[Any], plan: Plan, store: Store, desk: Desk, effort: int) -
             counts[CURRENT], counts[ANSWERED] = store.waiting[counts[WAITING]], 0
         state, choices, edges = counts[CURRENT], counts[CHOICES], counts[EDGES]
         if state != START:
-            start, end = store.index.starts[state], store.index.starts[state + 1]
-            decode(elsewhere(game, plan.stride), plan.spans, desk.first, store.index.words, start, end)
+            start, end = store.keys.starts[state], store.keys.starts[state + 1]
+            decode(elsewhere(game, plan.stride), plan.spans, desk.first, store.keys.words, start, end)
         status = list_picks(game, plan, counts, desk, state == START)
         if status == GOING:
             status = _play_picks(game, plan, store, desk, state)
@@ -292,9 +292,9 @@ def _add_edge(game: Game[Any], plan: Plan, store: Store, desk: Desk, chance: flo
     states, edges = counts[STATES], counts[EDGES]
     if not game.over:
         length = encode(game, plan.spans, desk.first, desk.key)
-        if states + ENDINGS >= len(store.rank) or store.index.starts[states] + length > len(store.index.words):
+        if states + ENDINGS >= len(store.rank) or store.keys.starts[states] + length > len(store.keys.words):
             return False
-        target = number_of(store.index, desk.key, length, states)
+        target = number_of(store.keys, desk.key, length, states)
         if target == states:
             store.waiting[counts[WAITING]] = target
             counts[STATES], counts[WAITING] = states + 1, counts[WAITING] + 1

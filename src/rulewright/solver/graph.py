@@ -53,7 +53,7 @@ def every_choice(graph: Graph) -> Flags:
 
 def endings(graph: Graph) -> list[int]:
     """The outcomes that some choice can lead to."""
-    return np.flatnonzero(np.bincount(graph.target[graph.target < ENDINGS])).tolist()  # type: ignore[no-any-return]
+    return np.flatnonzero(np.bincount(graph.target[graph.target < ENDINGS])).tolist()
 
 
 def with_payoffs(graph: Graph, payoffs: Floats) -> Floats:

@@ -16,7 +16,7 @@ from rulewright.solver.best import Best
 from rulewright.solver.chains import from_everywhere
 from rulewright.solver.charts import share_of
 from rulewright.solver.graph import Graph, following
-from rulewright.solver.kernels import Floats
+from rulewright.solver.kernels import Floats, Ints
 from rulewright.solver.oracle import Oracle, Region, oracle_for
 from rulewright.solver.refusals import HiddenError, UnsolvableError
 from rulewright.solver.store import chosen_memory
@@ -108,7 +108,7 @@ class Adviser:
         return Advice(action, f"a search's pick; no exact chance, as {why}", None)
 
 
-def _mean(graph: Graph, choices: Sequence[int], shares: Sequence[float], values: Floats) -> float:
+def _mean(graph: Graph, choices: Ints, shares: Sequence[float], values: Floats) -> float:
     runs = [slice(*graph.first_edge[choice : choice + 2]) for choice in choices]
     return float(np.dot(shares, [graph.chance[run] @ values[graph.target[run]] for run in runs]))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, wraps
-from typing import Any, TypeVar, cast
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 
@@ -15,7 +15,9 @@ from rulewright.engine.game import Game
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-Ints = Floats = Flags = Any
+Ints: TypeAlias = Any
+Floats: TypeAlias = Any
+Flags: TypeAlias = Any
 """Flat arrays of whole numbers, of float64 and of uint8: NumPy's from outside, and Buffers within compiled code."""
 
 _CODES = {"int64": "q", "int32": "i", "uint8": "B", "bool": "B", "float64": "d"}

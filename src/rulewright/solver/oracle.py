@@ -27,7 +27,7 @@ class Region:
         assert solved.atlas is not None and solved.policy is not None
         self.solved, (self.spans, first, index, rank) = solved, solved.atlas
         self.arrays = Chart(first, *index, rank, solved.graph.first_choice, solved.graph.columns, *solved.policy)
-        self.chart = Chart(*map(memoryview, self.arrays))
+        self.chart = Chart(*(each.data for each in self.arrays))
 
     @cached_property
     def _key(self) -> list[int]:
@@ -78,7 +78,7 @@ def _is_ours(bot: BotClass | None) -> bool:
 
 
 @lru_cache(maxsize=1)
-def _oracle(variant: Variant, bots: tuple[BotClass | None, ...], open_hands: bool, memory: float) -> Oracle:
+def _oracle(variant: Variant, bots: Any, open_hands: bool, memory: float) -> Oracle:
     return Oracle(variant, bots, open_hands, memory)
 
 
@@ -109,7 +109,8 @@ def oracle_for(variant: Variant, bots: Sequence[BotClass | None], open_hands: bo
     for bot in bots:
         if bot is not None and issubclass(bot, Follower) and bot._oracle.variant is variant:
             return bot._oracle  # type: ignore[no-any-return]
-    return _oracle(variant, tuple(None if is_best(bot) else bot for bot in bots), open_hands, memory)
+    given: Any = tuple(None if is_best(bot) else bot for bot in bots)
+    return _oracle(variant, given, open_hands, memory)
 
 
 def follower(variant: Variant, seat: int, bots: Sequence[BotClass | None]) -> BotClass:

@@ -21,11 +21,10 @@ from typing import Any
 
 import numpy as np
 
-from rulewright.engine.bots import bot_params
 from rulewright.engine.dice import mix
 from rulewright.engine.errors import DefinitionError, RulewrightError
 from rulewright.engine.game import Game
-from rulewright.engine.layout import declarations, plain_makers, resolve, unmarked
+from rulewright.engine.layout import declarations, once_per_class, plain_makers, resolve, unmarked
 from rulewright.engine.state import Plain, Region, Struct
 from rulewright.engine.variant import Variant
 from rulewright.runner.host import BotError, Host, deciding_method
@@ -99,28 +98,35 @@ def _tripwire(cls: type, name: str, relays: set[Any]) -> property:
 
 def _watch(thing: Any, names: list[str], relays: set[Any]) -> None:
     """From now on, only a relay may read these attributes."""
-    cls = type(thing)
+    cls: Any = type(thing)
     watched = type(cls)(cls.__name__, (cls,), {"__slots__": (), "__module__": cls.__module__})
     for name in names:
         setattr(watched, name, _tripwire(cls, name, relays))
     thing.__class__ = watched
 
 
-@cache
+def _as_written(cls: type) -> type:
+    """A Host's slots, and the tripwires, hide the declarations of the class that they derive from."""
+    return next(
+        base for base in cls.__mro__ if "__slots__" not in vars(base) or base.__name__ != base.__mro__[1].__name__
+    )
+
+
+@once_per_class
 def _regions(cls: Any) -> dict[str, Region]:
     """The attributes that are declared as History or Scratch."""
-    found = {}
-    for name, (annotation, _, declared_by) in declarations(cls).items() if issubclass(cls, Plain) else ():
+    found: dict[str, Region] = {}
+    for name, (annotation, _, declared_by) in declarations(_as_written(cls)).items() if issubclass(cls, Plain) else ():
         with suppress(DefinitionError, NameError):
             marks = unmarked(resolve(annotation, declared_by))[1]
             found.update((name, mark) for mark in marks if mark in (Region.RUN, Region.SCRATCH))
     return found
 
 
-@cache
+@once_per_class
 def _slots(cls: Any) -> list[str]:
     names = [name for base in cls.__mro__ for name in vars(base).get("__slots__", ()) if not name.startswith("__")]
-    return [name for name in names if name not in _regions(cls) and name not in bot_params(cls)]
+    return [name for name in names if name not in _regions(cls)]
 
 
 def _attributes(thing: Any) -> dict[str, Any]:
@@ -156,7 +162,7 @@ class _Memory:
         for undo in self._undo:
             undo()
 
-    def _freeze(self, value: Any) -> Hashable:
+    def _freeze(self, value: Any) -> Any:
         if isinstance(value, int | float | str | bytes | Enum | np.generic | None):
             return type(value), value
         if id(value) in self._seen:
@@ -173,7 +179,7 @@ class _Memory:
             raise _Refusal(f"what it remembers grows past {MOST_ITEMS} items")
         return type(value), self._contents(value)
 
-    def _contents(self, value: Any) -> Hashable:
+    def _contents(self, value: Any) -> Any:
         if isinstance(value, dict):
             self._undo.append(partial(_refill, value, dict(value)))
             return tuple((self._freeze(key), self._freeze(item)) for key, item in value.items())
@@ -275,7 +281,7 @@ class PythonBot(Host):
         bot, history = self._playing[0][0].__self__, []
         for thing in list(_objects(bot)):
             names = [name for name, region in _regions(type(thing)).items() if region is Region.RUN]
-            history += [(thing, name, make) for name, make in plain_makers(type(thing)) if name in names]
+            history += [(thing, name, make) for name, make in plain_makers(_as_written(type(thing))) if name in names]
             if names:
                 _watch(thing, names, self._relays)
         _Memory(bot, self._tables, first=True)
@@ -313,6 +319,6 @@ def _untouched() -> Any:
 
 def _objects(thing: Any) -> Iterator[Any]:
     yield thing
-    for name, _ in plain_makers(type(thing)):
+    for name, _ in plain_makers(_as_written(type(thing))):
         if isinstance(inner := getattr(thing, name, None), Plain):
             yield from _objects(inner)

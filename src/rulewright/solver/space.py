@@ -39,7 +39,7 @@ class Atlas(NamedTuple):
 
     spans: Spans
     first: Ints
-    index: Index
+    keys: Index
     rank: Ints
 
 
@@ -98,8 +98,8 @@ class Explorer:
             if player.bot is not None:
                 check_kind(variant, player, seat)
         self.table = Table(variant, players, mode=ENUMERATED, interpret=interpret)
-        for seat in self.table.seats:
-            self._check_reading(seat)
+        for each in self.table.seats:
+            self._check_reading(each)
         self.store, self.bots = new_store(), self._python_bots()
         self.store.counts[x.WATCHING] = not open_hands
         self._lay_out(root)
@@ -156,7 +156,7 @@ class Explorer:
     def _start_at_first_position(self) -> None:
         """The start's one choice leads to a state with an empty key."""
         store, counts = self.store, self.store.counts
-        number_of(Index(*map(memoryview, store.index)), (), 0, ENDINGS)
+        number_of(Index(*(each.data for each in store.keys)), (), 0, ENDINGS)
         store.target[0], store.chance[0], store.first_edge[1], store.first_choice[1 : ENDINGS + 1] = ENDINGS, 1.0, 1, 1
         counts[[x.STATES, x.EXPANDED, x.CHOICES, x.EDGES, x.CURRENT]] = ENDINGS + 1, ENDINGS, 1, 1, ENDINGS
 
@@ -219,7 +219,7 @@ class Explorer:
     def _finish(self) -> Space:
         for bot in self.bots.values():
             bot.finish()
-        graph, index = finished_graph(self.store), self.store.index
+        graph, index = finished_graph(self.store), self.store.keys
         if all(player.bot is not None for player in self.players):
             return Space(graph, None)
         if self.plan.spans != self.spans:

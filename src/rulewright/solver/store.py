@@ -53,14 +53,14 @@ def new_store() -> Store:
 
 def bytes_needed(store: Store) -> float:
     """To solve what has been found so far."""
-    counts, words = store.counts.tolist(), int(store.index.starts[store.counts[STATES]])
+    counts, words = store.counts.tolist(), int(store.keys.starts[store.counts[STATES]])
     needed = counts[STATES] * _PER_STATE + words * _PER_WORD + counts[CHOICES] * _PER_CHOICE + counts[EDGES] * _PER_EDGE
     return float(needed) if counts[EDGES] < MOST_EDGES else math.inf
 
 
 def grown(store: Store, longest_key: int, again: bool) -> Store:
     """Enlarges what is nearly full. `again` says that the last time was not enough for even one more state."""
-    counts, index = store.counts, store.index
+    counts, index = store.counts, store.keys
 
     def grow(used: int, *arrays: np.ndarray) -> None:
         if again or used > 0.9 * len(arrays[0]):
@@ -76,7 +76,7 @@ def grown(store: Store, longest_key: int, again: bool) -> Store:
         return store
     slots = np.zeros(_slots_for(len(store.rank)), dtype=np.int64)
     move_slots(index.slots, slots)
-    return store._replace(index=index._replace(slots=slots))
+    return store._replace(keys=index._replace(slots=slots))
 
 
 @kernel
@@ -90,7 +90,7 @@ def finished_graph(store: Store) -> Graph:
     states, choices, edges = (int(store.counts[each]) for each in (STATES, CHOICES, EDGES))
     for array, size in (
         (store.first_choice, states + 1), (store.columns, states), (store.rank, states), (store.waiting, 0),
-        (store.index.starts, states + 1), (store.index.words, int(store.index.starts[states])),
+        (store.keys.starts, states + 1), (store.keys.words, int(store.keys.starts[states])),
         (store.first_edge, choices + 1), (store.turns, choices), (store.target, edges), (store.chance, edges),
     ):  # fmt: skip
         array.resize(size, refcheck=False)
