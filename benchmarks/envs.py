@@ -85,6 +85,8 @@ def measure(bench):
     bench.row(
         job, vector / single, "our single environment", f"which is compiled too: {single:,.0f} steps/s", least=100
     )
+    interpreted = simulated_turns("kerplop", 300, jobs=1, interpreted=True)
+    bench.row(job, vector / interpreted, "one interpreted game at a time", f"{interpreted:,.0f} turns/s")
     larger = vector_steps(bench, VectorEnv("kerplop", 10 * SLOTS), steps=30)
     bench.row(f"The same with {10 * SLOTS:,} games", larger / turns, "`simulate`", f"{larger:,.0f} turns/s", least=0.25)
 

@@ -27,8 +27,8 @@ class ConnectFour(Game[int]):
     presets = {"small": {"columns": 4, "rows": 4, "line": 3}}
     menu_size = WIDEST
 
-    grid: Array[Array[Disc]] = size(WIDEST, TALLEST)
-    """By column, and then from the bottom up."""
+    grid: Array[Array[Disc]] = size(TALLEST, WIDEST)
+    """By row, from the top down, and then by column."""
     heights: Array[int] = size(WIDEST)
     discs: int
 
@@ -38,39 +38,42 @@ class ConnectFour(Game[int]):
     def apply(self, action: int) -> None:
         if self.completes_line(action, self.seat):
             self.win(self.seat)
-        self.grid[action][self.heights[action]] = DISCS[self.seat]
+        self.grid[self.landing(action)][action] = DISCS[self.seat]
         self.heights[action] += 1
         self.discs += 1
         if self.discs == self.columns * self.rows:
             self.tie()
         self.end_turn()
 
+    def landing(self, column: int) -> int:
+        return self.rows - 1 - self.heights[column]
+
     def completes_line(self, column: int, seat: int) -> bool:
         """Whether a disc that `seat` dropped here would win."""
-        row, disc = self.heights[column], DISCS[seat]
-        for across, up in DIRECTIONS:
-            if 1 + self.run(column, row, across, up, disc) + self.run(column, row, -across, -up, disc) >= self.line:
+        row, disc = self.landing(column), DISCS[seat]
+        for across, down in DIRECTIONS:
+            if 1 + self.run(column, row, across, down, disc) + self.run(column, row, -across, -down, disc) >= self.line:
                 return True
         return False
 
-    def run(self, column: int, row: int, across: int, up: int, disc: Disc) -> int:
+    def run(self, column: int, row: int, across: int, down: int, disc: Disc) -> int:
         """How many such discs follow a square in one direction."""
-        length, column, row = 0, column + across, row + up
-        while 0 <= column < WIDEST and 0 <= row < TALLEST and self.grid[column][row] is disc:
-            length, column, row = length + 1, column + across, row + up
+        length, column, row = 0, column + across, row + down
+        while 0 <= column < WIDEST and 0 <= row < TALLEST and self.grid[row][column] is disc:
+            length, column, row = length + 1, column + across, row + down
         return length
 
     @measure
     def centre_discs(self, seat: int) -> int:
-        return self.grid[self.columns // 2].count(DISCS[seat])
+        return sum(row[self.columns // 2] is DISCS[seat] for row in self.grid)
 
     def describe_action(self, seat: int, action: int) -> str:
         return str(action + 1)
 
     def picture(self) -> str:
         columns = range(self.columns)
-        rows = [" ".join(SYMBOLS[self.grid[column][row]] for column in columns) for row in range(self.rows)]
-        return "\n".join([*reversed(rows), " ".join(str(column + 1) for column in columns)])
+        rows = [" ".join(SYMBOLS[self.grid[row][column]] for column in columns) for row in range(self.rows)]
+        return "\n".join([*rows, " ".join(str(column + 1) for column in columns)])
 
 
 class Blocker(Bot[ConnectFour, int]):

@@ -248,6 +248,10 @@ def shorthands(game, a, b):
     return squares + best + pair[1] + any(n == b for n in evens(a)) + next((n for n in range(a) if n > b), 77)
 
 
+def float_sums(game, a, b):
+    return int((sum(0.1 * b for _ in range(a)) - a * b / 10) * 2**60)
+
+
 def loop_elses(game, a, b):
     for found in range(a):
         if found == b:
@@ -367,7 +371,7 @@ def test_a_list_field_s_methods_do_what_a_python_list_s_do():
 
 
 CASES = (
-    shorthands, loop_elses, tables_and_maybes, own_meanings, list_methods,
+    shorthands, float_sums, loop_elses, tables_and_maybes, own_meanings, list_methods,
     division, bits, powers, floats, truth, loops, generators, maybe_unset, optionals, swaps, enums, records, arrays,
     references, constants, classes, flags, recursion,
     own_sequences_and_keywords,

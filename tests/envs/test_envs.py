@@ -1,5 +1,7 @@
 """Every game as an environment: the libraries' own tests, and what the environments promise besides."""
 
+import subprocess
+import sys
 from enum import Enum
 from pathlib import Path
 
@@ -178,7 +180,7 @@ def test_vector_and_single_environments_and_simulate_play_the_same_games(game, o
 def test_threads_change_nothing_and_gymnasium_s_wrappers_work():
     envs = [gymnasium.make_vec("rulewright/Game-v0", 2048, game="kerplop", jobs=jobs) for jobs in (1, 2)]
     envs = [gymnasium.wrappers.vector.RecordEpisodeStatistics(env) for env in envs]
-    observations, info = [env.reset(seed=5) for env in envs][0]
+    (observations, info), _ = (env.reset(seed=5) for env in envs)
     for _ in range(12):
         actions = some_legal(observations, info["action_mask"])
         actions[0] = 99
@@ -188,6 +190,12 @@ def test_threads_change_nothing_and_gymnasium_s_wrappers_work():
         assert not info["forfeit"][1:].any()
         assert (rewards[0], terminated[0]) == ((-1, True) if info["forfeit"][0] else (0, False))
     assert envs[0].episode_count > 2048
+
+
+def test_without_the_extra_a_policy_works_and_an_environment_says_what_to_install():
+    program = "import sys; sys.modules['gymnasium'] = None; from rulewright.envs import Policy; print('policy')"
+    done = subprocess.run([sys.executable, "-c", f"{program}; from rulewright.envs import GymEnv"], capture_output=True)
+    assert (done.stdout.strip(), b"pip install 'rulewright[envs]'" in done.stderr) == (b"policy", True)
 
 
 class Bet(Enum):

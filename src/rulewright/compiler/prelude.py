@@ -9,6 +9,7 @@ from typing import Any
 from rulewright.engine.machine import Static
 
 NO_DEFAULT = object()
+_SUM_COMPENSATES = sum([0.1] * 10) == 1.0  # Since Python 3.12, `sum` makes up for what rounding loses.
 
 
 def count(start: int, stop: int, step: int) -> Iterator[int]:
@@ -54,9 +55,12 @@ def contains(items: Any, wanted: Any) -> bool:
 
 
 def total(items: Any, start: Any = 0) -> Any:
+    lost = 0.0
     for item in items:
-        start += item
-    return start
+        before, start = start, start + item
+        if _SUM_COMPENSATES and isinstance(item, float):
+            lost += (before - start) + item if abs(before) >= abs(item) else (item - start) + before
+    return start + lost if isinstance(start, float) and abs(lost) < math.inf else start
 
 
 def any_of(items: Any) -> bool:

@@ -218,7 +218,7 @@ class MaybeRecord(Maybe):
         *leading, last = cells
         return self.inner.assemble(world, [*leading, last - (last > 0)]) if last else None
 
-    read, write = Record.read, Record.write  # type: ignore[assignment]
+    read, write = Record.read, Record.write
 
 
 @dataclass(frozen=True)

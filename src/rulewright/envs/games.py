@@ -24,13 +24,14 @@ from rulewright.envs import stepping as s
 from rulewright.envs.observations import Observer, mark_options
 from rulewright.runner.host import BotError, Host
 from rulewright.runner.match import Match
-from rulewright.runner.players import HUMAN, Player, PlayerName, Request, chosen_seed, seated, split_players
+from rulewright.runner.players import Player, PlayerName, Request, chosen_seed, seated, split_players
 from rulewright.runner.table import Table
 
 MOST_SLOTS = 1 << 20
 LARGEST_OUTPUT = 1 << 31
 """Bytes of observations and masks for one step."""
 _LARGEST_PACKED_BOT = 256
+_ROOM_TO_GROW = 32
 _FEWEST_FOR_A_THREAD = 1024
 
 
@@ -77,14 +78,13 @@ class Games:
         self.sights = np.zeros((*shape, len(observer.names)), observer.dtype)
         self.masks = np.zeros((*shape, observer.menu_size), np.int8)
         self.payoffs = np.zeros(shape)
-        self._log = np.zeros((s.LONGEST_LOG, slots), np.int32)
         self.started, self._warned = False, False
         self._compile(max(1, min(jobs, slots // _FEWEST_FOR_A_THREAD)))
 
     def _seat(self, game: GameName, seat: int | None, opponents: Any, options: Options) -> None:
         given = options.get("setup"), options.get("preset"), options.get("set"), tuple(options.get("include", ()))
         names = list(split_players([opponents] if isinstance(opponents, type | Path) else opponents))
-        self.variant, found = Request(game, HUMAN, *given).with_players(names if seat is not None else ())
+        self.variant, found = Request(game, None, *given).with_players(names if seat is not None else ())
         seats = self.variant.seats
         self.learners = tuple(range(seats)) if seat is None else (seat,)
         if seat is not None and not 0 <= seat < seats:
@@ -109,9 +109,13 @@ class Games:
         if packs:
             largest = sum(span.most for span in self.variant.catalogue.state_spans) + bots_size
             at_first = Match(self.variant, [Player("", None)] * self.variant.seats, 0, recorder=None).game.state_runs()
-            near = min(largest, 3 * sum(length for _, length in at_first) // 2 + bots_size)
+            near = min(largest, sum(length for _, length in at_first) + _ROOM_TO_GROW + bots_size)
         store = table.stride * (threads if packs else self.slots)
-        self._cells = allocate(store + self.slots * (near + largest))
+        try:
+            self._cells = allocate(store + self.slots * (near + largest))
+            self._log = np.zeros((s.LONGEST_LOG, self.slots), np.int32)
+        except (OSError, MemoryError):
+            raise InputError(f"There is not room for {self.slots:,} games at once. Ask for fewer.") from None
         table.install(self._cells[:store], self.variant)
         plan = s.Plan(self.learners, table.stride * (not packs), bot_cells * packs, largest, self.observer.has_reals)
         kinds = Buffer("q"), Buffer("q"), self.observer.buffer, Buffer("B"), Buffer("d"), Buffer("i")
@@ -163,7 +167,7 @@ class Games:
     def _ask_hosts(self, begun: list[int]) -> None:
         for seat, host in self._hosts.items():
             for slot in begun:
-                host.begin(slot, stream(*self.records[slot, s.SEED : s.INDEX + 1].tolist(), seat + 1))
+                host.begin(slot, stream(self.records.item(slot, s.SEED), self.records.item(slot, s.INDEX), seat + 1))
         moved = np.arange(self.slots)
         while len(moved):
             for slot in moved[np.isin(self.records[moved, s.STATUS], (s.WAITING, s.HOSTED))].tolist():

@@ -72,7 +72,7 @@ class GymEnv(gymnasium.Env[Numbers, np.int64]):
         return self._sight.copy(), reward, terminated, truncated, info | {"action_mask": self._mask.copy()}
 
     def action_masks(self) -> Numbers:
-        return self._mask.astype(bool)
+        return np.array(self._mask, bool)
 
     def render(self) -> Any:
         return self._games.render(self.render_mode, self._games.learners[0])

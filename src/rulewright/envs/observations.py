@@ -23,11 +23,13 @@ from rulewright.engine.state import Entity, Region
 from rulewright.engine.variant import Variant
 from rulewright.runner.batch import cell_limits
 
-# The table's header. An entry for each field's cell follows, then the entries of each rule class, then the ordinals.
-FIELDS, ROWS, ROW_WIDTH, RULES_AT, ORDINALS_AT, MOST_SEEN, HEADER = range(7)
-# An entry: where the cell is, how to read it, and the cell that must count more than so many items for it to be in use.
-AT, HOW, COUNTER, ITEM, ENTRY = range(5)
-NUMBER, NOTHING, REAL, ENTITY, RULE, OBSERVER = range(6)
+# The table has a header, an entry for each field's cell and for each cell of each rule class, details, and ordinals.
+FIELDS, ROWS, ROW_WIDTH, ORDINALS_AT, MOST_SEEN, HEADER = range(6)
+# An entry is the address of a plain number, or NOTHING, or minus the place of these details.
+AT, HOW, COUNTER, ITEM = range(4)
+"""Where the cell is, how to read it, and the cell that must count more than so many items for it to be in use."""
+NOTHING = -1
+NUMBER, REAL, ENTITY, RULE, OBSERVER = range(5)
 _ANY = -(2**63), 2**63 - 1
 
 
@@ -39,13 +41,14 @@ class Cell(NamedTuple):
     item: int = -1
 
 
+_YOU = Cell("you", shapes.WHOLE, 0)
+
+
 def _read(view: Game[Any], table: Any, entry: int, base: int, seat: int, reals: Static[bool]) -> Any:
-    at, how = base + table[entry + AT], table[entry + HOW]
-    if how == NUMBER and table[entry + ITEM] < 0:
-        return peek(view, at)
-    if how == NOTHING or (
-        table[entry + ITEM] >= 0 and peek(view, base + table[entry + COUNTER]) <= table[entry + ITEM]
-    ):
+    if entry >= NOTHING:
+        return peek(view, base + entry if entry >= 0 else 0)
+    at, how, item = base + table[AT - entry], table[HOW - entry], table[ITEM - entry]
+    if item >= 0 and peek(view, base + table[COUNTER - entry]) <= item:
         return 0
     if reals and how == REAL:
         return load(shapes.REAL, view, at)
@@ -58,18 +61,19 @@ def _read(view: Game[Any], table: Any, entry: int, base: int, seat: int, reals: 
 
 def encode(view: Game[Any], seat: int, table: Any, out: Any, start: int, reals: Static[bool]) -> None:
     """Writes what `seat` observes from `out[start]` on, over zeros or an earlier observation."""
-    for column in range(table[FIELDS]):
-        out[start + column] = _read(view, table, HEADER + ENTRY * column, 0, seat, reals)
+    fields = table[FIELDS]
+    for column in range(fields):
+        out[start + column] = _read(view, table, table[HEADER + column], 0, seat, reals)
     if view.catalogue.attaches:
         width, seen = table[ROW_WIDTH], 0
-        place = start + table[FIELDS]
+        place = start + fields
         end = place + width * table[ROWS]
         for rule in view.queue:
             seen += 1
             if place < end:
-                entries = table[RULES_AT] + ENTRY * width * rule._number
+                entries = HEADER + fields + width * rule._number
                 for column in range(width):
-                    out[place + column] = _read(view, table, entries + ENTRY * column, address(rule), seat, reals)
+                    out[place + column] = _read(view, table, table[entries + column], address(rule), seat, reals)
                 place += width
         while place < end and out[place] != 0:  # No rule's kind is 0, and the rows after such a one are clear.
             for column in range(width):
@@ -117,7 +121,8 @@ class Observer:
         """Of each column."""
         self.names += [f"rules[{row}].{name}" for row in range(self.rules) for name in columns]
         self.has_reals = any(cell.shape == shapes.REAL for cells in (fields, *rows) for cell in cells)
-        self.buffer, self.dtype = (Buffer("d"), np.float64) if self.has_reals else (Buffer("q"), np.int64)
+        self.buffer = Buffer("d" if self.has_reals else "q")
+        self.dtype: Any = np.float64 if self.has_reals else np.int64
         row_limits = [(0, len(catalogue.kinds) - 1), *[_ANY] * (width - 1)]
         self.limits = [*map(self._limits, fields), *row_limits * self.rules]
         self.table = self._tabulate(fields, rows, width)
@@ -138,7 +143,7 @@ class Observer:
                 seen = [cell for cell in own if cell.at not in unseen and name not in game.unobserved]
                 self.history += [name] if seen and field.region is Region.RUN else []
                 cells += seen
-        return [Cell("you", shapes.WHOLE, 0), *cells] if seats > 1 or not cells else cells
+        return [_YOU, *cells] if seats > 1 or not cells else cells
 
     def _rule_cells(self, kind: type) -> list[Cell]:
         if not issubclass(kind, Rule):
@@ -181,17 +186,21 @@ class Observer:
         return (least, most) if 0 == least < most else _ANY
 
     def _tabulate(self, fields: list[Cell], rows: list[list[Cell]], width: int) -> array[int]:
-        entries = [(cell.at, _how(cell.shape) if cell.at else OBSERVER, cell.counter, cell.item) for cell in fields]
-        for row in rows:
-            entries += [(cell.at, _how(cell.shape), cell.counter, cell.item) for cell in row]
-            entries += [(0, NOTHING, 0, -1)] * (width - len(row))
-        header = len(fields), self.rules, width, HEADER + ENTRY * len(fields), HEADER + ENTRY * len(entries), 0
+        cells: list[Cell | None] = [*fields, *(cell for row in rows for cell in [*row, *[None] * (width - len(row))])]
+        entries, details = list[int](), list[int]()
+        for cell in cells:
+            if cell is None or (_how(cell) == NUMBER and cell.item < 0):
+                entries.append(cell.at if cell else NOTHING)
+            else:
+                entries.append(-(HEADER + len(cells) + len(details)))
+                details += cell.at, _how(cell), cell.counter, cell.item
+        header = len(fields), self.rules, width, HEADER + len(entries) + len(details), 0
         ordinals = [self._ordinals.get(at, 0) for at in range(max(self._ordinals, default=0) + 1)]
-        return array("q", [*header, *(number for entry in entries for number in entry), *ordinals])
+        return array("q", [*header, *entries, *details, *ordinals])
 
 
-def _how(shape: shapes.Shape) -> int:
-    shape = getattr(shape, "inner", shape)
+def _how(cell: Cell) -> int:
+    shape = getattr(cell.shape, "inner", cell.shape)
     if isinstance(shape, shapes.Reference):
         return RULE if shape.cls and issubclass(shape.cls, Rule) else ENTITY
-    return REAL if shape == shapes.REAL else NUMBER
+    return OBSERVER if cell is _YOU else REAL if shape == shapes.REAL else NUMBER

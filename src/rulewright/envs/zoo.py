@@ -77,7 +77,7 @@ class AECEnv(_Seats, pettingzoo.AECEnv[str, Observation, Any]):
         self._begin(seed)
         self.rewards, self._cumulative_rewards = dict.fromkeys(self.agents, 0.0), dict.fromkeys(self.agents, 0.0)
         self.terminations, self.truncations = dict.fromkeys(self.agents, False), dict.fromkeys(self.agents, False)
-        self.infos = {agent: {} for agent in self.agents}
+        self.infos = {agent: dict[str, Any]() for agent in self.agents}
         self._select(self._record[SEAT])
 
     def _select(self, seat: int) -> None:
