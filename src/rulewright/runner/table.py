@@ -39,6 +39,8 @@ class Table:
                     bot_layout(player.bot)
                     Routine(variant.catalogue, _try_out, seat, mode=mode)
                 except DefinitionError as error:
+                    if player.ships and player.bot.always_compiled:
+                        raise  # As Python it would take days.
                     self.reasons[number] = str(error)
         self._plan()
 

@@ -40,6 +40,9 @@ class Census:
     def games(self) -> int:
         return self.tally.games
 
+    def per_game(self, totals: Any) -> Any:
+        return totals / max(1, self.games)
+
     def add(self, part: Tally) -> None:
         while part.sheets:
             self._add_notes(part.sheets.pop().notes)

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 
 from rulewright.engine.errors import PlayError, RuleLoopError
 from rulewright.engine.game import Outcome
-from rulewright.engine.state import Kind
 from rulewright.engine.variant import Variant
 from rulewright.lab.rates import Rate
 from rulewright.lab.reports.census import Census
@@ -87,10 +86,8 @@ def _broken(study: Study, error: PlayError, level: str | None) -> BrokenGameErro
     else:
         lines = _rule_lines(cause) if cause else []
         fault = finding("rule-fails", f"{where}{error}", lines[-1] if lines else None, command)
-    features = variant.template.list_features()
-    kinds = variant.catalogue.subclasses(Kind) if features is None else [feature.kind for feature in features]
     broken = BrokenGameError(fault.message, error.seed, error.index)
-    broken.findings = [fault, *written_percentages(variant, kinds)]
+    broken.findings = [fault, *written_percentages(variant, _kinds_in_use(usage_of(Census(variant))))]
     return broken
 
 

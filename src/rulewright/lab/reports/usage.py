@@ -101,7 +101,7 @@ def usage_of(census: Census) -> Usage:
     ]
     seats = seat_names(variant)
     actions = {
-        variant.template.describe_action(0, action): dict(zip(seats, (counts / census.games).tolist(), strict=True))
+        variant.template.describe_action(0, action): dict(zip(seats, census.per_game(counts).tolist(), strict=True))
         for action, counts in zip(variant.game_class._actions, parts.actions, strict=False)
     }
     return Usage(abilities, others, actions)
@@ -124,7 +124,7 @@ def _is_written_in(rule: type, outer: type) -> bool:
 
 def _ability_use(census: Census, kind: type, features: Sequence[Feature], inside: Sequence[type]) -> AbilityUse:
     uses, failures, chosen_in, won_in = census.parts.choices[census.variant.catalogue.number(kind)].sum(axis=0).tolist()
-    choices = Choices(uses / census.games, failures / census.games, Rate.of(int(won_in), int(chosen_in)))
+    choices = Choices(census.per_game(uses), census.per_game(failures), Rate.of(int(won_in), int(chosen_in)))
     return AbilityUse(
         written_name(kind),
         census.variant.sentence(kind),
@@ -137,7 +137,7 @@ def _ability_use(census: Census, kind: type, features: Sequence[Feature], inside
 
 
 def _rule_use(census: Census, kind: type) -> RuleUse:
-    calls, acts, share = (census.parts.rules[census.variant.catalogue.number(kind)] / census.games).tolist()
+    calls, acts, share = census.per_game(census.parts.rules[census.variant.catalogue.number(kind)]).tolist()
     return RuleUse(
         written_name(kind), census.variant.sentence(kind), calls, acts, share, _effects(census, [kind]), kind
     )
@@ -146,7 +146,7 @@ def _rule_use(census: Census, kind: type) -> RuleUse:
 def _effects(census: Census, kinds: Iterable[type]) -> list[Effect]:
     """The largest first."""
     catalogue, seats, effects = census.variant.catalogue, seat_names(census.variant), []
-    totals = census.parts.effects[[catalogue.number(kind) for kind in kinds]].sum(axis=0) / census.games
+    totals = census.per_game(census.parts.effects[[catalogue.number(kind) for kind in kinds]].sum(axis=0))
     for way, number in zip(*np.nonzero(totals[..., 0].sum(axis=-1)), strict=True):
         counts, amounts = totals[way, number].T.tolist()
         by_seat = {seat: amount for seat, amount in zip(seats, amounts[1:], strict=True) if amount}

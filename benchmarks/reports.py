@@ -1,0 +1,21 @@
+"""What a report's statistics, and records, cost beside plain `simulate`."""
+
+import rulewright
+
+GAMES = {"pig": 1_000_000, "codefest": 1_500_000, "kerplop": 3_000_000, "chronicle": 30_000}
+
+
+def measure(bench):
+    for game, games in GAMES.items():
+        options = {"game": game, "games": games, "seed": 1, "jobs": 1}
+        plain = bench.seconds(lambda options=options: rulewright.simulate(**options))
+        counted = bench.seconds(lambda options=options: rulewright.report(trials=0, **options).html())
+        detail = f"{games:,} games in {counted:.2f} s against {plain:.2f} s"
+        bench.row(f"a report's statistics, {game}", counted / plain, "simulate's time", detail, most=2)
+        if game == "codefest":
+            kept = bench.seconds(lambda options=options: rulewright.simulate(records=True, **options))
+            bench.row(f"records, {game}", kept / plain, "simulate's time", f"{kept:.2f} s")
+    rulewright.report("chronicle", games=10, seed=1)
+    whole = bench.seconds(lambda: rulewright.report("chronicle", seed=1), repeat=1)
+    plain = bench.seconds(lambda: rulewright.simulate("chronicle", games=20_000, seed=1))
+    bench.row("the default report with its experiments, chronicle", whole / plain, "simulate's time", f"{whole:.1f} s")
