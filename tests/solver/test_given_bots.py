@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from rulewright import Bot, InputError, RulewrightError, Variant, solve
+from rulewright import Bot, InputError, RulewrightError, solve
 from rulewright.codefest import Character, Element, Move
 from rulewright.pig.game import Choice, Pig
 from rulewright.runner.players import Request, seated
@@ -197,12 +197,14 @@ def test_best_meets_a_bot_that_it_cannot_foresee_as_it_would_the_best():
 
 def test_no_reply_to_the_equilibrium_does_better_than_its_value():
     variant, players = Request("pig", "best", set=SHORT).resolve()
-    adviser = Adviser(variant, seated(variant, players))
+    adviser, advised = Adviser(variant, seated(variant, players)), {}
 
     class Advised(Bot[Pig, Choice]):
         def choose(self, view):
-            game = Variant("pig", set=SHORT).copy_of(view)
-            return adviser.advise(game, view.seat)[0].action
+            position = (*view.scores, view.pot, view.seat)
+            if position not in advised:
+                advised[position] = adviser.advise(view, view.seat)[0].action
+            return advised[position]
 
     value = solve("pig", set=SHORT).value
     for seats in (["best", Advised], [Advised, "best"], [Advised, Advised]):

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from rulewright.lab.rates import Rate
 
-_QUIET_SECONDS = 10
+_QUIET_SECONDS, _FEW_STATES = 10, 20_000
 
 
 def results() -> Console:
@@ -81,6 +81,8 @@ def working(label: str, total: int | None = None) -> Iterator[Callable[..., None
 
     def solving(stage: str, done: int, states: int | None) -> None:
         nonlocal told
+        if max(done, states or 0) < _FEW_STATES:
+            return
         bar.reset(task, total=states or 1, start=states is not None)  # Until it is started, the bar only pulses.
         bar.update(task, description=f"{stage}: {done:,} states", completed=done if states else 0)
         if not console.is_terminal and time.monotonic() - told > _QUIET_SECONDS:

@@ -111,16 +111,16 @@ def _best_choices(merged: _Merged, values: Floats, care: Care) -> Flags:
 def best_play(graph: Graph, aims: Sequence[Floats], care: Care) -> Play:
     """Each aim is a payoff for each ending."""
     allowed, may_stay = every_choice(graph), np.ones(count_states(graph), dtype=bool)
-    parts, possible, bounds, narrowed = components(graph, allowed), endings(graph), [], False
+    parts, possible, most, narrowed = components(graph, allowed), endings(graph), 0.0, False
     for payoffs in aims:
         merged = _merged(graph, allowed, allowed, parts, may_stay)
         at_stake = set(payoffs[possible + [NEVER] * (merged.havens is not None)])
         if len(at_stake) == 1:
-            bounds.append(float(at_stake.pop()))
+            most = float(at_stake.pop()) if payoffs is aims[0] else most
             continue
         values = with_payoffs(graph, payoffs)
         settle(merged.task, merged.parts, values, care)
-        bounds.append(bounds[0] if bounds else _upper_bound(merged, payoffs, values, care))
+        most = _upper_bound(merged, payoffs, values, care) if payoffs is aims[0] else most
         allowed = best = _best_choices(merged, values, care)
         if merged.havens is not None:
             allowed = merged.havens.inside.copy()
@@ -130,9 +130,9 @@ def best_play(graph: Graph, aims: Sequence[Floats], care: Care) -> Play:
             may_stay = staying[merged.havens.leader]
         parts, narrowed = components(graph, allowed), True
         if merged.havens is None and len(possible) <= 2:
-            break
+            break  # With two endings, one chance settles the other.
     policy, fewest = _quickest(graph, allowed, parts, care, proved=not narrowed)
-    return Play(policy, bounds[0], fewest)
+    return Play(policy, most, fewest)
 
 
 def _quickest(graph: Graph, allowed: Flags, parts: Components, care: Care, proved: bool) -> tuple[Policy, float | None]:

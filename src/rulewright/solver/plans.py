@@ -95,7 +95,7 @@ def _answer(
         policy, least, most = equilibrium(graph, payoffs(0), care, error / 2)
         ahead = forecast(following(graph, policy), care)
         return policy, ahead._replace(error=min(1.0, ahead.error + max(0.0, most - least)))
-    aims = [winning(best[0]), payoffs(best[0])]
+    aims = [winning(best[0]), payoffs(best[0]) - (np.arange(ENDINGS) == Outcome.LOST)]
     policy, most, fewest = best_play(graph, aims[: 1 + (seats > 1)], care)
     ahead = forecast(following(graph, policy), care)
     ahead = ahead._replace(error=max(ahead.error, most - ahead.chances.get(best[0] + 1, 0.0)))

@@ -97,7 +97,7 @@ def solve_variant(
         mean_turns,
         turns_error if turns_error is not None and math.isfinite(turns_error) else None,
         count_states(solved.graph) - ENDINGS,
-        time.perf_counter() - preparing_seconds() - began,
+        max(0.0, time.perf_counter() - preparing_seconds() - began),
     )
 
 

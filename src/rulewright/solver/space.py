@@ -168,7 +168,12 @@ class Explorer:
         return work() if self.bots else next(in_slices(lambda first, end: work(), 0, 1, 1))
 
     def explore(self) -> Space:
-        counts, sampled, stuck_at, told = self.store.counts, bool(self.bots), -1, 0
+        counts, sampled, stuck_at, told = (
+            self.store.counts,
+            bool(self.bots) or self.store.counts[x.CURRENT] != START,
+            -1,
+            0,
+        )
         while True:
             try:
                 status = self._run(partial(self._call, _EFFORT, 0))
