@@ -58,7 +58,6 @@ def test_two_targets_are_met_at_once(tug):
         ("heave=0..3", 0.9, 3, "No values in these ranges can meet the targets. The rate stays below 90.0%"),
         ("heave=-8..8", 0.542, 1, "No values in these ranges can meet the targets. One step jumps over"),
         ("edge=600..1000", 0.5, 600, "No values that meet the targets were found in"),
-        ("edge=510", 0.5, 510, "too near the edge"),
     ],
 )
 def test_it_says_so_when_no_value_can_and_gives_the_closest(tug, vary, rate, closest, advice):
@@ -70,6 +69,13 @@ def test_it_says_so_when_no_value_can_and_gives_the_closest(tug, vary, rate, clo
 
 def test_a_value_near_the_edge_gets_more_games_when_there_is_no_other(tug):
     assert tune(tug, vary="edge=508,600", target="first=0.5", seed=1).met
+
+
+@pytest.mark.parametrize("options", [{"vary": "edge=510"}, {"vary": "heave=-8..8", "games": 3000}])
+def test_it_admits_when_its_games_are_too_few_to_be_sure(tug, options):
+    result = tune(tug, target="first=0.5", seed=1, **options)
+    assert (result.sure, result.met) == (False, abs(result.targets[0].rate - 0.5) <= 0.01)
+    assert "too narrowly to be sure" in result.message
 
 
 def test_values_that_make_no_game_are_passed_over(tug):

@@ -9,12 +9,18 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import cycle
 from typing import NamedTuple
 
 from markupsafe import Markup
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8c6d31", "#7f7f7f")
 """Mostly Okabe and Ito's, which stay apart for colour-blind readers."""
+INKS = {
+    "red": "#d1495b", "blue": "#2f7ed8", "green": "#2a9d6f", "yellow": "#c9a100", "orange": "#e07b1a",
+    "purple": "#8e5bd1", "pink": "#d96ba6",
+}  # fmt: skip
+"""For a team that is named after a colour."""
 WIDTH = 640
 _LETTER, _LONGEST_LABEL = 7, 32
 _NOT_IN_XML = dict.fromkeys([*range(32), 0xFFFE, 0xFFFF], " ")
@@ -65,8 +71,10 @@ def lines(series: Mapping[str, Mapping[int, Mark]], *, title: str, across: str, 
     right, ticks = WIDTH - _room_for(series) - 20, _ticks(min(ends), max(ends))
     x, y = _scale(min(xs), max(xs), 64, right), _scale(ticks[0], ticks[-1], 270, 12)
     parts = _axes(x, y, min(xs), max(xs), ticks, right, across, words)
+    inks = {name: INKS[name.lower()] for name in series if name.lower() in INKS}
+    spare = cycle(COLOURS[::-1] if inks else COLOURS)
     for place, (name, unsorted) in enumerate(series.items()):
-        colour, marks = COLOURS[place % len(COLOURS)], sorted(unsorted.items())
+        colour, marks = inks[name] if name in inks else next(spare), sorted(unsorted.items())
         band = [(x(at), y(mark.low)) for at, mark in marks] + [(x(at), y(mark.high)) for at, mark in marks[::-1]]
         parts.append(_tag("polygon", points=_path(band), fill=colour, opacity=0.2))
         middle = _path((x(at), y(mark.value)) for at, mark in marks)

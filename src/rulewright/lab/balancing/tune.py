@@ -29,6 +29,8 @@ LEAST_TOLERANCE, LEAST_EXACT_TOLERANCE = 1e-4, 1e-8
 _Z = 2.8
 """Wider than 95%, since each point is looked at several times."""
 _FIRST_LOOK = 200
+_INNER = 0.7
+"""Within this part of the tolerance, the usual games are enough to be sure."""
 _LAST_EFFORT = 4
 """How many times the usual games the closest point gets, when no point has been confirmed."""
 
@@ -48,6 +50,8 @@ class Achieved:
 class Tuning(Summarised):
     game: str
     met: bool
+    sure: bool
+    """False if a rate's interval reaches across the edge of the tolerance."""
     message: str
     set: dict[str, int]
     """The values found. If none meet the targets, the closest."""
@@ -77,8 +81,9 @@ class _Check:
     seed: int
     games: int
     reading: list[Estimate]
-    met: bool | None
-    """None if it lies too near the tolerance's edge to tell."""
+    met: bool
+    sure: bool
+    """Its intervals lie on one side of the tolerance's edge, and not only its rates."""
 
 
 def _interval(estimate: Estimate, z: float = Z95) -> tuple[float, float]:
@@ -112,7 +117,8 @@ class _Tuner:
         for each, goal in zip(reading, self.search.goals, strict=True):
             low, high = _interval(each, 2)
             hoped = Estimate(min(high, max(low, goal)), each.weight * growth, 0)
-            if max(abs(end - goal) for end in _interval(hoped, _Z)) > self.search.tolerance:
+            reach = max(abs(end - goal) for end in _interval(hoped, _Z))
+            if min(reach, abs(hoped.rate - goal) / _INNER) > self.search.tolerance:
                 return False
         return True
 
@@ -132,7 +138,9 @@ class _Tuner:
             met = self._judge(reading, _Z)
             if met is not None or not (last or self._can_still_pass(reading, most / games)):
                 break
-        self.checks[point] = _Check(point, seed, games, reading, met)
+        miss = max(abs(each.rate - goal) for each, goal in zip(reading, self.search.goals, strict=True))
+        is_near = games == most and miss <= self.search.tolerance * (1 if last else _INNER)
+        self.checks[point] = _Check(point, seed, games, reading, is_near if met is None else met, met is not None)
         return self.checks[point]
 
     def attempt(self, point: Values) -> None:
@@ -145,7 +153,7 @@ class _Tuner:
             self.search.tell(point, reading)
         else:
             check = self.check(point)
-            self.search.tell(point, check.reading, bool(check.met))
+            self.search.tell(point, check.reading, check.met)
 
     def closest(self) -> Values:
         """A rough reading may owe its lead to luck, so the leaders are measured better first."""
@@ -163,16 +171,15 @@ class _Tuner:
 
 
 def _message(check: _Check, search: Search, present: Values, interrupted: bool) -> str:
+    if not check.sure:
+        told = "These values seem to meet" if check.met else "The closest values seem to miss"
+        return f"{told} the targets, but too narrowly to be sure. More --games would tell."
     if check.met:
         if check.point == present:
             return "The present values already meet the targets."
         if interrupted:
             return "Interrupted. These values meet the targets, though nearer ones may."
         return f"These are the nearest values {'that' if search.is_whole else 'found that'} meet the targets."
-    if interrupted:
-        return "Interrupted before any values met the targets."
-    if check.met is None:
-        return "The closest values lie too near the edge of the tolerance to confirm. Raise --tolerance or --games."
     claim = "No values in these ranges can meet the targets."
     if not search.is_whole:
         claim = f"No values that meet the targets were found in {len(search.readings):,} tries."
@@ -218,7 +225,7 @@ def tune(
 ) -> Tuning:
     """Tries at most `tries` points, and spends up to `games` on confirming each that looks right.
 
-    A target is met when its whole interval on a fresh seed lies within `tolerance` of it.
+    A target is surely met when its whole interval on a fresh seed lies within `tolerance` of it.
     """
     _check_effort(tolerance, tries, exact)
     games = (1 if exact else ceil(24 / tolerance**2)) if games is None else games
@@ -250,7 +257,8 @@ def tune(
         outcomes = rates_of(stage.resolve(case)[0], tuner.gauge.outcomes(case, check.seed, for_outcomes))
     return Tuning(
         game=stage.variant.name,
-        met=bool(check.met),
+        met=check.met,
+        sure=check.sure,
         message=_message(check, search, present, interrupted),
         set=dict(case.values),
         present=dict(grid.case(present).values),

@@ -19,10 +19,6 @@ if TYPE_CHECKING:
 
 MOST_PANELS, MOST_SOURCES = 4, 7
 _OTHER_ENDINGS = {"lost": "#d55e00", "draw": "#8a8f98", "unfinished": "#c3c7cf"}
-_INKS = {
-    "red": "#d1495b", "blue": "#2f7ed8", "green": "#2a9d6f", "yellow": "#c9a100", "orange": "#e07b1a",
-    "purple": "#8e5bd1", "pink": "#d96ba6",
-}  # fmt: skip
 """A seat that is named after a colour is drawn in it."""
 
 
@@ -35,7 +31,7 @@ def page_of(report: Report) -> str:
         lstrip_blocks=True,
     )
     pages.filters |= {"percent": percent, "figure": _figure, "points": _points, "effect": _effect, "place": _place}
-    inks = {seat: _INKS.get(seat.lower(), ink) for seat, ink in zip(report.players, charts.COLOURS, strict=False)}
+    inks = {seat: charts.INKS.get(seat.lower(), ink) for seat, ink in zip(report.players, charts.COLOURS, strict=False)}
     # A few very long games would squeeze all the others into one bar.
     lengths = {turns: count for turns, count in report.lengths.items() if turns <= 1.5 * report.turn_percentiles[99]}
     panels = _panels(report)
