@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 MOST_PANELS, MOST_SOURCES = 4, 7
 _OTHER_ENDINGS = {"lost": "#d55e00", "draw": "#8a8f98", "unfinished": "#c3c7cf"}
-"""A seat that is named after a colour is drawn in it."""
 
 
 def page_of(report: Report) -> str:
