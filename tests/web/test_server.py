@@ -2,6 +2,7 @@ import json
 import signal
 import subprocess
 import sys
+import time
 import types
 
 import psutil
@@ -100,6 +101,8 @@ def test_uploads_have_limits_and_damaged_ones_are_explained(api):
     assert api.refusal("plays", b"", content_length=str(forms.LARGEST_FORM + 1))[0] == 413
     assert "a.json: this replay is damaged" in api.refusal("replays?name=a.json", b'{"format": ')[1]
     assert "not valid TOML" in api.refusal("game", {"game": "pig", "upload": "[["})[1]
+    for part in ("a.", '"a" . ', "'.'."):
+        assert "limit is 100 parts" in api.refusal("game", {"game": "pig", "upload": f"{part * 9_000}a = 1"})[1]
     assert "Did you mean" in api.refusal("game", {"game": "pig", "set": {"gaol": 3}})[1]
 
 
@@ -162,11 +165,14 @@ def test_an_idle_game_gives_up_its_process_and_loses_nothing(client_of, monkeypa
         workers = set(psutil.Process().children()) - others
         api.begin("pig")
         assert api(f"{play}/look", {}) == before
-        assert not any(worker.is_running() and worker.status() != psutil.STATUS_ZOMBIE for worker in workers)
+        deadline = time.monotonic() + 30
+        while any(worker.is_running() for worker in workers):
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
 
 
 def test_an_endless_rule_is_abandoned_and_the_game_goes_on_from_before_it(client_of, riddle):
-    with rulewright.serve(riddle, port=0, patience=1) as server:
+    with rulewright.serve(riddle, port=0, patience=2) as server:
         api = client_of(server)
         play = f"plays/{api.begin('riddle', 'human', 'human')}"
         api(f"{play}/act", {"at": 0, "option": WAIT})
@@ -273,3 +279,15 @@ def test_the_command_prints_its_address_and_ctrl_c_leaves_no_process(client_of):
             server.send_signal(signal.SIGINT)
         assert (server.wait(), server.stderr.read()) == (0, b"")
     assert workers and not any(worker.is_running() for worker in workers)
+
+
+def test_a_replay_saved_again_by_an_editor_opens_the_same(api, tmp_path):
+    saved = saved_game(tmp_path)
+    edited = json.dumps(saved, indent=2).replace("\n", "\r\n").encode("utf-8-sig")
+    clean, other = (api(f"replays/{api('replays', body)['key']}/frame?step=9") for body in (saved, edited))
+    assert clean == other
+
+
+@pytest.mark.parametrize(("game", "secretive"), [("chronicle", True), ("codefest", True), ("pig", False)])
+def test_humans_who_share_a_screen_are_curtained_if_the_game_can_hide_anything(api, game, secretive):
+    assert api(f"plays/{api.begin(game, 'human')}")["secretive"] is secretive

@@ -271,10 +271,20 @@ class Encounter {
     line.animate({ opacity: [1, 1, 0] }, { duration: 900, delay }).finished.then(() => line.remove());
   }
 
+  /** Stars the square that the best action walks to or aims at. */
+  hint([best]) {
+    this.map.querySelector(".hinted")?.classList.remove("hinted");
+    const action = best?.cells ?? [];
+    const squares = [[action[WALK_X], action[WALK_Y]], [action[AIM_X], action[AIM_Y]], this.view.characters[action[TARGET]]?.square];
+    const [x, y] = squares.find((square) => square?.[0] >= 0) ?? [];
+    this.cells[y]?.[x].classList.add("hinted");
+  }
+
   draw({ view, news, leap }) {
     const before = this.view;
     Object.assign(this, { view, card: null, first: null });
     if (before?.actor !== view.actor) this.cursor = null;
+    this.hint([]);
     this.drawTokens(leap);
     this.drawChoices();
     return this.showNews(news, before?.characters);

@@ -50,7 +50,7 @@ def describe(variant: Variant, view: Encounter, seat: int | None, deciding: bool
 
 def _rules_in_play(view: Encounter) -> tuple[dict[Character, list[Any]], dict[Character, list[str]]]:
     """Each character's statuses, with the turns left where they count down, and its passive abilities."""
-    statuses, passives, entries = defaultdict(list), defaultdict(list), {}
+    statuses, passives, entries = defaultdict(list), defaultdict(list), dict[Any, dict[str, Any]]()
     for rule in view.queue:
         if isinstance(rule, Status):
             entries[rule] = {"name": title(type(rule))}

@@ -35,12 +35,19 @@ def read_text(path: Path, most: int = LARGEST_TEXT) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    return parse_toml(read_text(path), str(path))
+
+
+def parse_toml(text: str, place: str) -> dict[str, Any]:
+    # tomllib's time and memory grow with the square of a key's parts.
+    if re.search(r"""(?:\.[ \t]*(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')[ \t]*){100}""", text):
+        raise InputError(f"{place}: a key is too deeply nested: the limit is 100 parts.")
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path}: this is not valid TOML: {error}.") from None
+        raise InputError(f"{place}: this is not valid TOML: {error}.") from None
     except (RecursionError, ValueError):
-        raise InputError(f"{path}: a value is too long or too deeply nested.") from None
+        raise InputError(f"{place}: a value is too long or too deeply nested.") from None
 
 
 def test_beside(file: Path, what: str) -> Path:

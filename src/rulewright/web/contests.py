@@ -98,7 +98,7 @@ class Final(Records):
         ) as match:
             try:
                 end = ending(match.run().game, self.variant.outcomes)
-                winner = end and end["winner"]
+                winner = end["winner"] if end else None
             except ForfeitError as error:
                 winner, note = 1 - error.seat, f"{players[error.seat].name} forfeits: {error.cause}.\n{error.reason}"
             except PlayError as error:

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from starlette.requests import Request as Http
 
 from rulewright.engine.errors import InputError
+from rulewright.engine.files import parse_toml
 from rulewright.engine.game import MOST_SEATS
 from rulewright.runner.players import Request
 from rulewright.web.guard import read_body
-from rulewright.web.library import Library, uploaded_setup
+from rulewright.web.library import Library
 
 LARGEST_FORM = 128 << 10
 LARGEST_REPLAY = 32 << 20
@@ -47,7 +48,8 @@ class Choice(Form):
     seed: Annotated[str, Field(pattern="^[0-9]{1,19}$")] | None = None
 
     def request(self, library: Library) -> Request:
-        setup: Any = self.setup if self.upload is None else uploaded_setup(self.upload)
+        text = self.upload and self.upload.removeprefix("\N{BYTE ORDER MARK}")
+        setup = self.setup if text is None else parse_toml(text, "The setup")
         return library.offer(self.game).request(self.players, setup, self.preset, self.set)
 
 

@@ -6,7 +6,6 @@ A request only ever picks from here by name. No text from a request becomes a pa
 from __future__ import annotations
 
 import re
-import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
@@ -72,15 +71,6 @@ class Offer:
             source = {key.strip().lower(): value for key, value in setup.items()}
             files += self.included(source.pop("include", []))
         return Request(self.game, tuple(map(self.player, players)), source, preset, values, tuple(dict.fromkeys(files)))
-
-
-def uploaded_setup(text: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(text.removeprefix("\N{BYTE ORDER MARK}"))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"The setup is not valid TOML: {error}.") from None
-    except (RecursionError, ValueError):
-        raise InputError("A value in the setup is too long or too deeply nested.") from None
 
 
 class Library:

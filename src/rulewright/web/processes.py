@@ -23,6 +23,7 @@ COMPILING_PATIENCE = 600.0
 PREPARING = b'{"preparing":true}'
 """A piece of an answer which says that compiling may come next."""
 _GONE = 503
+_STARTING_SECONDS = 20
 
 Played = list[tuple[int, list[int]]]
 
@@ -150,7 +151,7 @@ class Sessions:
         self._workers.append(worker)
         played = () if session.played is None else (session.played,)
         try:
-            await worker.call(self.patience, "open", session.kind, *session.origin, *played)
+            await worker.call(self.patience + _STARTING_SECONDS, "open", session.kind, *session.origin, *played)
             if played:  # Seating a bot may mean solving the game, or compiling it.
                 await worker.call(max(self.patience, COMPILING_PATIENCE), "seat_bots")
         except BaseException:

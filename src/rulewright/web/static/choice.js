@@ -54,7 +54,7 @@ export class Choice {
       this.uploadName = file.name;
       await this.change({ setup: null, upload: text }).catch((error) => {
         this.uploadName = previous;
-        throw new Error(`${file.name}: ${error.message}`);
+        throw new Error(`${file.name}: ${error.message.replace(/^The setup: /, "")}`);
       });
     };
     const presets = [["", "none"], ...Object.keys(about.presets)];
