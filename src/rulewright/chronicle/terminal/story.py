@@ -31,7 +31,7 @@ def story(events: list[Event]) -> Iterator[Text]:
     cancellers = {
         event.parent: event.rule for event in events if any(c.what.endswith(" cancelled") for c in event.changes)
     }
-    used = ""
+    used, dead = "", set[str]()
     for event in events:
         if event.type in (types.START_TURN.name, types.ACTIVATE_ABILITY.name):
             used = event.text
@@ -50,9 +50,10 @@ def story(events: list[Event]) -> Iterator[Text]:
             ):
                 line = Text.assemble(line, plain(f" ({_ability(event.rule)})", "dim"))
             yield line
+        if event.type == types.DEATH.name and not event.cancelled:
+            dead.add(event.text.removesuffix(" died"))
         for change in event.changes:
-            if change.what.endswith(" ai"):
-                name = change.what.removesuffix(" ai")
+            if change.what.endswith(" ai") and (name := change.what.removesuffix(" ai")) not in dead:
                 yield plain(
                     f"  The AI took over {name}" if change.after == "yes" else f"  The AI handed {name} back", "cyan"
                 )
