@@ -164,3 +164,10 @@ def test_a_plateau_on_which_play_could_dawdle_for_aeons_does_not_loosen_the_erro
     assert within(solved.value, Fraction(1, 3), solved.error)
     assert solved.error < 1e-9
     assert solved.mean_turns == pytest.approx(101)
+
+
+def test_a_mix_holds_no_rare_move_that_a_patient_opponent_could_wait_for(mazes):
+    wait, win, gamble = (1, [(1, 0)]), (1, [(1, FIRST)]), (1, [(2, FIRST), (1, SECOND)])
+    solved = solve(mazes.Standoff, setup={"rooms": [(2, [win, wait, wait, gamble])]})
+    assert within(solved.value, Fraction(2, 3), solved.error)
+    assert solved.error < 1e-5

@@ -49,4 +49,6 @@ def command(
     turns = "The game may never end" if result.mean_turns is None else f"{result.mean_turns:,.8f} turns on average"
     say(f"\n{turns}; {result.states:,} states in {result.seconds:.2f} s; error at most {result.error:.1e}.")
     if result.error > error:
-        say(f"The error could not be brought down to {error:g}, as rounding adds up over this game's length.", "yellow")
+        say(
+            f"The error could not be brought down to {error:g}: play can go on so long that rounding adds up.", "yellow"
+        )

@@ -72,7 +72,7 @@ def _upper_bound(merged: _Merged, payoffs: Floats, values: Floats, care: Care) -
         return bound
     highest, lowest = (each.reduceat(values[parts.order], parts.bounds[:-1]) for each in (np.maximum, np.minimum))
     level = (highest - lowest <= _SAME)[parts.part] & (parts.part >= 0)
-    leader = np.where(level, parts.order[parts.bounds[parts.part]], np.arange(len(values)))
+    leader = np.where(level, parts.order[parts.bounds[:-1]][parts.part], np.arange(len(values)))
     graph = merging(task.graph, leader, task.allowed, np.zeros(0, dtype=np.int32))[0]
     task = Task(graph, every_choice(graph), NO_REWARDS)
     return min(bound, _proved_bound(task, components(graph, task.allowed, everywhere=False), payoffs, values, care))

@@ -192,8 +192,8 @@ def _list_bot(game: Game[Any], role: Role, counts: Ints, desk: Desk, mark: int) 
         if counts[PICKS + seat.number] >= MOST_PICKS - 1:
             break
         _add_pick(game, counts, desk, seat.number, after, odometer.chance(), True)
+        counts[ROUNDINGS] = max(counts[ROUNDINGS], ways + 2 * len(odometer._draws))
         if not odometer.advance():
-            counts[ROUNDINGS] = max(counts[ROUNDINGS], ways)
             return GOING
     return TOO_MANY_WAYS
 

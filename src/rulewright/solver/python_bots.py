@@ -108,6 +108,8 @@ class PythonBot(Host):
         self._memories: list[tuple[Snapshot, Any, list[tuple[Any, str, Any]]]] = []
         self._answers: dict[Hashable, Picks] = {}
         self._fingerprint = b""
+        self.roundings = 0
+        """The most that have gone into any one chance."""
 
     def _luck(self, key: int) -> Luck:
         return self._dice
@@ -153,9 +155,10 @@ class PythonBot(Host):
         odometer, picks = self._view.odometer, Picks()
         odometer.reset()
         try:
-            for _ in range(MOST_WAYS):
+            for ways in range(MOST_WAYS):
                 pick = run()
                 picks[pick] = picks.get(pick, 0.0) + odometer.chance()
+                self.roundings = max(self.roundings, ways + 2 * len(odometer._draws))
                 if not odometer.advance() and len(picks) < MOST_PICKS:
                     break
             else:

@@ -211,7 +211,7 @@ class Explorer:
                 continue
             for place, (pick, chance) in enumerate(picks.items(), seat * x.MOST_PICKS):
                 desk.picks[place * width : (place + 1) * width], desk.odds[place] = pick, chance
-            counts[x.PICKS + seat] = len(picks)
+            counts[x.PICKS + seat], counts[x.ROUNDINGS] = len(picks), max(counts[x.ROUNDINGS], bot.roundings)
         counts[x.ANSWERED] = 1
 
     def _sample(self) -> None:
@@ -224,7 +224,7 @@ class Explorer:
     def _finish(self) -> Space:
         for bot in self.bots.values():
             bot.finish()
-        graph, index = finished_graph(self.store), self.store.keys
+        graph, index = finished_graph(self.store, self.variant.seats), self.store.keys
         if all(player.bot is not None for player in self.players):
             return Space(graph, None)
         if self.plan.spans != self.spans:

@@ -85,7 +85,7 @@ def _renumber(target: Ints, rank: Ints) -> None:
         target[edge] = rank[target[edge]]
 
 
-def finished_graph(store: Store) -> Graph:
+def finished_graph(store: Store, seats: int) -> Graph:
     """With the states numbered as they were expanded, which keeps neighbours together in memory."""
     states, choices, edges = (int(store.counts[each]) for each in (STATES, CHOICES, EDGES))
     for array, size in (
@@ -95,5 +95,5 @@ def finished_graph(store: Store) -> Graph:
     ):  # fmt: skip
         array.resize(size, refcheck=False)
     _renumber(store.target, store.rank)
-    fuzz = ROUNDING * (2 * float(store.counts[ROUNDINGS]) + 16)
+    fuzz = ROUNDING * (seats + 2) * float(store.counts[ROUNDINGS] + 4)
     return Graph(store.first_choice, store.columns, store.first_edge, store.turns, store.target, store.chance, fuzz)
