@@ -8,6 +8,7 @@ from typing import Any
 
 from rulewright.engine.errors import IllegalActionError, InputError, PlayError
 from rulewright.engine.recording import Event, seen_from
+from rulewright.engine.rules import EventType, Rule
 from rulewright.lab.overview import overview
 from rulewright.runner.match import Match
 from rulewright.runner.players import Player, Request, seated
@@ -109,8 +110,9 @@ class Play:
         return seat
 
     def introduce(self) -> dict[str, Any]:
-        game = self.variant.game_class
-        secretive = self.variant.catalogue.hides or game.secret_actions or game.simultaneous
+        game, catalogue = self.variant.game_class, self.variant.catalogue
+        private = any(each.private for each in (*catalogue.family(EventType), *catalogue.subclasses(Rule)))
+        secretive = catalogue.hides or private or game.secret_actions or game.simultaneous
         names = [player.name for player in self.players]
         about = {"humans": self.humans, "secretive": secretive}
         return introduction(self.name, self.match, names, self.drawing) | about
