@@ -252,6 +252,18 @@ def float_sums(game, a, b):
     return int((sum(0.1 * b for _ in range(a)) - a * b / 10) * 2**60)
 
 
+def patterns(game, a, b):
+    game.stack.clear()
+    game.stack.extend(range(a % 4))
+    match Colour(a % 3 + 1), b > 0:
+        case (Colour.RED | Colour.GREEN, True):
+            return pow(a, 2)
+        case (_, False):
+            game.stack[1], game.stack[0] = game.stack
+            return game.stack[0]
+    return -1
+
+
 def loop_elses(game, a, b):
     for found in range(a):
         if found == b:
@@ -371,7 +383,7 @@ def test_a_list_field_s_methods_do_what_a_python_list_s_do():
 
 
 CASES = (
-    shorthands, float_sums, loop_elses, tables_and_maybes, own_meanings, list_methods,
+    shorthands, patterns, float_sums, loop_elses, tables_and_maybes, own_meanings, list_methods,
     division, bits, powers, floats, truth, loops, generators, maybe_unset, optionals, swaps, enums, records, arrays,
     references, constants, classes, flags, recursion,
     own_sequences_and_keywords,

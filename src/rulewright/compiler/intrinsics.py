@@ -101,6 +101,11 @@ def _zip(to: Calls, *columns: Value, strict: Value | None = None) -> Value:
     return to.call(known(prelude.paired), list(columns), {"strict": strict or known(False)})
 
 
+@intrinsic(pow, pure=True)
+def _pow(to: Calls, base: Value, exponent: Value) -> Value:
+    return to.arithmetic(ast.Pow(), base, exponent)
+
+
 @intrinsic(len)
 def _len(to: Calls, value: Value) -> Value:
     return to.length(value)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from rulewright.compiler import prelude
 from rulewright.compiler.calls import Generator, annotation_of
-from rulewright.compiler.conversions import TRUE, item_type
+from rulewright.compiler.conversions import FALSE, TRUE, item_type
 from rulewright.compiler.expressions import Expressions
 from rulewright.compiler.flow import Learnt
 from rulewright.compiler.rewrites import as_generator, listed
@@ -26,9 +26,11 @@ from rulewright.compiler.types import (
     Tuple,
     UnsupportedError,
     Value,
+    View,
     known,
     unpack,
 )  # fmt: skip
+from rulewright.engine.sequences import Array
 
 if TYPE_CHECKING:
     from rulewright.compiler.program import Program
@@ -112,7 +114,11 @@ class Translator(Expressions):
             case ast.Subscript(holder, index):
                 self.set_item(self.to_change(holder), self.evaluate(index), value)
             case ast.Tuple(targets) | ast.List(targets):
-                items = unpack(self.hold(self.present(value)))
+                value = self.hold(self.present(value))
+                items = unpack(value)
+                if isinstance(value.type, View) and all(issubclass(cls, Array) for cls in value.type.classes):
+                    self.require(self.running(self.equal(self.length(value), known(len(targets)))).code)
+                    items = [self.hold(self.item(value, known(place))) for place in range(len(targets))]
                 if items is None or len(items) != len(targets):
                     raise UnsupportedError(f"{value.type} cannot be unpacked into {len(targets)} names")
                 for each, item in zip(targets, items, strict=True):
@@ -135,8 +141,13 @@ class Translator(Expressions):
                 self._store(node.target, updated(self.evaluate(node.target)))
 
     def _match(self, subject: Value, cases: list[ast.match_case]) -> None:
-        def matches(pattern: ast.pattern) -> Value:
+        def all_match(pairs: list[tuple[ast.pattern, Value]]) -> Value:
+            return self.choose(matches(*pairs[0]), lambda: all_match(pairs[1:]), lambda: FALSE) if pairs else TRUE
+
+        def matches(pattern: ast.pattern, subject: Value) -> Value:
             match pattern:
+                case ast.MatchSequence(parts) if (items := unpack(subject)) and len(items) == len(parts):
+                    return all_match(list(zip(parts, items, strict=True)))
                 case ast.MatchValue(value):
                     return self.equal(subject, self.evaluate(value))
                 case ast.MatchSingleton(constant):
@@ -145,12 +156,12 @@ class Translator(Expressions):
                     return TRUE
                 case ast.MatchOr([first, *rest]):
                     others = ast.MatchOr(rest) if len(rest) > 1 else rest[0]
-                    return self.choose(matches(first), lambda: TRUE, lambda: matches(others))
+                    return self.choose(matches(first, subject), lambda: TRUE, lambda: matches(others, subject))
             return self.refuse(pattern)
 
         if cases:
             first = cases[0]
-            chosen = matches(first.pattern)
+            chosen = matches(first.pattern, subject)
             if first.guard is not None:
                 chosen = self.choose(chosen, partial(self.condition, first.guard), lambda: known(False))
             self.choose(chosen, partial(self.run, first.body), partial(self._match, subject, cases[1:]))
