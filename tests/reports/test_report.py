@@ -55,6 +55,15 @@ def test_use_and_effect_are_what_the_games_recordings_show(faire):
     assert 40 * rules["Mud"].calls == pytest.approx(len(strides))
 
 
+def test_a_long_run_counts_every_outcome_and_audits_its_first_games(faire):
+    long, short = (rulewright.report(faire, games=games, trials=0, seed=1) for games in (80_000, 50_000))
+    played = rulewright.simulate(faire, games=80_000, seed=1, records=True)
+
+    assert (long.outcomes, long.lengths) == (played.outcomes, Counter(played.records["turns"].tolist()))
+    assert long.measures["place_first"].mean == played.measures["place_first"]
+    assert long.usage == short.usage and "from the first 50,000" in long.html()
+
+
 def test_a_report_does_not_depend_on_the_workers(faire):
     one, three = (rulewright.report(faire, games=3_000, trials=100, seed=3, jobs=jobs) for jobs in (1, 3))
 

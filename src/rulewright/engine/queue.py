@@ -417,10 +417,9 @@ class TurnQueue(Struct):
         if self.game.mode.audited:
             amount = event.amount
             rule.notify(event)
-            if event.cancelled:
-                self._post(rule, CANCELLED + self.game.number(event.type), event, amount)
-            elif event.amount != amount:
-                self._post(rule, ALTERED + self.game.number(event.type), event, event.amount - amount)
+            if event.cancelled or event.amount != amount:
+                way, change = (CANCELLED, amount) if event.cancelled else (ALTERED, event.amount - amount)
+                self._post(rule, way + self.game.number(event.type), event, change)
         else:
             rule.notify(event)
         self.leave(rule, outer, acts)

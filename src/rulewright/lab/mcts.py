@@ -30,10 +30,13 @@ EFFORT, FEWEST_SIMULATIONS, MOST_SIMULATIONS = 250_000, 300, 20_000
 """Unless told, it runs EFFORT over the state's cells: a small state is quick to play out, and the clock has no say."""
 PATIENCE = 16
 """With a guide: the visits before a node is opened, and the unit in which they let other actions in."""
+CAUTION = 2.5
+"""Standard errors by which an action must lead before its value stands for its node's."""
 LONE_GROWTH = 8
 """New nodes that a simulation may open in a game of one seat, where a win may lie far down one narrow path."""
-LONE_DISCOUNT, DISCOUNT = 0.995, 0.9995
-"""A win is worth a little more for coming soon, or a bot that is sure of it would never get there."""
+LONE_DISCOUNT, DISCOUNT, STEP_DISCOUNT = 0.995, 0.9995, 0.99995
+"""For a turn alone, a turn in company, and a step within one. A win is worth more for coming soon,
+or a bot that is sure of it would never get there."""
 
 
 class Mcts(Rehearsing):
@@ -55,8 +58,8 @@ class Mcts(Rehearsing):
     _graph: Scratch[Graph]
     _arms: Scratch[Array[int]] = size(MOST_ARMS)
     _results: Scratch[Array[float]] = size(MOST_SEATS)
-    _path: Scratch[Array[int]] = size(3 * DEEPEST_PATH)
-    """A node, the edge taken from it and the seat that chose, for each step down."""
+    _path: Scratch[Array[int]] = size(4 * DEEPEST_PATH)
+    """For each step down: a node, the edge taken from it, the seat that chose, and whether a turn ended."""
     _count: Scratch[int]
     _total: Scratch[float]
     _squares: Scratch[float]
@@ -134,8 +137,10 @@ class Mcts(Rehearsing):
             return graph.mean[edge]
         if not final:
             return math.inf
-        spread = math.sqrt(max(0.0, self._squares / self._count - (self._total / self._count) ** 2))
-        return graph.mean[edge] + spread / math.sqrt(graph.tries[edge] + 1)
+        return graph.mean[edge] + self._spread() / math.sqrt(graph.tries[edge] + 1)
+
+    def _spread(self) -> float:
+        return math.sqrt(max(0.0, self._squares - self._total**2 / self._count) / self._count)
 
     def _mixed(self, view: Game[Any], root: int, budget: int, key: int) -> int:
         """When seats choose at once, always taking the best action could be read. It draws by tries instead."""
@@ -177,9 +182,10 @@ class Mcts(Rehearsing):
             if view.catalogue.hides and not view.allows(action):
                 break
             graph.tries[edge] += 1
-            path[3 * depth], path[3 * depth + 1], path[3 * depth + 2] = node, edge, seat
-            depth += 1
+            at, turns = 4 * depth, view.turns
             self._play(view, action)
+            path[at], path[at + 1], path[at + 2], path[at + 3] = node, edge, seat, view.turns != turns
+            depth += 1
         ended = view.over
         self._play_out(view, began)
         self._learn(view, depth, self._ending() if ended else node)
@@ -243,14 +249,16 @@ class Mcts(Rehearsing):
         self._count, self._total, self._squares = self._count + 1, self._total + own, self._squares + own * own
         if self._is_open(view):
             graph.add_playout(node, self._results)
-        for step in range(depth - 1, -1, -1):
-            parent, edge, seat = path[3 * step], path[3 * step + 1], path[3 * step + 2]
+        caution = 0.0 if view.seats == 1 and not self._is_guided() else CAUTION * self._spread()
+        for at in range(4 * depth - 4, -1, -4):
+            parent, edge, seat = path[at], path[at + 1], path[at + 2]
+            discount = _discount(view) if path[at + 3] else STEP_DISCOUNT
             if self._is_open(view):
-                graph.link(edge, node)
-                graph.revalue(parent, seat, _discount(view))
+                graph.link(edge, node, discount)
+                graph.revalue(parent, seat, caution)
                 node = parent
             else:
-                worth *= _discount(view)
+                worth *= discount
                 graph.mean[edge] += (worth * self._results[seat] - graph.mean[edge]) / graph.tries[edge]
 
 

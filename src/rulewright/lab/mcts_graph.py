@@ -42,6 +42,8 @@ class Graph(Plain):
 
     child: Array[int] = size(MOST_LINKS)
     times: Array[int] = size(MOST_LINKS)
+    worth: Array[float] = size(MOST_LINKS)
+    """As `times`, with each discounted for the turns that it took."""
     next_link: Array[int] = size(MOST_LINKS)
 
     def forget(self, seats: int) -> None:
@@ -83,7 +85,7 @@ class Graph(Plain):
         self.width[node] += 1
         self.entry[edge], self.tries[edge], self.mean[edge], self.first_link[edge] = entry, 0, 0.0, 0
 
-    def link(self, edge: int, child: int) -> None:
+    def link(self, edge: int, child: int, discount: float) -> None:
         link = self.first_link[edge]
         while link and self.child[link] != child:
             link = self.next_link[link]
@@ -91,8 +93,9 @@ class Graph(Plain):
             link = self.links
             self.links += 1
             self.child[link], self.times[link], self.next_link[link] = child, 0, self.first_link[edge]
-            self.first_link[edge] = link
+            self.first_link[edge], self.worth[link] = link, 0.0
         self.times[link] += 1
+        self.worth[link] += discount
 
     def select(self, node: int, width: int, exploration: float) -> int:
         """The edge with the highest upper confidence bound, among the node's first `width`."""
@@ -114,27 +117,27 @@ class Graph(Plain):
             if self.width[node] == 0:
                 self.value[at] = self.playout_total[at] / self.playouts[node]
 
-    def revalue(self, node: int, chooser: int, discount: float) -> None:
+    def revalue(self, node: int, chooser: int, caution: float) -> None:
         """Works a node's value out afresh from its children's, so that what is learnt by one path helps all.
 
-        Edges weigh by the square of their tries, which discounts the moves that were only tried out.
+        It is that of the best edge, where `caution` counts against those that have been tried little.
         """
-        first = self.first_edge[node]
+        first, best, best_bound = self.first_edge[node], 0, -math.inf
+        for edge in range(first, first + self.width[node]):
+            if self.first_link[edge]:
+                self.mean[edge] = self._expected(edge, chooser)
+                bound = self.mean[edge] - caution / math.sqrt(self.tries[edge])
+                if bound > best_bound:
+                    best, best_bound = edge, bound
+        tries, playouts = self.tries[best], self.playouts[node] if caution else 0
         for seat in range(self.seats):
-            at, best = node * self.seats + seat, 0.0
-            total, weight = self.playout_total[at] * self.playouts[node], float(self.playouts[node]) ** 2
-            for edge in range(first, first + self.width[node]):
-                if self.first_link[edge]:
-                    mean, share = discount * self._expected(edge, seat), float(self.tries[edge]) ** 2
-                    total, weight, best = total + share * mean, weight + share, max(best, mean)
-                    if seat == chooser:
-                        self.mean[edge] = mean
-            self.value[at] = best if self.seats == 1 else total / weight
+            at, mean = node * self.seats + seat, self.mean[best] if seat == chooser else self._expected(best, seat)
+            self.value[at] = (tries * mean + self.playout_total[at]) / (tries + playouts) if playouts else mean
 
     def _expected(self, edge: int, seat: int) -> float:
         total, times, link = 0.0, 0, self.first_link[edge]
         while link:
-            total += self.times[link] * self.value[self.child[link] * self.seats + seat]
+            total += self.worth[link] * self.value[self.child[link] * self.seats + seat]
             times += self.times[link]
             link = self.next_link[link]
         return total / times

@@ -32,6 +32,8 @@ class Series:
 class Census:
     def __init__(self, variant: Variant) -> None:
         self.variant, self.tally, self._scribe = variant, Tally(), CensusScribe(variant)
+        self.audited = 0
+        """The games in which the rules' work was counted."""
         self._notes = self._scribe.blank(0)
         self.parts = self._scribe.split(self._notes)
         """Arrays that are indexed by catalogue numbers."""
@@ -41,9 +43,11 @@ class Census:
         return self.tally.games
 
     def per_game(self, totals: Any) -> Any:
-        return totals / max(1, self.games)
+        """For the counts that only an audit gives."""
+        return totals / max(1, self.audited)
 
-    def add(self, part: Tally) -> None:
+    def add(self, part: Tally, *, audited: bool) -> None:
+        self.audited += part.games * audited
         while part.sheets:
             self._add_notes(part.sheets.pop().notes)
         self.tally.add(part)
@@ -51,6 +55,7 @@ class Census:
     def absorb(self, other: Census) -> None:
         self._add_notes(other._notes)
         self.tally.add(other.tally)
+        self.audited += other.audited
 
     def _add_notes(self, notes: Any) -> None:
         at = self._scribe.plan.at

@@ -117,6 +117,11 @@ def _write(game: Game[Any], plan: Plan, notes: Any, index: int, row: int) -> Non
     place = game.outcome * LENGTHS + min(LENGTHS - 1, length)
     notes[plan.at.lengths + place] += 1
     _note_example(notes, plan.at.length_examples + place, example)
+    if game.mode.audited:
+        _note_audit(game, plan, notes, example)
+
+
+def _note_audit(game: Game[Any], plan: Plan, notes: Any, example: float) -> None:
     _note_rules(game, plan, notes)
     _note_actions(game, plan, notes)
     _note_postings(game, plan, notes, example)
@@ -154,3 +159,9 @@ class CensusScribe(Scribe):
     def split(self, notes: Any) -> Parts:
         arrays = np.split(notes, self.plan.at[1:])
         return Parts(*(array.reshape(shape) for array, shape in zip(arrays, self.shapes, strict=True)))
+
+
+class OutlineScribe(CensusScribe):
+    """Notes lengths and measures alone, and leaves the rules to run at full speed."""
+
+    mode = Mode()

@@ -40,17 +40,17 @@ class BrokenGameError(PlayError):
     findings: list[Finding]
 
 
-def examine(study: Study, games: int, side_games: int) -> Examination:
-    """`side_games` is for each experiment beside the main run."""
+def examine(study: Study, games: int, side_games: int, audited: int) -> Examination:
+    """`side_games` is for each experiment beside the main run. Rules are watched in `audited` games of each."""
     variant, level, levels = study.variant, None, dict[str, Census]()
     names = list(variant.template.list_stages())
     names = names if side_games or len(names) == 1 else []
     try:
         study.expect(games)
-        census = study.census(games)
+        census = study.census(games, audited)
         study.expect(side_games * len(names))
         for level in names:
-            levels[level] = study.census(side_games, level) if len(names) > 1 else census
+            levels[level] = study.census(side_games, audited, level) if len(names) > 1 else census
     except PlayError as error:
         raise _broken(study, error, level) from error
     # Players may seldom reach a late level, so what happens in the levels by themselves counts too.
@@ -65,7 +65,7 @@ def examine(study: Study, games: int, side_games: int) -> Examination:
         *(unwinnable(study, census, levels) if side_games else ()),
         *_unfinished(study, census),
         *_seat_advantage(study, census, seating),
-        *_unused(study, usage, census, everything.games),
+        *_unused(study, usage, census, everything.audited),
     ]
     return Examination(census, levels, seating, findings)
 

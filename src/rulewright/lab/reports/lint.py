@@ -52,7 +52,7 @@ def lint(
     check_games(games)
     with Study(Request(game, players, setup, preset, set, tuple(include)), seed, jobs, progress) as study:
         try:
-            findings = examine(study, games, games).findings
+            findings = examine(study, games, games, games).findings
         except BrokenGameError as error:
             findings = error.findings
     return Lint(study.variant.name, games, study.seed, [player.name for player in study.players], findings)

@@ -32,6 +32,8 @@ USUAL_TRIALS, MOST_TRIALS = 2_000, 1_000_000
 SEATING_TRIALS, MATCHUP_TRIALS = 5, 15
 """What these experiments play, as multiples of `trials`."""
 MOST_MEASURE_EXAMPLES = 4
+MOST_AUDITED = 50_000
+"""Games in which the rules' work is counted. More would hardly change a figure, and can cost more than play."""
 
 
 @dataclass(frozen=True)
@@ -121,7 +123,7 @@ def report(
 
 def _gathered(study: Study, games: int, asked: int | None) -> Report:
     variant, trials = study.variant, min(USUAL_TRIALS, max(FEWEST_GAMES, games // 10)) if asked is None else asked
-    found = examine(study, games, SEATING_TRIALS * trials)
+    found = examine(study, games, SEATING_TRIALS * trials, MOST_AUDITED)
     census, seats = found.census, seat_names(variant)
     outcomes, usage, series = outcome_rates(variant, census.tally), usage_of(census), census.series()
     favourite = variant.outcomes[Outcome(max(range(1, variant.seats + 1), key=census.tally.counts.__getitem__))]

@@ -12,7 +12,7 @@ from pathlib import Path
 from rulewright.engine.variant import Variant
 from rulewright.lab.records import Records, RecordScribe
 from rulewright.lab.reports.census import Census
-from rulewright.lab.reports.census_notes import CensusScribe
+from rulewright.lab.reports.census_notes import CensusScribe, OutlineScribe
 from rulewright.lab.venue import Case, Stage, Task, Venue
 from rulewright.runner.players import Player, Request, chosen_seed, split_players
 from rulewright.runner.simulator import Tally
@@ -48,12 +48,14 @@ class Study(ExitStack):
         """Begins a step, for whoever watches the progress."""
         self._done, self._expected = 0, games
 
-    def census(self, games: int, level: str | None = None) -> Census:
-        """Of the games that `simulate` plays, or of one level by itself."""
+    def census(self, games: int, audited: int, level: str | None = None) -> Census:
+        """Of the games that `simulate` plays, or of one level by itself. The first `audited` are counted in full."""
         case = Case(((level, 0),) if level else ())
         census = Census(self._audited.stage.resolve(case)[0])
-        for part in self._parts(self._audited, case, range(games)):
-            census.add(part)
+        for part in self._parts(self._audited, case, range(min(games, audited))):
+            census.add(part, audited=True)
+        for part in self._parts(self._outlined, case, range(audited, games)) if games > audited else ():
+            census.add(part, audited=False)
         return census
 
     def records(self, case: Case, games: range) -> Records:
@@ -69,6 +71,10 @@ class Study(ExitStack):
                 for part in self._parts(venue, case, games):
                     tally.add(part)
         return tally
+
+    @cached_property
+    def _outlined(self) -> Venue:
+        return self.enter_context(Venue(_Levels(self.request, scribe=OutlineScribe), self.jobs))
 
     @cached_property
     def _recorded(self) -> Venue:

@@ -74,6 +74,8 @@ class Usage:
     """Those that belong to no ability."""
     actions: dict[str, dict[str, float]]
     """Where actions are an Enum: how often each is taken, by seat."""
+    games: int
+    """How many these figures come from."""
 
 
 def usage_of(census: Census) -> Usage:
@@ -104,7 +106,7 @@ def usage_of(census: Census) -> Usage:
         variant.template.describe_action(0, action): dict(zip(seats, census.per_game(counts).tolist(), strict=True))
         for action, counts in zip(variant.game_class._actions, parts.actions, strict=False)
     }
-    return Usage(abilities, others, actions)
+    return Usage(abilities, others, actions, census.audited)
 
 
 def seat_names(variant: Variant) -> list[str]:
