@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rulewright.arena.contestants import Contestant
@@ -15,9 +14,9 @@ from rulewright.arena.limits import LEG, Cause, Forfeit, Limits, StoppedError
 from rulewright.arena.pool import Pool
 from rulewright.arena.seeds import game_key, loading_key, secret_seed
 from rulewright.engine.errors import IllegalActionError, PlayError
-from rulewright.engine.variant import GameName, Variant
+from rulewright.engine.variant import Variant
 from rulewright.runner.match import Match
-from rulewright.runner.players import Player, Players, Request, seated
+from rulewright.runner.players import Player, seated
 
 if TYPE_CHECKING:
     from rulewright.runner.simulator import Engine, Tally
@@ -87,26 +86,6 @@ class _OneGame:
 
 
 @contextmanager
-def confined_match(
-    game: GameName,
-    players: Players,
-    *,
-    seed: int | None = None,
-    index: int = 0,
-    set: Mapping[str, object] | None = None,
-    preset: str | None = None,
-    setup: str | Path | Mapping[str, Any] | None = None,
-    include: Iterable[Any] = (),
-    limits: Limits | None = None,
-    trust: bool = False,
-) -> Iterator[ConfinedMatch]:
-    """One recorded game. A player that is a file or an entry's folder is confined, and is never imported here."""
-    variant, found = Request(game, players, setup, preset, set, tuple(include), confine=True).resolve(humans=True)
-    with confined_match_of(variant, found, seed, index, limits, trust=trust) as match:
-        yield match
-
-
-@contextmanager
 def confined_match_of(
     variant: Variant,
     players: Sequence[Player],
@@ -116,6 +95,7 @@ def confined_match_of(
     *,
     trust: bool = False,
 ) -> Iterator[ConfinedMatch]:
+    """One recorded game. A player with a file and no bot is confined, and is never imported here."""
     with (
         Pool(variant, limits or Limits(), confine=not trust) as pool,
         closing(ConfinedMatch(pool, seated(variant, players), secret_seed(seed), index)) as match,

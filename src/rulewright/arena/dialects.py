@@ -13,6 +13,7 @@ from collections.abc import Callable, Sequence
 from enum import Enum
 from itertools import chain
 from pathlib import Path
+from types import NoneType
 from typing import Any, NamedTuple, Protocol
 
 from rulewright.arena.limits import CONFINED, LONGEST_MESSAGE, LONGEST_REASON, Cause, Forfeit, StoppedError
@@ -185,16 +186,20 @@ class _Column:
         inner = getattr(shape, "inner", shape)
         members = variant.catalogue.constants(inner.cls) if isinstance(inner, shapes.Named) else ()
         self._named = {each.name: each for each in getattr(inner, "members", members)}
-        self._cells = {name: shape.encode(self._world, each) for name, each in self._named.items()}
+        self._cells: dict[Any, int] = {name: shape.encode(self._world, each) for name, each in self._named.items()}
         defaults = getattr(variant.game_class.action_class, "_field_defaults", {})
         self.default = shape.encode(self._world, defaults[name]) if name in defaults else None
+        self._plain = {shapes.WHOLE: {int, NoneType}, shapes.FLAG: {bool, NoneType}}.get(shape)
+        if self.default is not None and inner is shape:
+            self._cells[None] = self.default
 
     def cells(self, values: list[Any], refuse: Callable[[int, str], None]) -> array[int]:
         try:
-            if self._cells:
+            if self._named:
                 return array("q", map(self._cells.__getitem__, values))
-            if set(map(type, values)) == {{shapes.WHOLE: int, shapes.FLAG: bool}.get(self._shape)}:
-                return array("q", values)
+            if self._plain and set(map(type, values)) <= self._plain:
+                filled: list[Any] = [self.default if value is None else value for value in values]
+                return array("q", filled)
         except (KeyError, TypeError, OverflowError):
             pass  # The slow way says which one is wrong.
         cells = array("q", bytes(8 * len(values)))
