@@ -25,6 +25,11 @@ def tug():
     return str(Path(__file__).with_name("tug.py"))
 
 
+@pytest.fixture(scope="session")
+def examples():
+    return Path(__file__).parents[2] / "examples" / "chronicle"
+
+
 @pytest.fixture
 def no_play(monkeypatch):
     """Fails the test if anything is compiled or played."""

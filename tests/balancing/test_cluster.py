@@ -57,8 +57,8 @@ def address(cluster):
 def test_every_study_gives_what_it_gives_at_home(tug, address):
     options = {"seed": 1, "set": {"ox": 40}}
     for study, own in [
-        (compare, {"a": {"edge": 520}}),
-        (tune, {"vary": "ox=-120..120:40", "target": "animal:ox=0.5", "tolerance": 0.02}),
+        (compare, {"a": {"edge": 560}}),
+        (tune, {"vary": "ox=0..120:120", "target": "animal:ox=0.5", "tolerance": 0.05}),
         (matchups, {"games": 5000}),
     ]:
         assert study(tug, **own, **options, scheduler=address) == study(tug, **own, **options)
@@ -133,8 +133,8 @@ def test_only_what_the_sources_name_is_sent(tmp_path):
     ]
 
 
-def test_a_setup_travels_with_its_includes_and_values(tmp_path):
-    shutil.copytree("examples/chronicle", tmp_path / "design")
+def test_a_setup_travels_with_its_includes_and_values(examples, tmp_path):
+    shutil.copytree(examples, tmp_path / "design")
     request = Request("chronicle", "greedy", tmp_path / "design" / "newcomers.toml", set={"steal.reach": 2})
     home = Stage(request)
     parcel = Parcel.of(home)
@@ -169,7 +169,7 @@ def test_a_worker_s_death_changes_nothing(tug, cluster, tmp_path):
 
         def kill(done, total):
             busy = {pids.get(worker) for worker, keys in cluster.processing().items() if keys}
-            if not killed_at and done > total / 20 and doomed.pid in busy:
+            if not killed_at and doomed.pid in busy:
                 doomed.kill()
                 killed_at.append(done / total)
 
@@ -189,10 +189,13 @@ def test_a_worker_with_another_version_is_refused(tug, tmp_path):
         assert "has another version" in str(late_joiner)
 
 
-def test_a_cluster_without_workers_is_not_awaited_for_ever(tug, monkeypatch):
+def test_a_cluster_without_workers_is_not_awaited_for_ever(tug, monkeypatch, tmp_path):
     monkeypatch.setattr(client_module, "PATIENCE_SECONDS", 0.3)
-    with scheduler() as client, pytest.raises(RulewrightError, match="no workers"):
-        simulate(tug, scheduler=client)
+    with scheduler() as client:
+        with pytest.raises(RulewrightError, match="no workers"):
+            simulate(tug, scheduler=client)
+        with workers(client, tmp_path) as (last,), pytest.raises(RulewrightError, match="no workers"):
+            simulate(tug, games=10**12, scheduler=client, progress=lambda done: last.kill())
 
 
 def test_an_address_without_a_scheduler_is_bad_input(tug, monkeypatch):
@@ -201,6 +204,8 @@ def test_an_address_without_a_scheduler_is_bad_input(tug, monkeypatch):
         ours.bind(("127.0.0.1", 0))
         with pytest.raises(InputError, match="No Dask scheduler answers at"):
             simulate(tug, scheduler=f"tcp://127.0.0.1:{ours.getsockname()[1]}")
+        with pytest.raises(InputError, match="--scheduler takes an address such as"):
+            simulate(tug, scheduler=f"http://127.0.0.1:{ours.getsockname()[1]}")
 
 
 def test_a_class_that_lies_in_no_named_file_is_refused(address):

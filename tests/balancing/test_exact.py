@@ -37,5 +37,5 @@ def test_a_lineup_choice_can_be_tuned_exactly(tug):
 
 
 def test_the_solver_s_refusal_is_passed_on():
-    with pytest.raises(InputError, match="--open-hands"):
-        sweep("codefest", vary="hp=10..11", players="best", exact=True)
+    with pytest.raises(InputError, match=r"(?s)--memory.*rulewright simulate pig .*--set goal=5000"):
+        sweep("pig", vary="goal=5000", players="best", exact=True, memory=0.05)

@@ -12,7 +12,7 @@ def rates(result):
 
 def test_each_choice_gets_the_rate_of_teams_that_alone_have_it(tug):
     result = matchups(tug, set={"ox": 150}, games=200_000, seed=1)
-    # Against a team without the hare, the ox is the hare's partner 2 times in 9 without a rival, and 4 the other way.
+    # A team that alone has the hare has the ox in 1 lineup of 3, and faces it in 2.
     assert rates(result) == pytest.approx({"ox": 0.65, "mule": 0.45, "goat": 0.45, "hare": 0.45}, abs=0.006)
     assert (result.choices[0].name, result.sampled, result.noun) == ("ox", False, "animal")
     assert result.choices[0].against == pytest.approx(dict.fromkeys(["mule", "goat", "hare"], 0.65), abs=0.01)
@@ -43,8 +43,8 @@ def test_the_intervals_hold_the_true_rate_also_for_a_sample(tug, games, lineups)
     assert sum(choice.high - choice.low for choice in choices) / len(choices) < 0.15
 
 
-def test_every_composition_is_played_from_both_sides_a_designer_s_role_included():
-    possible = Lineups(Variant("chronicle", include=["examples/chronicle/more_roles.py"], setup="duel"))
+def test_every_composition_is_played_from_both_sides_a_designer_s_role_included(examples):
+    possible = Lineups(Variant("chronicle", include=[examples / "more_roles.py"], setup="duel"))
     assert {"mage", "thief"} <= set(possible.choices)
     lineups = possible.plan(10_000, 1).lineups
     assert len(set(lineups)) == 10 * 9

@@ -88,7 +88,7 @@ class _Contender:
         self.scores, self.tally = scores(0, self.stage.variant.seats), Tally()
 
     def side(self) -> Side:
-        variant, tally, games = self.stage.variant, self.tally, max(1, self.tally.games)
+        variant, tally, games = self.stage.variant, self.tally, self.tally.games
         score = sum(worth * count for worth, count in zip(self.scores, tally.counts, strict=True)) / games
         names, rates = [player.name for player in self.stage.players], outcome_rates(variant, tally)
         return Side(self.label, variant.template.seat_name(0), names, score, tally.turns / games, rates)
@@ -156,7 +156,10 @@ def compare(
             done, (low, high) = end, lasting_interval(+gaps, confidence)
             settled = done >= min(least, games) and (low > 0 or high < 0 or -margin < low <= high < margin)
             if progress:
-                progress(done, max(done, min(games, int(done * ((high - low) / (2 * margin)) ** 2))))
+                until_small = int(done * ((high - low) / (2 * margin)) ** 2)
+                progress(done, min(games, max(done, least, until_small)))
+    if not done:
+        raise KeyboardInterrupt
     verdict: Verdict = "a" if low > 0 else "b" if high < 0 else "too close"
     sides = first.side(), second.side()
     difference = sides[0].score - sides[1].score

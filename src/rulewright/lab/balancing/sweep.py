@@ -18,7 +18,7 @@ from rulewright.lab.balancing.progress import Meter, Progress
 from rulewright.lab.balancing.summary import Summarised
 from rulewright.lab.records import check_destination
 from rulewright.lab.simulation import check_games
-from rulewright.lab.venue import Case, Stage, Task, Venue
+from rulewright.lab.venue import Stage, Task, Venue
 from rulewright.runner.players import Players, Request, chosen_seed
 from rulewright.runner.replays import write_whole
 
@@ -105,7 +105,7 @@ def sweep(
         began = time.perf_counter()
         try:
             for number, tally in venue.tallies(tasks, Meter(progress, len(tasks) * tasks[0].end)):
-                case: Case = tasks[number].case
+                case = tasks[number].case
                 rates = rates_of(alike if named_alike else stage.resolve(case)[0], tally)
                 ledger.add(number, Point(dict(case.values), rates, 0 if exact else games, mean_turns(tally)))
                 turns += 0 if exact else tally.turns

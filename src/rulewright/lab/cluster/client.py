@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import hashlib
+import logging
 import pickle
+import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pkgutil import resolve_name
 from typing import Any
 
@@ -36,48 +38,84 @@ def connected(scheduler: Any, stage: Stage, case: Case) -> Iterator[Cluster]:
         raise InputError('--scheduler needs Dask. Install it with: pip install "rulewright[cluster]"') from None
     parcel = Parcel.of(stage)
     with ExitStack() as stack:
-        client = scheduler
-        if not isinstance(scheduler, Client):
-            address = scheduler.strip() if isinstance(scheduler, str) else scheduler
-            if address == "":
-                raise InputError("--scheduler needs an address, such as tcp://HOST:8786.")
-            try:
-                client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
-            except (OSError, ValueError, TypeError, RuntimeError) as error:
-                raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
-            stack.callback(client.close)
+        client = scheduler if isinstance(scheduler, Client) else stack.enter_context(_client_of(scheduler))
         cluster = Cluster(client, parcel)
         stack.callback(cluster.close)
         cluster.warm_up(case)
         yield cluster
 
 
+@contextmanager
+def _client_of(scheduler: Any) -> Iterator[Any]:
+    from distributed import Client
+    from distributed.comm.addressing import get_address_host_port
+    from distributed.utils import silence_logging_cmgr
+
+    address = scheduler.strip() if isinstance(scheduler, str) else scheduler.scheduler_address
+    try:
+        if isinstance(scheduler, str) and not 0 < get_address_host_port(address)[1] < 2**16:
+            raise ValueError("there is no such port")
+    except ValueError as error:
+        raise InputError(f"--scheduler takes an address such as tcp://HOST:8786, not {address!r}: {error}.") from None
+    # Dask would log a traceback for each failure that is reported here in one line.
+    with silence_logging_cmgr(logging.CRITICAL):
+        try:
+            place = address if isinstance(scheduler, str) else scheduler
+            client = Client(place, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+        except (OSError, TypeError, RuntimeError) as error:
+            raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
+        with closing(client):
+            yield client
+
+
+@contextmanager
+def _while_connected() -> Iterator[None]:
+    from distributed.client import ClosedClientError
+
+    try:
+        yield
+    except (OSError, CancelledError, ClosedClientError):
+        raise ClusterError("The connection to the scheduler was lost, or the work was cancelled there.") from None
+
+
 class Cluster:
     def __init__(self, client: Any, parcel: Parcel) -> None:
         self._client, self._pending, self._pace = client, set[Any](), 0.0
-        self._workers_seen = self._asked = time.monotonic()
-        while not self._threads():
-            self._watch()
-            time.sleep(0.2)
+        self._closed, self._trouble = threading.Event(), list[ClusterError]()
+        self._await_workers()
         self._check_versions()
         # As a task, unlike scattered data, the parcel is made again when the worker that held it dies.
         pickled = pickle.dumps(parcel)
         self._parcel = client.submit(bytes, pickled, key=f"rulewright-sources-{hashlib.sha256(pickled).hexdigest()}")
+        threading.Thread(target=self._watch, daemon=True).start()
 
     def _threads(self) -> dict[str, int]:
-        try:
+        with _while_connected():
+            if self._client.status != "running":
+                raise ConnectionError
             return dict(self._client.nthreads())
-        except (OSError, RuntimeError, AttributeError, CancelledError):
-            raise ClusterError("The connection to the scheduler was lost.") from None
+
+    def _await_workers(self) -> None:
+        began = time.monotonic()
+        while not (self._threads() or self._closed.wait(0.2)):
+            if time.monotonic() - began > PATIENCE_SECONDS:
+                raise ClusterError(f"The cluster has had no workers for {PATIENCE_SECONDS:g} seconds.")
 
     def _watch(self) -> None:
-        if time.monotonic() - self._asked > 1:
-            self._asked = time.monotonic()
-            if self._threads():
-                self._workers_seen = self._asked
-        if time.monotonic() - self._workers_seen > PATIENCE_SECONDS:
-            raise ClusterError(f"The cluster has had no workers for {PATIENCE_SECONDS:g} seconds.")
+        """Ends the waits from outside. They can have no timeout: in Dask, one thread's would break another's wait."""
+        try:
+            while not self._closed.wait(1):
+                self._await_workers()
+        except ClusterError as error:
+            self._trouble.append(error)
+            self._cancel()
 
+    def _cancel(self) -> None:
+        with suppress(ClusterError), _while_connected():
+            if self._pending and self._client.status == "running":
+                self._client.cancel(list(self._pending))
+
+    @_while_connected()
     def _check_versions(self) -> None:
         """Asks through the standard library, so that a machine without rulewright can answer too."""
         name, ours = f"{versions.__name__}:STAMP", versions.STAMP
@@ -89,6 +127,7 @@ class Cluster:
         except (ImportError, AttributeError):
             raise InputError(f"The scheduler needs this version too: {ours}.") from None
 
+    @_while_connected()
     def warm_up(self, case: Case) -> None:
         """Each worker unpacks and compiles."""
         for future in [self._submit(case, [], workers=[each], allow_other_workers=True) for each in self._threads()]:
@@ -104,21 +143,18 @@ class Cluster:
     def _result(self, future: Any) -> Played:
         from distributed import KilledWorker
 
-        self._workers_seen = time.monotonic()
-        while True:
-            try:
-                answer = future.result(timeout=1)
-                break
-            except TimeoutError:
-                if future.done() and future.status == "error":
-                    raise
-                self._watch()
-            except KilledWorker:
-                raise ClusterError(
-                    "The same games killed several workers in a row. Are they short of memory?"
-                ) from None
-            except (CancelledError, OSError) as error:
-                raise ClusterError(f"The cluster gave up the work: {error}") from None
+        try:
+            if self._trouble:
+                raise CancelledError
+            answer = future.result()
+        except CancelledError:
+            if self._trouble:
+                raise self._trouble[0] from None
+            raise
+        except KilledWorker:
+            raise ClusterError("The same games killed several workers in a row. Are they short of memory?") from None
+        except ImportError as error:
+            raise worker.mismatch("that joined last", error, versions.STAMP) from None
         self._pending.discard(future)
         if isinstance(answer, RulewrightError):
             raise answer
@@ -128,6 +164,7 @@ class Cluster:
         return played
 
     def slices(self, cut: Callable[[int, int], list[tuple[int, Task]]], games: int) -> Iterator[Played]:
+        @_while_connected()
         def play(first: int, end: int) -> Played:
             pieces = cut(first, end)
             return self._result(self._submit(pieces[0][1].case, pieces))
@@ -138,5 +175,6 @@ class Cluster:
         return in_slices(play, 0, games, at_once, seconds=_SLICE_SECONDS, smallest=smallest)
 
     def close(self) -> None:
-        for future in [*self._pending, self._parcel]:
-            future.release()
+        self._closed.set()
+        self._cancel()
+        self._parcel.release()

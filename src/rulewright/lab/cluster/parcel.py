@@ -13,7 +13,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from rulewright.compiler import cache
@@ -29,7 +29,7 @@ MOST_BYTES = 64 << 20
 @dataclass(frozen=True)
 class Parcel:
     request: Request
-    """Each Path in it is relative to where the files are unpacked."""
+    """Each path in it is relative to where the files are unpacked."""
     files: dict[str, bytes]
     folders: list[str]
     """Where each numbered folder is on the designer's machine."""
@@ -40,14 +40,14 @@ class Parcel:
     def of(cls, stage: Stage) -> Parcel:
         variant, folders, files = stage.variant, list[Path](), dict[str, Path]()
 
-        def packed(given: Any) -> Path:
+        def packed(given: Any) -> Any:
             if not isinstance(given, str | Path):
                 name = getattr(given, "__name__", given)
                 raise InputError(f"{name} cannot be sent to a cluster. Put it in a file, and give the file's path.")
             file = Path(str(given).strip()).resolve()
             folders.extend({file.parent} - set(folders))
-            place = Path(str(folders.index(file.parent)))
-            files.update({(place / each.relative_to(file.parent)).as_posix(): each for each in _needed_by(file)})
+            place = PurePosixPath(str(folders.index(file.parent)))
+            files.update({f"{place}/{each.relative_to(file.parent).as_posix()}": each for each in _needed_by(file)})
             return place / file.name
 
         is_installed = variant.name in registered_games()
@@ -85,7 +85,7 @@ class Parcel:
             shutil.rmtree(draft, ignore_errors=True)
 
         def placed(part: Any) -> Any:
-            return root / part if isinstance(part, Path) else part
+            return root / part if isinstance(part, PurePosixPath) else part
 
         sent = self.request
         players, include = [placed(each) for each in split_players(sent.players)], tuple(map(placed, sent.include))
