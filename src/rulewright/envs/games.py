@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import operator
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NoReturn, TypedDict, Unpack
 
@@ -30,9 +33,10 @@ from rulewright.runner.table import Table
 MOST_SLOTS = 1 << 20
 LARGEST_OUTPUT = 1 << 31
 """Bytes of observations and masks for one step."""
+RENDER_MODES = ["ansi", "human"]
 _LARGEST_PACKED_BOT = 256
 _ROOM_TO_GROW = 32
-_FEWEST_FOR_A_THREAD = 1024
+_FEWEST_FOR_A_THREAD, _SHARES_FOR_A_THREAD = 1024, 4
 
 
 class Options(TypedDict, total=False):
@@ -121,16 +125,13 @@ class Games:
         kinds = Buffer("q"), Buffer("q"), self.observer.buffer, Buffer("B"), Buffer("d"), Buffer("i")
         routine = table.routine(s.advance, plan, *kinds, *[int] * 5)
         buffers = self.records, self.observer.table, self.sights, self.masks.view(np.uint8), self.payoffs, self._log
-
-        def bound(thread: int, start: int, end: int, hosted_only: bool) -> Callable[[], None]:
-            first = thread * table.stride * packs
-            return routine.bind(self._cells[first:], *buffers, store - first, near, start, end, hosted_only)
-
-        ends = [self.slots * thread // threads for thread in range(threads + 1)]
-        self._calls = [bound(thread, ends[thread], ends[thread + 1], False) for thread in range(threads)]
-        self._resume = bound(0, 0, self.slots, True)
+        firsts = [thread * table.stride * packs for thread in range(threads)]
+        self._calls = [routine.bind(self._cells[first:], *buffers, store - first, near) for first in firsts]
         self._pool = ThreadPoolExecutor(threads - 1) if threads > 1 else None
-        self._play: Callable[[], None] = self._play_in_full if self._pool or self._hosts else self._calls[0]
+        ends = np.linspace(0, self.slots, _SHARES_FOR_A_THREAD * threads + 1 if self._pool else 2, dtype=int)
+        self._shares = list(pairwise(ends.tolist()))
+        alone = routine.bind(self._cells, *buffers, store, near, 0, self.slots, False)
+        self._play: Callable[[], None] = self._play_in_full if self._pool or self._hosts else alone
 
     # Playing
 
@@ -152,12 +153,14 @@ class Games:
 
     def _play_in_full(self) -> None:
         begun = np.flatnonzero(self.records[:, s.STATUS] == s.ENDED).tolist() if self._hosts else []
-        others = [self._pool.submit(call) for call in self._calls[1:]] if self._pool else []
+        shares = deque(self._shares)
+        others = [self._pool.submit(_work, call, shares.pop) for call in self._calls[1:]] if self._pool else []
         try:
-            self._calls[0]()
+            _work(self._calls[0], shares.popleft)
         finally:
             for other in others:
-                other.result()
+                if not other.cancel():  # A thread that is slow to wake is not waited for.
+                    other.result()
         if self._hosts:
             try:
                 self._ask_hosts(begun)
@@ -175,7 +178,7 @@ class Games:
                     if self._view(slot).decides(seat):
                         self._ask(host, slot, seat)
             moved = np.flatnonzero(self.records[:, s.STATUS] == s.HOSTED)
-            self._resume()
+            self._calls[0](0, self.slots, True)
 
     def _ask(self, host: Host, slot: int, seat: int) -> None:
         game = self._view(slot)
@@ -259,7 +262,10 @@ class Games:
             self._pool.shutdown()
 
 
-RENDER_MODES = ["ansi", "human"]
+def _work(call: Callable[..., None], next_share: Callable[[], tuple[int, int]]) -> None:
+    with suppress(IndexError):
+        while True:
+            call(*next_share(), False)
 
 
 def checked_render_mode(mode: str | None) -> str | None:
