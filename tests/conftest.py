@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 
@@ -8,6 +9,12 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Finds a program that pip cannot install, or skips the test. `.ci/run` installs them all."""
+    return lambda name: shutil.which(name) or pytest.skip(f"{name} is not installed")
 
 
 class Finished:

@@ -21,6 +21,7 @@ from rulewright.runner.match import Match
 from rulewright.runner.players import Player
 from rulewright.runner.table import Table
 
+RUNTIMES = {"java": "javac", "javascript": "node"}
 EXAMPLES = Path(__file__).parents[2] / "examples" / "bots"
 CODEFEST = Variant("codefest")
 SPEAKER = """
@@ -66,7 +67,8 @@ def heard(contest, name):
         ),
     ],
 )
-def test_a_starter_prints_safely_reports_its_errors_and_forgets_each_pairing(contest, language, file, edits):
+def test_a_starter_prints_safely_reports_its_errors_and_forgets_each_pairing(contest, program, language, file, edits):
+    program(RUNTIMES[language])
     source = Path(shutil.copytree(EXAMPLES / language, contest.folder / "faulty"), file)
     for before, after in edits.items():
         source.write_text(source.read_text().replace(before, after))
@@ -82,7 +84,9 @@ def test_a_starter_prints_safely_reports_its_errors_and_forgets_each_pairing(con
 
 
 @pytest.mark.parametrize("example", ["java", "javascript", "historian", "copycat.py"])
-def test_each_example_is_accepted_repeats_and_beats_blocker(example):
+def test_each_example_is_accepted_repeats_and_beats_blocker(example, program):
+    if example in RUNTIMES:
+        program(RUNTIMES[example])
     result = check("codefest", EXAMPLES / example, games=4, seed=1)
 
     assert result.confined and result.accepted and result.repeats, result.problems

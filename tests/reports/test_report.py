@@ -1,5 +1,4 @@
 import shlex
-import shutil
 from collections import Counter
 from dataclasses import asdict
 
@@ -182,11 +181,11 @@ def test_one_game_with_nothing_in_it_still_makes_a_page(faire, values):
     assert "Games worth watching" in rulewright.report(faire, set=values, games=1, seed=1).html()
 
 
-def test_the_page_opens_offline_fits_a_phone_and_keeps_text_as_text(encounter, tilted, tmp_path):
+def test_the_page_opens_offline_fits_a_phone_and_keeps_text_as_text(encounter, tilted, tmp_path, program):
     encounter.save(tmp_path / "encounter.html")
     (tmp_path / "notebook.html").write_text(f"<meta charset=utf-8>{tilted._repr_html_()}", encoding="utf-8")
     with sync_playwright() as playwright:
-        page, asked = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(offline=True), []
+        page, asked = playwright.chromium.launch(executable_path=program("chromium")).new_page(offline=True), []
         page.on("request", lambda request: asked.append(request.url))
         page.goto((tmp_path / "encounter.html").as_uri())
         page.locator("summary", has_text="rules").click()

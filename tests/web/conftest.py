@@ -1,6 +1,5 @@
 import http.client
 import json
-import shutil
 from pathlib import Path
 
 import pytest
@@ -59,10 +58,10 @@ def api(riddle):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser(program):
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield playwright.chromium.launch(executable_path=program("chromium"))
 
 
 @pytest.fixture
