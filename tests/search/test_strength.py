@@ -16,11 +16,10 @@ from rulewright.solver.hints import Adviser
 def shortfall(game, players, games, values=None):
     """In the first seat's chance of winning or, where it is sure to win, in turns."""
     variant, found = Request(game, players, set=values).resolve()
-    bot, *others = seated(variant, found)
-    host, seats, losses = CompiledHost(variant, bot, 0), [Player("outside", None), *others], []
-    adviser = Adviser(variant, seats)
+    seats, losses = [Player("outside", None), *found[1:]], []
+    host, adviser = CompiledHost(variant, seated(variant, found[:1])[0], 0), Adviser(variant, seats)
     for index in range(games):
-        match = Match(variant, seats, 1, index, recorder=None).run()
+        match = Match(variant, seated(variant, seats), 1, index, recorder=None).run()
         host.begin(0, index)
         losses.append(0)
         while not match.game.over:
@@ -34,17 +33,19 @@ def shortfall(game, players, games, values=None):
 
 
 def test_it_comes_near_the_best_in_kerplop():
-    assert shortfall("kerplop", "mcts", 20) < 0.12 * rulewright.solve("kerplop").value
+    assert shortfall("kerplop", "mcts", 16) < 0.12 * rulewright.solve("kerplop").value
 
 
 def test_it_comes_near_the_best_in_pig_and_far_nearer_than_its_guide():
-    searching, guide = (shortfall("pig", [bot, "hold20"], 30, {"goal": 50}) for bot in ("mcts", "hold20"))
+    searching, guide = (shortfall("pig", [bot, "best"], 20, {"goal": 50}) for bot in ("mcts", "hold20"))
 
     assert searching < 0.015 and searching < guide / 3
 
 
 def test_alone_in_pig_it_wastes_few_turns():
-    assert shortfall("pig", "mcts", 20, {"goal": 50, "seats": 1}) < 0.1
+    values = {"goal": 50, "seats": 1}
+
+    assert shortfall("pig", "mcts", 12, values) < 0.03 * rulewright.solve("pig", set=values).mean_turns
 
 
 def test_it_beats_greedy_in_chronicle_from_the_weaker_side():

@@ -29,14 +29,16 @@ MOST_ARMS, WIDEST_NODE, DEEPEST_PATH = 1_024, 256, 128
 EFFORT, FEWEST_SIMULATIONS, MOST_SIMULATIONS = 250_000, 300, 20_000
 """Unless told, it runs EFFORT over the state's cells: a small state is quick to play out, and the clock has no say."""
 PATIENCE = 16
-"""With a guide: the visits before a node is opened, and the unit in which they let other actions in."""
-CAUTION = 2.5
+"""The visits before a node is opened. With a guide, also the unit in which they let other actions in."""
+CAUTION = 0.5
 """Standard errors by which an action must lead before its value stands for its node's."""
+SELDOM = 8
+"""A node's value is worked out afresh once in so many visits. That is most of a step's cost."""
 LONE_GROWTH = 8
 """New nodes that a simulation may open in a game of one seat, where a win may lie far down one narrow path."""
-LONE_DISCOUNT, DISCOUNT, STEP_DISCOUNT = 0.995, 0.9995, 0.99995
-"""For a turn alone, a turn in company, and a step within one. A win is worth more for coming soon,
-or a bot that is sure of it would never get there."""
+LONE_IMPATIENCE, IMPATIENCE, STEP_IMPATIENCE = 0.005, 0.0005, 0.00005
+"""What a result loses by a turn alone, a turn in company, and a step within one. Without it, a bot that is sure
+of winning would never get there."""
 
 
 class Mcts(Rehearsing):
@@ -119,6 +121,8 @@ class Mcts(Rehearsing):
                 for arm in range(alive):
                     self._simulate(view, root, arms[arm], derive(key, attempt))
             done, budget = done + share, budget - share * alive
+            if self._is_open(view):
+                graph.appraise(root, self._own_seat)
             self._rank(alive)
             alive = (alive + 1) // 2
         return arms[0]
@@ -160,11 +164,11 @@ class Mcts(Rehearsing):
     def _simulate(self, view: Game[Any], root: int, first_edge: int, luck: int) -> None:
         """Once the graph is full, further simulations are left out."""
         graph, path = self._graph, self._path
-        if graph.fullness() >= 1:
+        if graph.is_full():
             return
         self._imagine(view, luck)
         depth, node, began = 0, root, view.turns
-        growth = LONE_GROWTH if view.seats == 1 and not self._is_guided() else 0
+        growth = LONE_GROWTH if self._is_feeling_its_way() else 0
         while not view.over:
             seat, at_root = view.seat, depth < (view.seats if view.simultaneous else 1)
             node = root if at_root and seat == self._own_seat else graph.node_for(self._key(view))
@@ -177,7 +181,7 @@ class Mcts(Rehearsing):
                     self._open(view, node, WIDEST_NODE)
             if graph.width[node] == 0 or depth == DEEPEST_PATH:
                 break
-            edge = first_edge if depth == 0 and first_edge >= 0 else self._select(node)
+            edge = first_edge if depth == 0 and first_edge >= 0 else self._select(view, node)
             action = self._action(view, graph.entry[edge])
             if view.catalogue.hides and not view.allows(action):
                 break
@@ -191,7 +195,11 @@ class Mcts(Rehearsing):
         self._learn(view, depth, self._ending() if ended else node)
 
     def _is_ripe(self, node: int) -> bool:
-        return self._graph.visits[node] > (PATIENCE if self._is_guided() else 1)
+        return self._graph.visits[node] > (1 if self._is_feeling_its_way() else PATIENCE)
+
+    def _is_feeling_its_way(self) -> bool:
+        """Alone and with no guide, play-outs say little, and the graph must do the work."""
+        return self._graph.seats == 1 and not self._is_guided()
 
     def _ending(self) -> int:
         """Finished games with the same results are one node."""
@@ -214,11 +222,12 @@ class Mcts(Rehearsing):
             if graph.width[node] < most and not (self._is_guided() and view.action_at(entry) == advised):
                 graph.add_edge(node, entry)
 
-    def _select(self, node: int) -> int:
+    def _select(self, view: Game[Any], node: int) -> int:
         graph, width, scale = self._graph, self._graph.width[node], 1.0
         if self._is_guided():
-            # Other actions come in late, and so need more of a push to catch up with the guide's.
-            width, scale = min(width, 1 + int(math.sqrt(graph.visits[node] / PATIENCE))), 2.0
+            # Other actions come in late, and need a push. It costs least where poor tries are not averaged in.
+            width = min(width, 1 + int(math.sqrt(graph.visits[node] / PATIENCE)))
+            scale = 5.0 if self._is_open(view) else 2.0
         if graph.seats == 1 and graph.value[node] > 0:
             scale *= graph.value[node]  # Small chances must be told apart as well as large ones.
         return graph.select(node, width, scale * self.exploration / 100)
@@ -234,7 +243,7 @@ class Mcts(Rehearsing):
             if not view.options:
                 break  # Only a world that was imagined wrongly gets here.
             self._play(view, view.action_at(view.dice.choice(view.options)))
-        discount = _discount(view) ** (view.turns - turns)
+        discount = (1 - _impatience(view)) ** (view.turns - turns)
         for seat in range(view.seats):
             result = view.payoff(seat) if view.over else view.estimate_payoff(seat)
             if view.seats == 1:
@@ -249,21 +258,22 @@ class Mcts(Rehearsing):
         self._count, self._total, self._squares = self._count + 1, self._total + own, self._squares + own * own
         if self._is_open(view):
             graph.add_playout(node, self._results)
-        caution = 0.0 if view.seats == 1 and not self._is_guided() else CAUTION * self._spread()
+        eager = self._is_feeling_its_way()
         for at in range(4 * depth - 4, -1, -4):
             parent, edge, seat = path[at], path[at + 1], path[at + 2]
-            discount = _discount(view) if path[at + 3] else STEP_DISCOUNT
+            discount = 1 - (_impatience(view) if path[at + 3] else STEP_IMPATIENCE)
             if self._is_open(view):
                 graph.link(edge, node, discount)
-                graph.revalue(parent, seat, caution)
+                if eager or graph.visits[parent] % SELDOM == 0:
+                    graph.revalue(parent, seat, 0.0 if eager else CAUTION * self._spread())
                 node = parent
             else:
                 worth *= discount
                 graph.mean[edge] += (worth * self._results[seat] - graph.mean[edge]) / graph.tries[edge]
 
 
-def _discount(view: Game[Any]) -> float:
-    return LONE_DISCOUNT if view.seats == 1 else DISCOUNT
+def _impatience(view: Game[Any]) -> float:
+    return LONE_IMPATIENCE if view.seats == 1 else IMPATIENCE
 
 
 @cache

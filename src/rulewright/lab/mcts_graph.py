@@ -10,8 +10,10 @@ import math
 from rulewright.engine.sequences import Array
 from rulewright.engine.state import Plain, size
 
-MOST_NODES, MOST_EDGES, MOST_LINKS, MOST_VALUES = 1 << 17, 1 << 19, 1 << 19, 1 << 18
-_SLOTS = 2 * MOST_NODES
+MOST_NODES, MOST_EDGES, MOST_LINKS, MOST_VALUES = 130_008, 520_024, 520_040, 260_056
+"""No powers of two, or the arrays' items would all compete for the same lines of the processor's cache."""
+_SLOTS = 1 << 18
+_LN_2 = math.log(2)
 _SPARE = 2_048
 """More than one simulation can add of anything but edges."""
 
@@ -50,17 +52,14 @@ class Graph(Plain):
         self.generation += 1
         self.seats, self.nodes, self.edges, self.links = seats, 0, 0, 1
 
-    def fullness(self) -> float:
-        """1 or more when another simulation might not fit."""
-        return max(
-            (self.nodes + _SPARE) / MOST_NODES,
-            (self.nodes + _SPARE) * self.seats / MOST_VALUES,
-            (self.links + _SPARE) / MOST_LINKS,
-        )
+    def is_full(self, spare: int = _SPARE) -> bool:
+        """Whether another simulation might not fit."""
+        nodes = self.nodes + spare
+        return nodes > MOST_NODES or nodes * self.seats > MOST_VALUES or self.links + spare > MOST_LINKS
 
     def has_room(self, edges: int) -> bool:
         """For opening a node. The last of the room is kept for new ways that chance may fall in open ones."""
-        return self.edges + edges <= MOST_EDGES and self.fullness() < 0.8
+        return self.edges + edges <= MOST_EDGES and not self.is_full(4 * _SPARE)
 
     def node_for(self, key: int) -> int:
         slot, ours = key & (_SLOTS - 1), self.generation * MOST_NODES
@@ -100,7 +99,9 @@ class Graph(Plain):
     def select(self, node: int, width: int, exploration: float) -> int:
         """The edge with the highest upper confidence bound, among the node's first `width`."""
         first, best, best_bound = self.first_edge[node], 0, -1e300
-        reach = exploration * math.sqrt(math.log(self.visits[node]))
+        if width == 1:
+            return first
+        reach = exploration * math.sqrt(_LN_2 * (self.visits[node].bit_length() - 0.5))  # Near enough to its logarithm.
         for edge in range(first, first + width):
             if self.tries[edge] == 0:
                 return edge
@@ -117,15 +118,21 @@ class Graph(Plain):
             if self.width[node] == 0:
                 self.value[at] = self.playout_total[at] / self.playouts[node]
 
+    def appraise(self, node: int, chooser: int) -> None:
+        """Brings the means of a node's edges up to date."""
+        for edge in range(self.first_edge[node], self.first_edge[node] + self.width[node]):
+            if self.first_link[edge]:
+                self.mean[edge] = self._expected(edge, chooser)
+
     def revalue(self, node: int, chooser: int, caution: float) -> None:
         """Works a node's value out afresh from its children's, so that what is learnt by one path helps all.
 
         It is that of the best edge, where `caution` counts against those that have been tried little.
         """
+        self.appraise(node, chooser)
         first, best, best_bound = self.first_edge[node], 0, -math.inf
         for edge in range(first, first + self.width[node]):
             if self.first_link[edge]:
-                self.mean[edge] = self._expected(edge, chooser)
                 bound = self.mean[edge] - caution / math.sqrt(self.tries[edge])
                 if bound > best_bound:
                     best, best_bound = edge, bound
