@@ -148,3 +148,10 @@ def test_the_command_refuses_bad_options(cli, words):
     done = cli("solve", "pig", *words)
     assert (done.status, done.out) == (2, "")
     assert "Traceback" not in done.err
+
+
+def test_a_hint_does_not_keep_a_player_waiting_for_a_large_game(monkeypatch):
+    monkeypatch.setattr("rulewright.solver.hints.HINT_SECONDS", 0)
+    match, adviser = match_of("codefest", "human,brute", set={"hp": 20})
+    adviser.open_hands = True
+    assert "too large" in adviser.advise(match.game, 0)[0].words

@@ -18,7 +18,7 @@ from rulewright.runner.players import Player
 from rulewright.runner.seats import Seat, begin_bot, decide
 
 
-def _try_out(game: Game[Any], seat: Seat) -> None:
+def try_out(game: Game[Any], seat: Seat) -> None:
     begin_bot(game, seat, 0)
     decide(game, seat)
 
@@ -37,7 +37,7 @@ class Table:
                 try:
                     seat = Seat(number, player.bot, 1 << 32, variant.catalogue.size, player.bot.observes)
                     bot_layout(player.bot)
-                    Routine(variant.catalogue, _try_out, seat, mode=mode)
+                    Routine(variant.catalogue, try_out, seat, mode=mode)
                 except DefinitionError as error:
                     if player.ships and player.bot.always_compiled:
                         raise  # As Python it would take days.

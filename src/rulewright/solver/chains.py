@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rulewright.solver.components import Components, components, havens
-from rulewright.solver.graph import ENDINGS, ROUNDING, START, Graph, endings, every_choice, merging, with_payoffs
+from rulewright.solver.graph import ENDINGS, ROUNDING, START, Graph, endings, every_choice, with_payoffs
 from rulewright.solver.kernels import Floats
+from rulewright.solver.reductions import merging
 from rulewright.solver.sweeps import Task
 from rulewright.solver.values import NO_REWARDS, Care, gains_of, largest_ratio, settle, shortfall
 

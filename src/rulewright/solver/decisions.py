@@ -21,11 +21,11 @@ from rulewright.solver.graph import (
     count_states,
     endings,
     every_choice,
-    merging,
     owners,
     with_payoffs,
 )
 from rulewright.solver.kernels import Flags, Floats, Ints
+from rulewright.solver.reductions import merging
 from rulewright.solver.sweeps import Task
 from rulewright.solver.values import NO_REWARDS, Care, gains_of, settle, shortfall
 

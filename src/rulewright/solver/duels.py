@@ -10,8 +10,9 @@ import numpy as np
 
 from rulewright.solver.components import components
 from rulewright.solver.decisions import most_obtainable
-from rulewright.solver.graph import Graph, Policy, every_choice, following, owners, with_payoffs
+from rulewright.solver.graph import Graph, Policy, every_choice, owners, with_payoffs
 from rulewright.solver.kernels import Flags, Floats
+from rulewright.solver.reductions import following
 from rulewright.solver.sweeps import Task
 from rulewright.solver.values import NO_REWARDS, Care, settle
 

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from rulewright.compiler.routine import preparing_seconds
 from rulewright.engine.game import Game
 from rulewright.engine.variant import Variant
 from rulewright.runner.players import Player, find_player, seated
@@ -15,14 +18,17 @@ from rulewright.runner.table import CompiledHost
 from rulewright.solver.best import Best
 from rulewright.solver.chains import from_everywhere
 from rulewright.solver.charts import share_of
-from rulewright.solver.graph import Graph, following
+from rulewright.solver.graph import Graph
 from rulewright.solver.kernels import Floats, Ints
 from rulewright.solver.oracle import Oracle, Region, oracle_for
-from rulewright.solver.refusals import HiddenError, UnsolvableError
+from rulewright.solver.progress import on_solve
+from rulewright.solver.reductions import following
+from rulewright.solver.refusals import HiddenError, TooLargeError, UnsolvableError
 from rulewright.solver.store import chosen_memory
 from rulewright.solver.values import Care
 
-HINT_GIGABYTES = 2.0
+HINT_GIGABYTES, HINT_SECONDS = 2.0, 20.0
+_WHY_NOT: dict[type, str] = {HiddenError: "part of the game is hidden", TooLargeError: "the game is too large"}
 
 
 @dataclass(frozen=True)
@@ -56,7 +62,8 @@ class Adviser:
         view.seat = seat
         try:
             if self._refusal is None:
-                return self._exactly(view, seat)
+                with _impatiently():
+                    return self._exactly(view, seat)
         except UnsolvableError as refusal:
             self._refusal = refusal
         return [self._by_search(self.variant.copy_of(game, seat), seat)]
@@ -103,9 +110,27 @@ class Adviser:
             self._searchers[seat] = CompiledHost(self.variant, searching[seat], seat)
         self._searchers[seat].begin(0, view.turns)
         cells = self._searchers[seat].choose([0], [view])
-        why = "part of the game is hidden" if isinstance(self._refusal, HiddenError) else "the game cannot be solved"
+        why = _WHY_NOT.get(type(self._refusal), "the game cannot be solved")
         action = self.variant.catalogue.action.assemble(view._world, cells.tolist())
         return Advice(action, f"a search's pick; no exact chance, as {why}", None)
+
+
+@contextmanager
+def _impatiently() -> Iterator[None]:
+    """Someone is waiting, so exploring is given up after a while. Compiling does not count."""
+    outer, began = on_solve.get(), time.perf_counter() - preparing_seconds()
+
+    def watch(stage: str, done: int, total: int | None) -> None:
+        if total is None and time.perf_counter() - preparing_seconds() - began > HINT_SECONDS:
+            raise TooLargeError("The game is too large to solve while a player waits.")
+        if outer is not None:
+            outer(stage, done, total)
+
+    token = on_solve.set(watch)
+    try:
+        yield
+    finally:
+        on_solve.reset(token)
 
 
 def _mean(graph: Graph, choices: Ints, shares: Sequence[float], values: Floats) -> float:

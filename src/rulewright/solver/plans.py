@@ -14,9 +14,10 @@ from rulewright.runner.players import Player
 from rulewright.solver.chains import Forecast, forecast
 from rulewright.solver.decisions import best_play
 from rulewright.solver.duels import equilibrium
-from rulewright.solver.graph import ENDINGS, Graph, Policy, following
+from rulewright.solver.graph import ENDINGS, Graph, Policy
 from rulewright.solver.kernels import Floats
 from rulewright.solver.progress import Progress, on_solve
+from rulewright.solver.reductions import following
 from rulewright.solver.refusals import HiddenError, TooLargeError, UnsolvableError
 from rulewright.solver.space import Atlas, Explorer
 from rulewright.solver.values import FINEST, Care

@@ -20,6 +20,8 @@ from rulewright.solver.kernels import Ints
 from rulewright.solver.keys import decode, encode
 
 DEEPEST = 128
+_LIVES = 8
+"""A step that ends the game is tried again, as it is long games that reach the far corners."""
 _BUDGETS = 8_000, 32_000, 128_000, 512_000
 """Decisions to play before each look at the estimate."""
 
@@ -29,22 +31,10 @@ def wander(game: Game[Any], plan: Plan, counts: Ints, desk: Desk, luck: int) -> 
     for done in range(DEEPEST):
         if list_picks(game, plan, counts, desk, done == 0) != GOING:
             return done
-        combinations = 1
-        for role in plan.roles:
-            combinations *= counts[PICKS + role.seat.number]
-        luck = derive(luck, 0)
-        combination, settled, draws = multiply_high(luck, combinations), 0, game.odometer._draws
-        game.odometer.reset()
-        again = True
-        while again:
-            step(game, plan, counts, desk, done == 0, combination)
-            again = False
-            while settled < len(draws) and not again:
-                luck, draw = derive(luck, 0), draws[settled]
-                face, settled = multiply_high(luck, draw.total), settled + 1
-                if face >= draw.end:
-                    draw.value, game.odometer._next, again = face, 0, True
-                    draws.truncate(settled)
+        for _ in range(_LIVES):
+            luck = _step_at_random(game, plan, counts, desk, done == 0, luck)
+            if not game.over:
+                break
         if game.over:
             return done
         length, digest = encode(game, plan.spans, desk.first, desk.key), 0
@@ -53,6 +43,25 @@ def wander(game: Game[Any], plan: Plan, counts: Ints, desk: Desk, luck: int) -> 
             digest = derive(digest, desk.key[place])
         desk.trail[done] = digest
     return DEEPEST
+
+
+def _step_at_random(game: Game[Any], plan: Plan, counts: Ints, desk: Desk, starting: bool, luck: int) -> int:
+    """The odometer learns of each die only as it is rolled, so the step is played again after each is set."""
+    combinations, luck = 1, derive(luck, 0)
+    for role in plan.roles:
+        combinations *= counts[PICKS + role.seat.number]
+    combination, settled, draws, again = multiply_high(luck, combinations), 0, game.odometer._draws, True
+    game.odometer.reset()
+    while again:
+        step(game, plan, counts, desk, starting, combination)
+        again = False
+        while settled < len(draws) and not again:
+            luck, draw = derive(luck, 0), draws[settled]
+            face, settled = multiply_high(luck, draw.total), settled + 1
+            if face >= draw.end:
+                draw.value, game.odometer._next, again = face, 0, True
+                draws.truncate(settled)
+    return luck
 
 
 def has_more_states(limit: float, walk: Callable[[int], Ints]) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cache, partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -19,8 +19,8 @@ from rulewright.engine.layout import Span, layout
 from rulewright.engine.variant import Variant
 from rulewright.engine.world import allocate
 from rulewright.runner.players import Player
-from rulewright.runner.seats import Seat, begin_bot, decide
-from rulewright.runner.table import Table
+from rulewright.runner.seats import Seat
+from rulewright.runner.table import Table, try_out
 from rulewright.runner.workers import in_slices
 from rulewright.solver import expanding as x
 from rulewright.solver.graph import ENDINGS, START, Graph
@@ -65,12 +65,7 @@ def _index_positions(game: Game[Any], spans: Spans, first: Ints, key: Ints, old:
     return True
 
 
-def _try_out(game: Game[Any], seat: Seat) -> None:
-    begin_bot(game, seat, 0)
-    decide(game, seat)
-
-
-@cache
+@lru_cache(maxsize=64)
 def _routine(catalogue: Catalogue, function: Callable[..., Any], *parameters: Any) -> Routine:
     """Kept, as a sweep solves the same classes again and again."""
     return Routine(catalogue, function, *parameters, mode=ENUMERATED)
@@ -106,7 +101,7 @@ class Explorer:
 
     def _check_reading(self, seat: Seat) -> None:
         if seat.bot is not None:
-            reads = _routine(self.variant.catalogue, _try_out, seat).fields_read()
+            reads = _routine(self.variant.catalogue, try_out, seat).fields_read()
             for name in history_read(reads, self.variant.game_class, seat.bot):
                 if not (name == "turns" and self.counts_turns):
                     raise BotRefusedError.of(self.players[seat.number].name, seat.number, reads_history(name))
@@ -168,12 +163,8 @@ class Explorer:
         return work() if self.bots else next(in_slices(lambda first, end: work(), 0, 1, 1))
 
     def explore(self) -> Space:
-        counts, sampled, stuck_at, told = (
-            self.store.counts,
-            bool(self.bots) or self.store.counts[x.CURRENT] != START,
-            -1,
-            0,
-        )
+        counts, stuck_at, asked = self.store.counts, -1, 0
+        may_sample = not self.bots and counts[x.CURRENT] == START
         while True:
             try:
                 status = self._run(partial(self._call, _EFFORT, 0))
@@ -183,7 +174,7 @@ class Explorer:
                 self._explain_fault()
             if status == x.ASKING:
                 self._ask_python_bots()
-                if (told := told + 1) % 1_000:
+                if (asked := asked + 1) % 1_000:
                     continue
             elif status == x.FULL:
                 self.store = grown(self.store, len(self.desk.key), stuck_at == counts[x.EXPANDED])
@@ -196,9 +187,9 @@ class Explorer:
             self.report(int(counts[x.STATES]) - ENDINGS)
             if status == x.EXPLORED:
                 return self._finish()
-            if not sampled and counts[x.STATES] > _SAMPLE_AT and counts[x.CURRENT] != START:
+            if may_sample and counts[x.STATES] > _SAMPLE_AT and counts[x.CURRENT] != START:
                 self._run(self._sample)
-                sampled = True
+                may_sample = False
 
     def _ask_python_bots(self) -> None:
         counts, desk, width = self.store.counts, self.desk, 1 + self.variant.catalogue.action.size
