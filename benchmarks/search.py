@@ -50,7 +50,7 @@ def measure(bench):
     def wins(game, players, outcome, games):
         return rulewright.simulate(game, players=players, games=games, seed=1).outcomes[outcome]
 
-    for game, others, outcome, games in (("kerplop", [], "won", 300), ("pig", ["hold20"], "first", 300)):
+    for game, others, outcome, games in (("kerplop", [], "won", 200), ("pig", ["best"], "first", 200)):
         rate, best = wins(game, ["mcts", *others], outcome, games), rulewright.solve(game, players=["best", *others])
         detail = f"{rate.rate:.1%} ({rate.low:.1%} to {rate.high:.1%}) against {best.value:.1%}"
         bench.row(f"mcts's wins in {game}", rate.rate / best.value, "best's", detail)

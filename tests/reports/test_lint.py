@@ -44,7 +44,7 @@ def test_a_sound_game_has_no_findings(faire, seed):
 
 
 def test_the_door_s_105_is_found_with_its_line(cli, line_of):
-    (finding,) = cli("lint", "kerplop", "--json", "--seed", 1).json["findings"]
+    finding = cli("lint", "kerplop", "--json", "--seed", 1).json["findings"][0]
 
     assert finding["code"] == "percentages"
     assert "Door's odds total 105%" in finding["message"]
@@ -53,9 +53,8 @@ def test_the_door_s_105_is_found_with_its_line(cli, line_of):
 
 
 def test_odds_are_judged_at_their_present_values():
-    assert rulewright.lint("kerplop", set={"door.hit": 50}, seed=1).findings == []
     found = rulewright.lint("kerplop", set={"door.hit": 50, "room.none": 50}, seed=1).findings
-    assert [each.summary[:21] for each in found] == ["Room's odds total 95%"]
+    assert [each.summary[:21] for each in found if each.code == "percentages"] == ["Room's odds total 95%"]
 
 
 def test_written_odds_are_found_though_no_game_reaches_them(only, line_of):
@@ -87,6 +86,14 @@ def test_a_rule_that_listens_for_nothing_never_acts(tmp_path, faire):
 
     assert finding.code == "never-acts"
     assert finding.summary.startswith("Mud") and finding.summary.endswith("It was never called.")
+
+
+def test_a_piece_that_nobody_reaches_never_acts_and_scenery_is_not_expected_to():
+    setup = {"levels": [{"layout": "___W___R_KKK_D", "start": 0}]}
+
+    found = rulewright.lint("kerplop", setup=setup, set={"door.hit": 50}, seed=1).findings
+
+    assert [(each.code, each.summary.split()[0]) for each in found] == [("never-acts", "Door")]
 
 
 def test_an_ability_that_is_never_chosen_is_told_from_one_that_always_fails(only, line_of):

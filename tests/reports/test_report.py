@@ -103,7 +103,7 @@ def test_a_value_that_breaks_the_game_is_no_lever(faire):
 def test_a_fair_game_is_given_no_causes(faire):
     made = rulewright.report(faire, trials=0, seed=1)
 
-    assert (made.verdict, made.causes) == ("The seats are evenly matched.", [])
+    assert (made.verdict, made.causes) == ("The seats are close to even.", [])
 
 
 def test_a_lopsided_encounter_is_traced_to_its_parameter_and_ability(encounter):

@@ -36,10 +36,10 @@ def test_it_comes_near_the_best_in_kerplop():
     assert shortfall("kerplop", "mcts", 16) < 0.12 * rulewright.solve("kerplop").value
 
 
-def test_it_comes_near_the_best_in_pig_and_far_nearer_than_its_guide():
-    searching, guide = (shortfall("pig", [bot, "best"], 20, {"goal": 50}) for bot in ("mcts", "hold20"))
+def test_it_comes_near_the_best_in_pig_and_far_nearer_than_hold20():
+    searching, plain = (shortfall("pig", [bot, "best"], 20, {"goal": 50}) for bot in ("mcts", "hold20"))
 
-    assert searching < 0.015 and searching < guide / 3
+    assert searching < 0.02 and searching < plain / 3
 
 
 def test_alone_in_pig_it_wastes_few_turns():

@@ -1,4 +1,4 @@
-"""Pig's rules, and the classic way to play it."""
+"""Pig's rules, and two well-known ways to play it."""
 
 from enum import Enum
 
@@ -37,8 +37,24 @@ class Pig(Game[Choice]):
 class Hold20(Bot[Pig, Choice]):
     """Holds once the pot reaches {enough}."""
 
-    guides_search = True
     enough = Param(20, least=1)
 
     def choose(self, view: Pig) -> Choice:
         return Choice.HOLD if view.pot >= self.enough else Choice.ROLL
+
+
+class Racer(Bot[Pig, Choice]):
+    """Holds at {enough}, plus 1 for each {pace} that it trails by. Once anyone needs only {sprint}, it never holds."""
+
+    guides_search = True
+    enough, pace, sprint = Param(21, least=1), Param(8, least=1), Param(29)
+
+    def choose(self, view: Pig) -> Choice:
+        own = view.scores[view.seat]
+        rival = own if view.seats == 1 else 0
+        for seat in range(view.seats):
+            if seat != view.seat:
+                rival = max(rival, view.scores[seat])
+        if view.goal - max(own, rival) <= self.sprint:
+            return Choice.ROLL
+        return Choice.HOLD if view.pot >= max(1, self.enough + (rival - own) // self.pace) else Choice.ROLL

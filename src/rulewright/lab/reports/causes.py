@@ -30,16 +30,18 @@ class Cause:
     """What to run next."""
 
 
-def verdict_of(outcomes: dict[str, Rate], favourite: str, seating: Seating | None) -> str:
+def verdict_of(study: Study, outcomes: dict[str, Rate], favourite: str, seating: Seating | None) -> str:
     rate = outcomes[favourite]
     if seating is None:
         return f"The player wins {percent(rate.rate)} of games."
     if not rate.count:
         return "No seat ever wins."
     if favoured(seating.as_played):
-        return f"{favourite[0].upper()}{favourite[1:]} is favoured, and wins {percent(rate.rate)}."
+        names = dict(zip(seating.as_played, (player.name for player in study.players), strict=True))
+        player = f" ({names.get(favourite)})" * (len(set(names.values())) > 1)
+        return f"{favourite[0].upper()}{favourite[1:]}{player} is favoured, and wins {percent(rate.rate)}."
     if seating.as_played[favourite].high < 1 / len(seating.as_played) + 3 * NEGLIGIBLE:
-        return "The seats are evenly matched."
+        return "The seats are close to even."
     return "No seat is clearly ahead in this many games."
 
 
@@ -64,7 +66,7 @@ def causes_of(
         *_parameters(study, wins, levers, even),
         *_source(seat, usage),
         *_players(study, seat, seating),
-        *_sides(seat, seating),
+        *_sides(seat, seating, len(set(study.players)) == 1),
         *_lineup_choice(study, list(seating.as_played).index(seat), matchups),
     ]
 
@@ -84,7 +86,7 @@ def _players(study: Study, seat: str, seating: Seating) -> Iterator[Cause]:
             yield Cause("players", name, f"{text} of the wins.")
 
 
-def _sides(seat: str, seating: Seating) -> Iterator[Cause]:
+def _sides(seat: str, seating: Seating, same_players: bool) -> Iterator[Cause]:
     if rotated := seating.lineups_rotated:
         told = f"With the teams' lineups exchanged in turn, {seat} takes {percent(rotated[seat].rate)} of the wins"
         lead, left = (shares[seat].rate - 1 / len(rotated) for shares in (seating.with_fair_players, rotated))
@@ -97,6 +99,10 @@ def _sides(seat: str, seating: Seating) -> Iterator[Cause]:
     elif seating.players_rotated:
         share = percent(seating.players_rotated[seat].rate)
         yield Cause("seat", seat, f"Whoever sits there, {seat} takes {share} of the wins: the seat itself has an edge.")
+    elif same_players:
+        yield Cause(
+            "seat", seat, f"One bot plays every seat, so the edge is the {seat} seat's own: its turn or its setup."
+        )
 
 
 def _parameters(study: Study, wins: Rate, levers: Levers | None, even: float | None) -> Iterator[Cause]:

@@ -125,7 +125,7 @@ def _seat_advantage(study: Study, census: Census, seating: Seating | None) -> It
     share = shares[seat]
     how = "with the players taking turns in each seat" if seating.players_rotated else f"under {study.players_in_words}"
     summary = (
-        f"The seat {seat} takes {share.rate:.1%} of the wins ({share.low:.1%} to {share.high:.1%}) {how}, "
+        f"The {seat} seat takes {share.rate:.1%} of the wins ({share.low:.1%} to {share.high:.1%}) {how}, "
         f"where {1 / len(shares):.0%} would be even."
     )
     if seating.lineups_rotated:

@@ -41,7 +41,7 @@ def page_of(report: Report) -> str:
         charts=charts,
         favoured=favoured,
         lengths=lengths,
-        left_out=1 - sum(lengths.values()) / report.games,
+        left_out=report.games - sum(lengths.values()),
         panels=panels,
         per_use=amounts_per_use(report.usage, panels[0][0]) if panels else {},
         largest=max((abs(amount) for _, _, amounts in panels for amount in amounts.values()), default=0) or 1,

@@ -138,7 +138,7 @@ def _gathered(study: Study, games: int, asked: int | None) -> Report:
         players={seat: player.name for seat, player in zip(seats, study.players, strict=True)},
         games=games,
         seed=study.seed,
-        verdict=verdict_of(outcomes, favourite, found.seating),
+        verdict=verdict_of(study, outcomes, favourite, found.seating),
         causes=causes_of(study, outcomes[favourite], found, usage, levers, lineups),
         outcomes=outcomes,
         turns=series.pop("turns"),
@@ -182,7 +182,7 @@ def _examples(study: Study, census: Census) -> list[Example]:
         ending = f"win for {name}" if outcome <= study.variant.seats > 1 else f"{name} game".replace("draw ", "drawn ")
         labels[f"A typical {ending} ({turns:,} turn{'s' * (turns != 1)})"] = census.typical(outcome)
     for name, each in list(census.series().items())[: 1 + MOST_MEASURE_EXAMPLES]:
-        least, most = ("The shortest", "The longest") if name == "turns" else (f"The least {name}", f"The most {name}")
+        least, most = ("The shortest", "The longest") if name == "turns" else (f"Lowest {name}", f"Highest {name}")
         for label, value, index in ((least, each.least, each.least_in), (most, each.most, each.most_in)):
             if each.least < each.most:
                 unit = f" turn{'s' * (value != 1)}" if name == "turns" else ""

@@ -115,8 +115,12 @@ def seat_names(variant: Variant) -> list[str]:
 
 def _can_act(kind: type[Rule[Any]]) -> bool:
     """A rule that only answers questions, or a piece of scenery, is not meant to."""
-    listens = kind._on or kind._overrides or kind.notify.__module__ == kind.__module__
-    methods: list[Any] = [kind.activate, kind.deactivate, *[kind.notify] * bool(listens)]
+    listens = bool(kind._on or kind._overrides)
+    if listens and not any(name.startswith("allows") for name in vars(kind)):
+        return True
+    # One that has a `notify` of its own and listens for nothing has most likely lost its `on`.
+    hears = listens or kind.notify.__module__ == kind.__module__
+    methods: list[Any] = [kind.activate, kind.deactivate, *[kind.notify] * hears]
     return any(step.opname not in _DOES_NOTHING for method in methods for step in dis.get_instructions(method))
 
 
