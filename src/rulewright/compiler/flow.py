@@ -165,6 +165,3 @@ class Flow(Conversions):
         self.nodes.append(Leave(block))
         self.reachable = False
         raise UnreachableError
-
-    def leave_if(self, condition: Value, block: Block) -> None:
-        self.choose(condition, lambda: self.leave(block), lambda: None)
