@@ -74,7 +74,6 @@ def working(label: str, total: int | None = None) -> Iterator[Callable[..., None
     def advance(done: int, new_total: int | None = None) -> None:
         nonlocal total
         total = new_total or total
-        bar.start_task(task)
         bar.update(task, description=label, completed=done, total=total)
 
     told = time.monotonic()
@@ -83,7 +82,7 @@ def working(label: str, total: int | None = None) -> Iterator[Callable[..., None
         nonlocal told
         if max(done, states or 0) < _FEW_STATES:
             return
-        bar.reset(task, total=states or 1, start=states is not None)  # Until it is started, the bar only pulses.
+        bar.tasks[0].total = states  # `update` cannot go back to having no total.
         bar.update(task, description=f"{stage}: {done:,} states", completed=done if states else 0)
         if not console.is_terminal and time.monotonic() - told > _QUIET_SECONDS:
             console.print(f"{stage}: {done:,} states", style="dim")

@@ -14,11 +14,11 @@ from rulewright.engine.machine import address, clear_cells, elsewhere, peek, pok
 from rulewright.runner.seats import Seat, begin_bot, decide, world_of
 from rulewright.solver.graph import ENDINGS, START
 from rulewright.solver.kernels import Floats, Ints
-from rulewright.solver.keys import Index, Spans, decode, encode, number_of
+from rulewright.solver.keys import Index, Spans, decode, encode, number_lately, number_of
 
 MOST_WAYS = 5_000_000
 """For one choice's dice to fall."""
-MOST_PICKS, MOST_MEMORIES, RECENT = 16_384, 20_000, 4_096
+MOST_PICKS, MOST_MEMORIES, RECENT, LATELY = 16_384, 20_000, 4_096, 1 << 16
 
 # Why `expand` returns.
 EXPLORED, PAUSED, FULL, ASKING, HIDDEN, TOO_MANY_WAYS, TOO_MANY_MEMORIES, NO_OPTION = range(8)
@@ -75,6 +75,7 @@ class Desk(NamedTuple):
     memories: Index
     recent: Ints
     """The latest edge to each of some states, so that falls of the dice that agree share one."""
+    lately: Ints
     trail: Ints
 
 
@@ -294,7 +295,7 @@ def _add_edge(game: Game[Any], plan: Plan, store: Store, desk: Desk, chance: flo
         length = encode(game, plan.spans, desk.first, desk.key)
         if states + ENDINGS >= len(store.rank) or store.keys.starts[states] + length > len(store.keys.words):
             return False
-        target = number_of(store.keys, desk.key, length, states)
+        target = number_lately(store.keys, desk.key, length, states, desk.lately)
         if target == states:
             store.waiting[counts[WAITING]] = target
             counts[STATES], counts[WAITING] = states + 1, counts[WAITING] + 1

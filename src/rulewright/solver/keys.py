@@ -121,6 +121,16 @@ def number_of(index: Index, key: Ints, length: int, count: int) -> int:
     return count
 
 
+def number_lately(index: Index, key: Ints, length: int, count: int, lately: Ints) -> int:
+    """As `number_of`. One-word keys are kept with their numbers in `lately`, which is small enough to stay in cache."""
+    if length != 1:
+        return number_of(index, key, length, count)
+    at = hash_of(key, 1) & len(lately) - 2
+    if lately[at] != key[0]:
+        lately[at], lately[at + 1] = key[0], number_of(index, key, 1, count)
+    return lately[at + 1]  # type: ignore[no-any-return]
+
+
 @kernel
 def move_slots(old: Ints, new: Ints) -> None:
     for entry in old:

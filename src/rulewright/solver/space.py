@@ -141,6 +141,7 @@ class Explorer:
             np.zeros(picks),
             new_index(x.MOST_MEMORIES, min(x.MOST_MEMORIES * remembered, 1 << 23)),
             np.zeros(x.RECENT, dtype=np.int32),
+            np.zeros(x.LATELY, dtype=np.int64),
             np.zeros(DEEPEST, dtype=np.int64),
         )
         if root is not None:

@@ -17,7 +17,7 @@ USUAL_GIGABYTES = 8.0
 MOST_EDGES = 2**31 - 2**24
 # Bytes at the height of a solve, when a second graph and the values are there too.
 _PER_STATE, _PER_WORD, _PER_CHOICE, _PER_EDGE = 110, 10, 70, 26
-_GROWTH = 1.4
+_GROWTH = 1.25
 
 
 def chosen_memory(gigabytes: float | None, usual: float = USUAL_GIGABYTES) -> float:
@@ -32,8 +32,12 @@ def chosen_memory(gigabytes: float | None, usual: float = USUAL_GIGABYTES) -> fl
 
 
 def new_index(keys: int, words: int) -> Index:
-    slots = np.zeros(_slots_for(keys), dtype=np.int64)
-    return Index(slots, np.zeros(keys + 1, dtype=np.int64), np.zeros(words, dtype=np.int64))
+    return Index(_empty_slots(keys), np.zeros(keys + 1, dtype=np.int64), np.zeros(words, dtype=np.int64))
+
+
+def _empty_slots(keys: int) -> Ints:
+    """Filled at once: untouched zeros would be faulted in twice, first to read and then to write."""
+    return np.full(_slots_for(keys), 0, dtype=np.int64)
 
 
 def _slots_for(keys: int) -> int:
@@ -74,7 +78,7 @@ def grown(store: Store, longest_key: int, again: bool) -> Store:
     grow(counts[EDGES], store.target, store.chance)
     if _slots_for(len(store.rank)) == len(index.slots):
         return store
-    slots = np.zeros(_slots_for(len(store.rank)), dtype=np.int64)
+    slots = _empty_slots(len(store.rank))
     move_slots(index.slots, slots)
     return store._replace(keys=index._replace(slots=slots))
 
