@@ -5,16 +5,22 @@ from pathlib import Path
 
 import pytest
 
-from rulewright import Variant
+from rulewright import Param, Variant
 from rulewright.chronicle import (
+    ATTACK,
     GREATAXE,
     MAGE,
+    MANA,
     SLASH,
     STRENGTH,
     ActiveAbility,
     Attack,
+    Countdown,
     Encounter,
     Firebolt,
+    Price,
+    Status,
+    WeaponAttack,
 )
 from rulewright.chronicle.terminal.cards import cards
 from rulewright.chronicle.testing import HITS, Scene, load_file, member
@@ -49,6 +55,56 @@ def test_what_an_ability_holds_by_itself_stays():
     hero.kill()
     assert scene.told(tricks.MAX_HEALTH_RISES) == ["red 1's maximum health rose by 6"]
     assert hero.stat(STRENGTH) == 5, "and is given back when its owner dies"
+
+
+def test_what_an_ability_sets_up_for_the_next_attack_does_not_hear_its_own():
+    class Primed(Status):
+        on = ATTACK
+
+        def notify(self, event):
+            self.end()
+
+    class Feint(ActiveAbility):
+        def activate(self, character):
+            character.add(Primed)
+
+    scene, hero, _, foe = trio(Feint)
+    scene.use(hero, Feint, on=foe)
+    assert hero.has(Primed)
+    scene.use(hero, Attack, on=foe, rolls=[HITS, 1])
+    assert not hero.has(Primed)
+
+
+def test_a_status_may_be_its_own_countdown():
+    class Dazed(Status, Countdown):
+        turns = 2
+
+    class Daze(ActiveAbility):
+        def activate(self, character):
+            self.target.add(Dazed)
+
+    scene, hero, _, foe = trio(Daze)
+    scene.use(hero, Daze, on=foe)
+    dazed = []
+    for _ in range(3):
+        scene.next_turn_of(foe)
+        dazed.append(foe.has(Dazed))
+    assert dazed == [True, True, False]
+
+
+def test_a_ready_rule_takes_its_numbers_from_its_ability():
+    class Cleave(ActiveAbility):
+        cost, bonus = Param(3), Param(2)
+
+        class Cost(Price):
+            """Using it costs {cost} mana."""
+
+        class Blow(WeaponAttack):
+            """Make a weapon attack +{bonus}."""
+
+    scene, hero, _, foe = trio(MAGE, Cleave)
+    scene.use(hero, Cleave, on=foe, rolls=[HITS, 1])
+    assert (hero.amount(MANA), foe.health) == (10 - 3, 31 - 7 - 2)
 
 
 def test_items_pass_between_packs():
@@ -135,7 +191,17 @@ def test_a_group_is_a_sequence_from_which_the_dead_drop_out():
         ("class Once(Rule):\n  end: int", "line 4: Zap.Once: `end` is the name"),
         ("class Once(Rule):\n  used: bool\n  def allows(self, c): return not self.used", "cannot read `self.used`"),
         ("def allows(self, c): return self.owner.alive", "there is no `self.owner` yet. Use `character`"),
-        ("class Cost(Price): pass\n def activate(self, c): pass", "would keep its rules from running"),
+        ("class Cost(Price): cost = 1\n def activate(self, c): pass", "would keep its rules from running"),
+        ("class Cost(Price): price = Param(3)", "line 3: Zap.Cost: a Price needs its `cost`"),
+        ("class Wait(Cooldown): turns = Param(3)", "a Cooldown needs its `cooldown`"),
+        ("class Bolt(SpellAttack): damage = 3", "a SpellAttack needs its `base`"),
+        ("class Ward:\n  def activate(self, c): pass", "Zap.Ward must derive from the Rule"),
+        ("override = HEAL\n def notify(self, event): pass", "line 4: Zap: its `notify` would never be called"),
+        ("on = HEAL\n def notfy(self, event): pass", "line 3: Zap: it waits for an event, but has no `notify"),
+        ("on = [HEAL, MOVE]\n def notify(self, event): event.cancel()", "too late to change or cancel the event"),
+        ("on = TAKE_DAMAGE\n def notify(self, event): event.amount -= 1", "Write `overrides`"),
+        ("def allows(self, c): c.health > 9", "`allows` must return its answer"),
+        ("def allows(self, c): return self.dice.chance(50)", "it must roll nothing"),
     ],
 )
 def test_a_class_that_would_misbehave_in_silence_is_refused(tmp_path, body, told):

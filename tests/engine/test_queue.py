@@ -144,6 +144,15 @@ def an_event_placed_during_a_publication_waits_for_the_next(game):
     game.ping()
 
 
+def an_event_placed_by_an_effect_waits_for_the_next(game):
+    event = game.queue.begin(PING, game.units[0])
+    if game.queue.permits(event):
+        game.add(Once, 2)
+    game.queue.finish(event)
+    game.log.append(1)
+    game.ping()
+
+
 def a_nested_publication_finishes_first(game):
     game.add(Echo, 2)
     game.add(Note, 3)
@@ -168,6 +177,7 @@ LOGS = {
     an_override_changes_what_happens: [6],
     a_once_only_event_for_anyone_is_delivered_once: [1],
     an_event_placed_during_a_publication_waits_for_the_next: [1, 2],
+    an_event_placed_by_an_effect_waits_for_the_next: [1, 2],
     a_nested_publication_finishes_first: [1, 2, 3],
     a_rule_ends_with_its_holder_and_references_survive_packing: [5, -1],
 }

@@ -24,6 +24,17 @@ def test_a_berserker_s_death_is_traced_to_the_end_of_its_turn(burnout):
     assert causes.difference is None
 
 
+def test_bookkeeping_is_left_out_and_the_outcome_has_its_own_name(burnout, played):
+    changes = [str(change) for saved in (burnout, played("chronicle")) for e in saved.events for change in e.changes]
+    assert {each for each in changes if "ended" in each} - {"Cooling in play → ended"} == {
+        "Aegis.Wards in play → ended"
+    }
+    assert "outcome playing → blue" in changes or "outcome playing → red" in changes
+    chain = explain(burnout, event="damage").chain
+    ability = next(cause for cause in chain if cause.type == "rule" and "." not in cause.rule)
+    assert (ability.steps, bool(chain[chain.index(ability) - 1].steps)) == ([], True)
+
+
 def test_a_decision_from_an_earlier_turn_is_no_cause(burnout):
     for event in burnout.events:
         chain = why_event(burnout, event.id).chain

@@ -78,7 +78,7 @@ class WeaponAttack(Rule):
 
 
 class Countdown(Rule):
-    """Ends the status that it is `during`, after `turns` of its owner's turns have ended, or begun."""
+    """Ends the status that it is, or is `during`, after `turns` of its owner's turns have ended, or begun."""
 
     on: ClassVar[EventType] = END_TURN
     turns: Any = 1
@@ -93,9 +93,12 @@ class Countdown(Rule):
 
     def notify(self, event: TurnEvent) -> None:
         self.turns_left -= 1
-        holder = self.holder
-        if self.turns_left <= 0 and holder is not None:
-            holder.end()
+        if self.turns_left <= 0:
+            holder = self.holder
+            if holder is None:
+                self.end()
+            else:
+                holder.end()
 
 
 class Attack(ActiveAbility):

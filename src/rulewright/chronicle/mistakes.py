@@ -8,7 +8,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from rulewright import Param
-from rulewright.chronicle.rules import Ability, ActiveAbility, Rule, Status, Targets
+from rulewright.chronicle import events
+from rulewright.chronicle.common import Cooldown, Price, SpellAttack
+from rulewright.chronicle.rules import ASKED, Ability, ActiveAbility, Rule, Status, Targets, is_unset
+from rulewright.chronicle.vocabulary import GAIN_RAGE, LOSE_RAGE
 from rulewright.engine.errors import DefinitionError
 from rulewright.engine.layout import layout, once_per_class, where
 
@@ -21,12 +24,18 @@ _VERBS = {
     "weapon": "`wield` or `equip`",
 }
 _WRITE = re.compile(rf"\b(?:character|target|owner|source|enemy|ally|other)\.({'|'.join(_VERBS)}) *[-+*/]*=(?!=)")
+_CHANGE_OF_EVENT = re.compile(r"\bevent\.(cancel\(|(amount|target|other|square) *[-+*/]*=(?!=))")
+_WITH_AN_EFFECT = {
+    *(events.ACTIVATE_ABILITY, events.ATTACK, events.MOVE, events.TAKE_DAMAGE, events.HEAL, events.DEATH),
+    *(events.GAIN_STATUS, GAIN_RAGE, LOSE_RAGE),
+}
+_NEEDED = {Price: "cost", Cooldown: "cooldown", SpellAttack: "base"}
 
 
 @once_per_class
 def check_rule(rule: Any) -> None:
     if not rule.__module__.startswith("rulewright."):
-        for member, fault in (*_in_any_rule(rule), *_in_an_ability(rule), *_in_questions(rule)):
+        for member, fault in (*_in_any_rule(rule), *_in_an_ability(rule), *_in_questions(rule), *_left_out(rule)):
             raise DefinitionError(f"{where(rule, member)}: {rule.__qualname__}: {fault}")
 
 
@@ -49,6 +58,22 @@ def _in_any_rule(rule: Any) -> Iterator[tuple[str, str]]:
             yield name, f"setting `{written[1]}` would publish no event. Use {_VERBS[written[1]]}."
     if not (rule.during is None or (isinstance(rule.during, type) and issubclass(rule.during, Status))):
         yield "during", f"`during` must be one subclass of Status, not {rule.during!r}."
+
+
+def _left_out(rule: Any) -> Iterator[tuple[str, str]]:
+    if rule.__subclasses__():  # They may supply it.
+        return
+    for ready, name in _NEEDED.items():
+        if issubclass(rule, ready) and is_unset(rule, name) and rule.activate is ready.activate:
+            yield "", f"a {ready.__name__} needs its `{name}`, as in `{name} = Param(3)`."
+    heard = {*rule._on, *rule._overrides} - {ASKED}
+    if heard and rule.notify is Rule.notify:
+        yield "(on|overrides)", "it waits for an event, but has no `notify(self, event)`."
+    if rule.activate.__module__.startswith("rulewright.chronicle.rules") or rule.activate is Rule.activate:
+        if rule.notify is not Rule.notify and not heard:
+            yield "notify", "its `notify` would never be called. Name an event type with `on` or `overrides`."
+        if not rule._overrides and heard <= _WITH_AN_EFFECT and _CHANGE_OF_EVENT.search(_code_of(rule.notify)):
+            yield "notify", "with `on` it hears too late to change or cancel the event. Write `overrides`."
 
 
 def _in_an_ability(rule: Any) -> Iterator[tuple[str, str]]:
@@ -74,8 +99,13 @@ def _in_questions(rule: Any) -> Iterator[tuple[str, str]]:
     for method in _ASKED_BEFOREHAND:
         if getattr(rule, method) is getattr(Rule, method) or issubclass(rule, Status):
             continue
-        for name in re.findall(r"\bself\.([a-zA-Z]\w*)", _code_of(getattr(rule, method))):
-            if name in ("owner", "source"):
+        code = _code_of(getattr(rule, method))
+        if code and not re.search(r"\b(return|raise|lambda)\b", code):
+            yield method, f"`{method}` must return its answer."
+        for name in re.findall(r"\bself\.([a-zA-Z]\w*)", code):
+            if name == "dice":
+                yield method, f"`{method}` is asked for every menu, so it must roll nothing. Roll in `activate`."
+            elif name in ("owner", "source"):
                 yield method, f"`{method}` is asked beforehand, so there is no `self.{name}` yet. Use `character`."
             elif name in layout(rule).fields:
                 advice = "Keep it in a Status, or `exhaust` the ability."

@@ -9,9 +9,9 @@ from rulewright import Variant
 from rulewright.chronicle.character import Character
 from rulewright.chronicle.common import Countdown
 from rulewright.chronicle.encounter import Encounter
-from rulewright.chronicle.rules import SELF, PassiveAbility, Status, nested_rules, title
+from rulewright.chronicle.rules import SELF, PassiveAbility, Status, title
 from rulewright.chronicle.squares import NOWHERE, Square
-from rulewright.chronicle.terminal.cards import Card, cards, legal_actions
+from rulewright.chronicle.terminal.cards import Card, cards, legal_actions, rules_text
 from rulewright.chronicle.terminal.drawing import colour
 from rulewright.chronicle.turns import END, NONE
 from rulewright.chronicle.vocabulary import Resource, Stat
@@ -20,14 +20,12 @@ from rulewright.chronicle.vocabulary import Resource, Stat
 def describe_setup(variant: Variant) -> dict[str, Any]:
     game: Any = variant.template
     terrain, catalogue = game.terrain, variant.catalogue
-    words = {title(status): variant.sentence(status) for status in catalogue.subclasses(Status)}
-    for ability in (*game.abilities, *catalogue.subclasses(PassiveAbility)):
-        words[title(ability)] = " ".join(variant.sentence(rule) for rule in nested_rules(ability))
+    worded = *catalogue.subclasses(Status), *game.abilities, *catalogue.subclasses(PassiveAbility)
     return {
         "floor": [[terrain.is_floor(Square(x, y)) for x in range(terrain.width)] for y in range(terrain.height)],
         "colours": [colour(game, team).removeprefix("bright_") for team in range(game.seats)],
         "stats": [stat.name for stat in catalogue.family(Stat)],
-        "words": words,
+        "words": {title(rule): rules_text(variant, rule) for rule in worded},
         "endTurn": END,
     }
 

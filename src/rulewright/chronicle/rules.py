@@ -196,7 +196,7 @@ def nested_rules(cls: type) -> Iterator[type[Rule]]:
     for base in reversed(cls.__mro__):
         written |= vars(base).get("_declared", {})
     for name, value in written.items():
-        is_rule = isinstance(value, type) and issubclass(value, rulewright.Rule)
+        is_rule = isinstance(value, type) and any(hasattr(value, each) for each in ("activate", "notify", "allows"))
         if is_rule and not issubclass(value, Rule):
             raise DefinitionError(f"{cls.__name__}.{name} must derive from the Rule in rulewright.chronicle.")
         if is_rule and not issubclass(value, Status | Ability) and not name.startswith("_"):
@@ -212,12 +212,17 @@ def mentions(rule: type, method: str, names: set[str], seen: frozenset[str] = fr
     return any(name in names or mentions(rule, name, names, seen | {method}) for name in code.co_names)
 
 
+def is_unset(rule: type, name: str) -> bool:
+    """Whether the rule has no such attribute, or only the default of a ready rule such as Price."""
+    return all(name not in vars(base) or base.__module__ == "rulewright.chronicle.common" for base in rule.__mro__)
+
+
 def _lend_params(ability: type, rule: type[Rule]) -> None:
     """A rule may read its ability's parameters as its own, as in `self.reach`."""
     methods = [getattr(member, "fget", member) for member in vars(rule).values()]
     named = {name for method in methods if hasattr(method, "__code__") for name in method.__code__.co_names}
-    for name in sorted(named):
-        if isinstance(param := getattr(ability, name, None), Param) and not hasattr(rule, name):
+    for name in sorted(named.union(dir(rule))):
+        if isinstance(param := getattr(ability, name, None), Param) and is_unset(rule, name):
             setattr(rule, name, param)
 
 

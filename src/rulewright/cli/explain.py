@@ -79,9 +79,7 @@ def _add_cause(grid: Table, cause: Cause, mark: str = "") -> None:
         told = plain(cause.text + " (cancelled)" * cause.cancelled, "bold")
     grid.add_row(plain(f"{mark}{cause.id}", "dim"), told)
     if cause.changes:
-        ended = [each.what.removesuffix(" ended") for each in cause.changes if each.what.endswith(" ended")]
-        others = [str(each) for each in cause.changes if not each.what.endswith(" ended")]
-        grid.add_row("", plain("; ".join(others + [f"ended: {', '.join(ended)}"] * bool(ended)), "cyan"))
+        grid.add_row("", plain("; ".join(map(str, cause.changes)), "cyan"))
     _add_steps(grid, cause.steps)
 
 

@@ -344,6 +344,7 @@ class TurnQueue(Struct):
             if rule is not None and not event.cancelled:
                 self._post(rule, number, event, event.amount)
             if game.mode.traced:
+                event._newest = 0  # How many rules wait is no part of what happened.
                 for at in range(address(event), address(event) + game._events._stride):
                     audit.trace = derive(audit.trace ^ peek(self, at), 0)
         if game.recorder is not None:
@@ -378,14 +379,15 @@ class TurnQueue(Struct):
 
     def _deliver(self, event: TurnEvent[Any], event_type: Static[EventType], override: Static[bool]) -> None:
         game = self.game
-        newest = self._newest() if game.catalogue.attaches else 0
+        if game.catalogue.attaches and not event._newest:
+            event._newest = self._newest()
         self._tell_fixed(event, event_type, override)
         if game.catalogue.attaches:
             key = 2 * game.number(event_type) + override
             first = self._head(key)
             second = self._head(2 * game.number(OVERRIDE) + 1) if override else None
             if first is not None or second is not None:
-                self._deliver_along(first, second, newest, event)
+                self._deliver_along(first, second, event._newest, event)
 
     def _head(self, key: int) -> Waiting | None:
         return self._heads[key] if key < len(self._heads) else None

@@ -143,11 +143,17 @@ class Recorder:
         in_rule = self._open and self._open[-1].rule is not None
         if at in world.catalogue.watched.events and not in_rule:
             return  # The event is being filled in, not changed.
-        what = self._name(at)
+        what, rule = self._name(at), self._rule_at(at)
         if what is None:
             return
         pile = _short_list_at(self.game, at)
-        if pile is None:
+        if rule is not None and at == rule._at + layout(Rule).fields["ended"].offset:
+            if not in_rule or (rule.holder is not None and rule.holder.ended):
+                return  # The event, or the end of its holder, has told it already.
+            change = Change(written_name(type(rule)), "in play", "ended")
+        elif what == "outcome":
+            change = Change(what, "playing", self.game.outcome_names().get(self.game.outcome, "playing"))
+        elif pile is None:
             change = Change(what, self._earlier(shape, before), show(shape.read(world, at)))
         else:
             what = str(self._name(pile._at)).removesuffix(" count")
@@ -175,13 +181,18 @@ class Recorder:
         if at in world.catalogue.watched.events:
             view = next((e.view for e in reversed(self._open) if e.view is not None and e.view._at <= at), None)
             return None if view is None else _name_within(view, at, view.type.name)
-        rows = self.game.queue._rows
-        if rows._at < at <= rows._at + len(rows):
-            start = rows._at + 1
-            while at >= start + (rule := world.view(Rule, start))._width():
-                start += rule._width()
-            return _name_within(rule, at, written_name(type(rule))) if at - start >= Rule._cells - 1 else None
+        if (rule := self._rule_at(at)) is not None:
+            return _name_within(rule, at, written_name(type(rule))) if at - rule._at >= Rule._cells - 1 else None
         return _name_within(self.game, at, "")
+
+    def _rule_at(self, at: int) -> Rule[Any] | None:
+        rows = self.game.queue._rows
+        if not rows._at < at <= rows._at + len(rows):
+            return None
+        rule = self.game._world.view(Rule, rows._at + 1)
+        while at >= rule._at + rule._width():
+            rule = self.game._world.view(Rule, rule._at + rule._width())
+        return rule
 
 
 def _seat_of(entity: Any) -> list[int]:
@@ -228,7 +239,7 @@ def _name_within(view: Any, at: int, prefix: str) -> str | None:
         label = f"{prefix}[{view.game.seat_name(index) if isinstance(view, PerSeat) else index}]"
         if not isinstance(view.item, Inline):
             return label
-        item = view.item.read(view._world, view._at + view._head + index * view._stride)
+        item: object = view.item.read(view._world, view._at + view._head + index * view._stride)
         return _name_within(item, at, label if type(item).__str__ is object.__str__ else str(item))
     for name, each in layout(type(view)).fields.items():
         if each.offset <= at - view._at < each.offset + each.shape.size and not name.startswith("_"):

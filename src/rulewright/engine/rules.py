@@ -56,8 +56,8 @@ class Rule(Kind, Generic[C]):
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        cls._on = cls.on if isinstance(cls.on, tuple) else (cls.on,)
-        cls._overrides = cls.overrides if isinstance(cls.overrides, tuple) else (cls.overrides,)
+        cls._on = tuple(cls.on) if isinstance(cls.on, tuple | list) else (cls.on,)
+        cls._overrides = tuple(cls.overrides) if isinstance(cls.overrides, tuple | list) else (cls.overrides,)
 
     @property
     def dice(self) -> Dice:
@@ -98,6 +98,8 @@ class TurnEvent(Entity, Generic[C]):
     source: C
     amount: int
     cancelled: bool
+    _newest: int
+    """The last TurnEvent that had been placed when the first queue was told. Later ones wait for the next event."""
 
     def cancel(self) -> None:
         """No later rule hears of the event. From the OVERRIDE queue, it does not happen at all."""

@@ -137,5 +137,7 @@ def _add_steps(saved: Replay, variant: Variant, chain: list[Cause]) -> str | Non
     for effect, cause in zip([None, *chain], chain, strict=False):
         if difference is None and cause.id in watcher.found:
             call, cause.held_by = watcher.found[cause.id]
-            cause.steps = [step for step in call.steps if effect is None or step.next_event <= effect.id]
+            # How an ability goes through the rules written inside it is no line of its author's.
+            if effect is None or not str(effect.rule).startswith(f"{cause.rule}."):
+                cause.steps = [step for step in call.steps if effect is None or step.next_event <= effect.id]
     return difference
