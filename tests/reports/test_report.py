@@ -116,6 +116,13 @@ def test_a_lopsided_encounter_is_traced_to_its_parameter_and_ability(encounter):
     assert len(encounter.matchups.choices) == 6 and encounter.seating.lineups_rotated
 
 
+def test_a_broken_role_outside_the_setup_costs_only_the_matchups(faire):
+    made = rulewright.report("chronicle", setup="duel", include=[faire.with_name("jinx.py")], games=200, seed=1)
+
+    assert made.matchups is None and made.parameters.ranked
+    assert made.findings[-1].code == "rule-fails" and "jinx.py, line" in made.findings[-1].message
+
+
 def test_a_stronger_player_is_blamed_and_not_the_rules():
     made = rulewright.report("codefest", players="mystic,brute", games=2_000, seed=1)
 

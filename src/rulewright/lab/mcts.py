@@ -74,7 +74,8 @@ class Mcts(Rehearsing):
         from rulewright.runner.players import own_bots
 
         guide = next((bot for bot in reversed(own_bots(variant)) if bot.guides_search and not bot.observes), None)
-        return _fitted((cls, guide) if guide else (cls,), variant.catalogue)
+        bases: tuple[Any, ...] = (cls, guide) if guide else (cls,)
+        return _fitted(bases, variant.catalogue)
 
     def choose(self, view: Game[Any]) -> Any:
         view.list_options()

@@ -141,7 +141,7 @@ def _unused(study: Study, usage: Usage, census: Census, games: int) -> Iterator[
     for ability in usage.abilities:
         name, choices = ability.name, ability.choices
         if choices and not choices.uses:
-            held = f", which {' and '.join(ability.holders)} could have used," * bool(ability.holders)
+            held = f", held by {' and '.join(ability.holders)}," * bool(ability.holders)
             yield finding("never-chosen", f"{name}{held} was never chosen {played}.", place_of(ability.kind))
         elif choices and choices.failures >= choices.uses:
             summary = f"{name} was chosen {round(choices.uses * games):,} times {played}, but failed every time."

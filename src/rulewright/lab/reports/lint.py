@@ -50,7 +50,7 @@ def lint(
 ) -> Lint:
     """Plays `games`, and as many again for each level and each exchange of seats. A rule that fails is a finding."""
     check_games(games)
-    with Study(Request(game, players, setup, preset, set, tuple(include)), seed, jobs, progress) as study:
+    with Study(Request(game, players, setup, preset, set, include), seed, jobs, progress) as study:
         try:
             findings = examine(study, games, games, games).findings
         except BrokenGameError as error:

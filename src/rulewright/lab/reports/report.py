@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from markupsafe import Markup
 
-from rulewright.engine.errors import InputError
+from rulewright.engine.errors import InputError, PlayError
 from rulewright.engine.game import Outcome
 from rulewright.engine.variant import GameName
 from rulewright.lab.balancing.matchups import Matchups, matchups
@@ -19,7 +18,7 @@ from rulewright.lab.records import check_destination
 from rulewright.lab.reports.causes import Cause, causes_of, verdict_of
 from rulewright.lab.reports.census import Census, Series
 from rulewright.lab.reports.checks import examine
-from rulewright.lab.reports.findings import Finding
+from rulewright.lab.reports.findings import Finding, finding
 from rulewright.lab.reports.levels import Level
 from rulewright.lab.reports.levers import FEWEST_GAMES, Levers, levers_of
 from rulewright.lab.reports.seating import Seating
@@ -114,7 +113,7 @@ def report(
         raise InputError(f"--trials must be from 0 to {MOST_TRIALS:,}, not {trials:,}.")
     if out is not None:
         check_destination(out, "the report", ".html", ".htm")
-    with Study(Request(game, players, setup, preset, set, tuple(include)), seed, jobs, progress) as study:
+    with Study(Request(game, players, setup, preset, set, include), seed, jobs, progress) as study:
         made = _gathered(study, games, trials)
     if out is not None:
         made.save(out)
@@ -128,7 +127,7 @@ def _gathered(study: Study, games: int, asked: int | None) -> Report:
     outcomes, usage, series = outcome_rates(variant, census.tally), usage_of(census), census.series()
     favourite = variant.outcomes[Outcome(max(range(1, variant.seats + 1), key=census.tally.counts.__getitem__))]
     levers = levers_of(study, favourite, trials) if trials else None
-    lineups = _matchups(study, MATCHUP_TRIALS * trials)
+    lineups = _matchups(study, MATCHUP_TRIALS * trials, found.findings)
     again = ["--games", games, "--seed", study.seed, *([] if asked is None else ["--trials", asked])]
     return Report(
         game=variant.name,
@@ -156,22 +155,28 @@ def _gathered(study: Study, games: int, asked: int | None) -> Report:
     )
 
 
-def _matchups(study: Study, games: int) -> Matchups | None:
+def _matchups(study: Study, games: int, findings: list[Finding]) -> Matchups | None:
+    """They bring in content that the setup does not use. If that fails, it is a finding, and the rest stands."""
     request = study.request
-    if games and hasattr(study.variant.template, "lineup"):
-        with suppress(InputError):  # The setup's teams may leave no lineups to compare.
-            return matchups(
-                request.game,
-                games=games,
-                players=request.players,
-                set=request.set,
-                preset=request.preset,
-                setup=request.setup,
-                include=request.include,
-                seed=study.seed,
-                jobs=study.jobs,
-                progress=study.progress,
-            )
+    if not (games and hasattr(study.variant.template, "lineup")):
+        return None
+    try:
+        return matchups(
+            request.game,
+            games=games,
+            players=request.players,
+            set=request.set,
+            preset=request.preset,
+            setup=request.setup,
+            include=request.include,
+            seed=study.seed,
+            jobs=study.jobs,
+            progress=study.progress,
+        )
+    except PlayError as error:
+        findings.append(finding("rule-fails", f"The matchups are left out, since another lineup breaks. {error}"))
+    except InputError:
+        pass  # The setup's teams leave no lineups to compare.
     return None
 
 
