@@ -164,3 +164,11 @@ def test_a_file_that_is_no_tournament_is_refused_untouched(contest):
     with pytest.raises(InputError, match="not a rulewright tournament"):
         contest.run("brute")
     assert contest.db.read_bytes() == before
+
+
+def test_numpy_s_global_generator_gives_a_pairing_the_same_games_each_time(contest):
+    contest.bot("ann", "return np.random.choice(list(Move))", top="import numpy as np")
+
+    one, again = (contest.run("brute", db=contest.root / name) for name in ("one.db", "again.db"))
+
+    assert not one.troubles and (one.new_turns, one.standings) == (again.new_turns, again.standings)

@@ -5,8 +5,10 @@ import time
 
 import pytest
 
+from rulewright.arena.database import opened
 from rulewright.arena.limits import LONGEST_LOG
 from rulewright.arena.results import game_replay, pairing_games
+from rulewright.arena.tournament import schedule
 
 SOMETIMES = "if self.turn == 1:\n    self.doomed = self.dice.chance(25)\nif self.turn == 2 and self.doomed:\n    "
 BURN = """
@@ -34,6 +36,7 @@ def test_a_broken_bot_forfeits_with_its_reason_and_the_contest_goes_on(contest):
     contest.bot("caller", "subprocess.run(['true'])", top="import subprocess")
     contest.file("typo.py", "def make_move(:")
     contest.file("empty.py", "")
+    contest.file("wide.py", "import random".encode("utf-16"))
     contest.bot("fine")
 
     result = contest.run("brute", time=0.3, sleep=0.3, memory=96)
@@ -50,14 +53,15 @@ def test_a_broken_bot_forfeits_with_its_reason_and_the_contest_goes_on(contest):
         "recurser": ("crash", "RecursionError"),
         "caller": ("crash", "subprocess.run(['true'])\nPermissionError"),
         "typo": ("does not load", "typo.py, line 1"),
+        "wide": ("does not load", "Save it as UTF-8"),
         "empty": ("does not load", "must define one bot class"),
     }
     found, rows = reasons(result), {each.name: each for each in result.standings}
     assert found.keys() == expected.keys()
     for name, (cause, words) in expected.items():
         assert found[name][0] == cause and words in found[name][1], found[name]
-        assert (rows[name].rank, rows[name].wins, rows[name].losses, rows[name].forfeits) == (3, 0, 0, 130)
-    assert (rows["fine"].forfeits, rows["fine"].wins + rows["fine"].losses) == (0, 130)
+        assert (rows[name].rank, rows[name].wins, rows[name].losses, rows[name].forfeits) == (3, 0, 0, 140)
+    assert (rows["fine"].forfeits, rows["fine"].wins + rows["fine"].losses) == (0, 140)
 
 
 @pytest.mark.parametrize(
@@ -132,6 +136,30 @@ def test_a_bot_that_hangs_only_against_one_opponent_is_given_up_on_after_five_ga
 
     assert (result.meetings["ann", "bob"].forfeits, result.meetings["ann", "brute"].forfeits) == (200, 0)
     assert [(each.games, each.reason.startswith("Not played")) for each in result.troubles] == [(195, True), (5, False)]
+
+
+def test_other_pairings_are_played_while_a_bot_sleeps(contest):
+    contest.bot("ann", "time.sleep(2 * (opponent.luck == 33))")
+    contest.bot("bob", "self.reset_attribute_points()\nself.add_luck(28)")
+
+    contest.run("brute", games=2, jobs=1, sleep=60, set={"max_turns": 2})
+
+    with opened(contest.db) as database:
+        finished = [tuple(row) for row in database.rows("SELECT a_name, b_name FROM counted ORDER BY id")]
+    assert next(schedule(3)) == (0, 1) and finished.index(("ann", "bob")) > 0
+
+
+def test_a_barred_bot_s_opponent_is_not_started(contest):
+    contest.file("typo.py", "def make_move(:")
+    contest.bot("ann", top="print('loaded')")
+
+    def loads(db):
+        contest.run("brute", db=contest.root / db, logs=contest.root / "logs")
+        return (contest.root / "logs" / "ann.txt").read_text().count("loaded")
+
+    with_typo = loads("one.db")
+    (contest.folder / "typo.py").unlink()
+    assert with_typo == loads("other.db") > 0
 
 
 def test_what_a_bot_prints_is_logged_up_to_a_bound_and_changes_nothing(contest):

@@ -65,6 +65,15 @@ def test_a_bot_may_use_numpy_and_print(bot, capsys):
     assert "hello" in capsys.readouterr().out
 
 
+def test_a_move_or_an_element_that_has_been_through_numpy_is_the_same_one(bot):
+    body = "self.set_weapon_element({}([Element.FIRE]))\nreturn {}([Move.SKILL])"
+    plain = duel(bot(body.format("max", "max"), prepare="self.notes = {}"), "mystic", games=5)
+    drawn = duel(bot(body.format(*["np.random.choice"] * 2), top="import numpy as np"), "mystic", games=5)
+    assert (drawn.turns, drawn.outcomes) == (plain.turns, plain.outcomes)
+    with pytest.raises(PlayError, match="must return a Move"):
+        duel(bot("return np.int64(3)", top="import numpy as np"), "mystic", games=1)
+
+
 @pytest.mark.parametrize(("top", "draw"), [("import random", "random.choice"), ("from random import choice", "choice")])
 def test_a_bot_s_random_is_seeded_for_its_seat_and_game_alone(bot, top, draw):
     path = bot(f"return {draw}(list(Move))", top=top)

@@ -23,11 +23,12 @@ from rulewright.runner.players import Request, chosen_seed, own_bots
 _REPEATED = 32
 _OTHER_CHANCE = (
     "Given the same dice, it played differently. Take all chance from the dice or seed that it is given (in Python, "
-    "`self.dice` or the `random` module), and none from the clock, NumPy or the system."
+    "`self.dice` or the `random` module), and none from the clock, the system or an unseeded generator."
 )
 _REMEMBERS = (
     "A game went differently when it was played alone, so the bot keeps something from one game to another. "
-    "Keep what it remembers in the bot itself (in Python, on `self`), and not in a class or global variable."
+    "Keep what it remembers in the bot itself (in Python, on `self`), and not in a class or global variable. "
+    "NumPy's global generator is one: in `prepare`, set `self.rng = np.random.default_rng(self.dice.below(2**32))`."
 )
 
 

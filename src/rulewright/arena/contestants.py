@@ -14,9 +14,12 @@ from rulewright.arena.launch import PACKAGE
 from rulewright.arena.limits import Cause, Limits, StoppedError, too_much_memory
 from rulewright.arena.processes import Process, as_text
 from rulewright.arena.serving import OUT_OF_MEMORY
+from rulewright.arena.threads import step_aside
 from rulewright.engine.variant import Variant
 
 _TICK = 0.025
+_SLEEPY = 0.25
+"""Once a bot has slept this long in a run of games, others are played meanwhile."""
 _PATIENCE = 200
 """Whatever it seems to be doing, a bot is stopped after this many times its CPU limit in one wait."""
 _OUR_FRAMES = re.compile(rf'  File "({re.escape(str(PACKAGE))}|<frozen).*\n|Extension modules: .*')
@@ -28,12 +31,13 @@ class Contestant:
         self.entry, self.process, self.limits = entry, process, limits
         self.alive, self.reusable = True, False
         self._dialect = (Json if entry.command else Packed)(variant, process.log)
-        self._clock, self.memory = 0.0, 0
+        self._clock, self._slept_in_run, self.memory = 0.0, 0.0, 0
         self.cpu = self.slept = 0.0
         """Seconds that its last reply took."""
 
     def greet(self, key: int) -> None:
         """Begins a run of games, in which `key` seeds whatever the bot draws while it loads."""
+        self._slept_in_run = 0.0
         self.process.send(self._dialect.hello(key))
         try:
             reply = self._wait(self.limits.start, max(self.limits.start, self.limits.sleep), "while starting")
@@ -82,7 +86,10 @@ class Contestant:
                 return reply
             if (now := time.monotonic()) >= tick:
                 tick, ticks = now - now % _TICK + _TICK, ticks + 1
-                self.slept += _TICK * process.is_asleep()
+                if process.is_asleep():
+                    self.slept, self._slept_in_run = self.slept + _TICK, self._slept_in_run + _TICK
+                    if self._slept_in_run >= _SLEEPY:
+                        step_aside()
                 if self.slept > sleep_left or (self.entry.path and ticks * _TICK > _PATIENCE * self.limits.start):
                     advice = " Is each reply one line, and flushed?" * bool(self.entry.command)
                     raise self._too_slow(f"It slept or waited for too long {when}.{advice}", True)

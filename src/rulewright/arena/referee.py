@@ -214,6 +214,8 @@ class _Playing:
         return self._indexes[slot] % len(self._seatings)
 
     def _start_sides(self) -> None:
+        if any(side.given_up for side in self._sides):
+            return
         for number, side in enumerate(self._sides):
             if side.contestant and not side.contestant.alive:
                 self._pool.give_back(side.contestant)

@@ -108,6 +108,8 @@ class Server:
             return {"failed": str(error)[-LONGEST_REASON:] + advice}
         finally:
             running.luck = None
+        if "numpy" in sys.modules:
+            sys.modules["numpy"].random.seed(key % 2**32)  # So that a pairing goes the same way each time.
         self._traces.watch_modules()
         return {"reusable": True, "observes": player.bot.observes}
 

@@ -231,8 +231,7 @@ class _Run:
     def _hold_trials(self, jobs: int) -> dict[str, Forfeit]:
         tried = self._database.trials()
         waiting = (entry for entry in self._entries if entry.path and entry.name not in tried)
-        # More threads than cores, so that a few bots that sleep do not hold up the rest.
-        with closing(in_threads(lambda entry: trial(self._referee, entry, self._seed), waiting, jobs + 3)) as verdicts:
+        with closing(in_threads(lambda entry: trial(self._referee, entry, self._seed), waiting, jobs)) as verdicts:
             for entry, verdict in verdicts:
                 self._database.add_trial(self._ids[entry.name], verdict, self._pool.printed(entry.name))
         return {name: verdict for name, verdict in self._database.trials().items() if verdict}

@@ -2,14 +2,23 @@
 
 from __future__ import annotations
 
-from typing import final
+from numbers import Integral
+from typing import TypeVar, final
 
 from rulewright import Bot, Fact, History, List, Plain, Scratch, relay, size
 from rulewright.codefest.duel import Codefest
 from rulewright.codefest.orders import Element, Move, Orders, Sight
 
+E = TypeVar("E", Move, Element)
 COMPILED_HISTORY = 10_000
 """Turns that a compiled bot has room to remember. A longer game is played interpreted."""
+
+
+def _member(kind: type[E], value: object, rule: str) -> E:
+    """NumPy turns members into its own integers, as in `np.random.choice(list(Move))`."""
+    if type(value).__module__ == "numpy" and isinstance(value, Integral) and value in list(kind):
+        return kind(int(value))
+    raise TypeError(f"{rule}, not {value!r}")
 
 
 class Opponent(Plain):
@@ -126,12 +135,12 @@ class Character(Bot[Sight, Orders]):
 
     def set_weapon_element(self, element: Element) -> None:
         if type(element) is not Element:
-            raise TypeError(f"a weapon's element must be an Element, such as Element.FIRE, not {element!r}")
+            element = _member(Element, element, "a weapon's element must be an Element, such as Element.FIRE")
         self.weapon_element = element
 
     def set_armour_element(self, element: Element) -> None:
         if type(element) is not Element:
-            raise TypeError(f"an armour's element must be an Element, such as Element.FIRE, not {element!r}")
+            element = _member(Element, element, "an armour's element must be an Element, such as Element.FIRE")
         self.armour_element = element
 
     def set_next_move_as_critical(self) -> None:
@@ -163,7 +172,7 @@ class Character(Bot[Sight, Orders]):
             self.__damage_taken.append(taken)
         move = self.make_move(other)
         if type(move) is not Move:
-            raise TypeError(f"make_move must return a Move, such as Move.ATTACK, not {move!r}")
+            move = _member(Move, move, "make_move must return a Move, such as Move.ATTACK")
         self.__moves.append(move)
         critical, invulnerable = self.__critical, self.__invulnerable
         self.__critical = self.__invulnerable = False
