@@ -1,6 +1,6 @@
 """The browser interface, against empty requests to the same server.
 
-The targets are for the page in Chromium. A bare socket, whose empty request costs far less, is shown beside it.
+Each is timed from the page in Chromium, and over a bare socket, whose empty request costs far less.
 """
 
 import http.client
@@ -137,16 +137,10 @@ def measure(bench):
             page.goto("/")
             for job, timer, most in (("a move", time_moves, 5), ("a slider's first figure", time_slider, 20)):
                 for game in SLIDERS:
-                    ours, empty = timer(Page(page), game)
-                    bare = timer(Socket(address["port"]), game)
-                    detail = f"{milliseconds(ours, empty)}; by bare socket {bare[0] / bare[1]:.1f} x, "
-                    bench.row(
-                        f"browser: {job}, {game}",
-                        ours / empty,
-                        "an empty request",
-                        detail + milliseconds(*bare),
-                        most=most,
-                    )
+                    for name, client in (("browser", Page(page)), ("bare socket", Socket(address["port"]))):
+                        ours, empty = timer(client, game)
+                        detail = milliseconds(ours, empty)
+                        bench.row(f"{name}: {job}, {game}", ours / empty, "an empty request", detail, most=most)
             start, end = time_scrubbing(bench, page)
             detail = f"{milliseconds(end, start)}, drawing included; 10% is allowed for noise"
             bench.row("browser: scrubbing at turn 1,000", end / start, "near the start", detail, most=1.1)

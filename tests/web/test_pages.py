@@ -93,6 +93,10 @@ def test_chronicle_is_played_to_its_end_and_rage_is_explained(api, tabs):
     settled(page, at)
     expect(page.get_by_role("log")).to_contain_text("<b>Wren moved to (2, 0)")
     expect(page.locator(".chr-card.ready", has_text="Thunderbolt")).to_contain_text(re.compile(r"4 mana.*\d+% hit"))
+    page.locator(".chr-roster button", has_text="Ash").click()
+    expect(page.locator(".chr-sheet")).to_contain_text(
+        re.compile(r"Berserker for blue, with .*speed\d+.*Fury\. ", re.I)
+    )
     assert fits_a_phone(page)
     floats = page.evaluate_handle(
         """() => { const seen = [];
@@ -151,6 +155,18 @@ def test_a_designer_s_game_is_playable_its_words_stay_text_and_its_secrets_are_c
     assert "71111" not in page.content()
     page.get_by_role("button", name="<i>break</i>").click()
     expect(page.locator(".notice.bad")).to_contain_text(re.compile(r"riddle\.py, line \d+.*<b>broken</b>", re.DOTALL))
+
+
+def test_the_plain_view_shows_a_game_s_picture_and_its_rules_in_play(browser, client_of):
+    examples = Path(__file__).parents[2] / "examples"
+    files = examples / "connect_four/connect_four.py", examples / "bazaar/bazaar.py"
+    with rulewright.serve(files, port=0) as server, browser.new_page(base_url=server.url) as page:
+        page.goto(f"/play/{client_of(server).begin('connect_four', 'human', 'human', preset='small')}")
+        page.get_by_role("button", name="2", exact=True).click()
+        expect(page.locator(".plain-fields")).to_have_text(". . . . . . . . . . . . . x . . 1 2 3 4")
+        page.goto(f"/play/{client_of(server).begin('bazaar', 'human', 'random', seed=3)}")
+        page.get_by_role("button", name="Toll", exact=True).click()
+        expect(page.locator(".fact", has_text="in play")).to_contain_text(re.compile(r"toll \(first\)", re.I))
 
 
 def test_a_reload_loses_nothing_and_tabs_do_not_disturb_each_other(api, tabs):

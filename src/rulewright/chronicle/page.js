@@ -190,14 +190,18 @@ class Encounter {
         [...characters.entries()].filter(([, each]) => each.team === place).map(row),
       );
     redraw(this.roster, this.seats.map(team));
-    this.drawSheet(characters[this.inspected]);
+    this.drawSheet();
   }
 
-  drawSheet(character) {
-    this.sheet.hidden = !character;
-    if (!character) return;
+  async drawSheet() {
+    const { view, inspected } = this;
+    const character = view.characters[inspected];
+    const more = character && (await this.detail(inspected));
+    if (view !== this.view || inspected !== this.inspected || more === null) return;
+    this.sheet.hidden = !more;
+    if (!more) return;
     const { words, stats } = this.setup;
-    const told = [...new Set([...character.statuses.map(({ name }) => name), ...character.passives, ...character.abilities])];
+    const told = [...new Set([...character.statuses.map(({ name }) => name), ...more.abilities])];
     const onclick = () => {
       this.inspected = null;
       this.drawRoster();
@@ -205,8 +209,8 @@ class Encounter {
     redraw(
       this.sheet,
       h("header.split", h("h2", character.name), h("button.quiet.square", { "aria-label": "Close", onclick }, icon("close"))),
-      h("p", `${capital(character.role)} for ${this.seats[character.team]}, with ${character.weapon}.`),
-      h("dl", stats.map((name, place) => h("div", h("dt", name), h("dd", character.stats[place])))),
+      h("p", `${capital(character.role)} for ${this.seats[character.team]}, with ${more.weapon}.`),
+      h("dl", stats.map((name, place) => h("div", h("dt", name), h("dd", more.stats[place])))),
       told.map((name) => h("p", h("b", `${name}. `), words[name])),
     );
   }
@@ -280,9 +284,9 @@ class Encounter {
     this.cells[y]?.[x].classList.add("hinted");
   }
 
-  draw({ view, news, leap }) {
+  draw({ view, news, leap, detail }) {
     const before = this.view;
-    Object.assign(this, { view, card: null, first: null });
+    Object.assign(this, { view, detail, card: null, first: null });
     if (before?.actor !== view.actor) this.cursor = null;
     this.hint([]);
     this.drawTokens(leap);

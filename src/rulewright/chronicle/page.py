@@ -31,13 +31,11 @@ def describe_setup(variant: Variant) -> dict[str, Any]:
 
 
 def describe(variant: Variant, view: Encounter, seat: int | None, deciding: bool) -> dict[str, Any]:
-    statuses, passives = _rules_in_play(view)
+    statuses = _statuses(view)
     shown = {
         "round": view.rounds + 1,
         "actor": None if view.over else view.turn.actor.number,
-        "characters": [
-            _character(each) | {"statuses": statuses[each], "passives": passives[each]} for each in view.characters
-        ],
+        "characters": [_character(each) | {"statuses": statuses[each]} for each in view.characters],
     }
     if not deciding:
         return shown
@@ -46,18 +44,29 @@ def describe(variant: Variant, view: Encounter, seat: int | None, deciding: bool
     return shown | {"walks": walks, "cards": [_card(view, card) for card in cards(variant, view, actions)]}
 
 
-def _rules_in_play(view: Encounter) -> tuple[dict[Character, list[Any]], dict[Character, list[str]]]:
-    """Each character's statuses, with the turns left where they count down, and its passive abilities."""
-    statuses, passives, entries = defaultdict(list), defaultdict(list), dict[Any, dict[str, Any]]()
+def describe_detail(variant: Variant, view: Encounter, seat: int | None, part: int) -> dict[str, Any] | None:
+    """The sheet of the character with that number."""
+    if not 0 <= part < len(view.characters):
+        return None
+    character = view.characters[part]
+    passives = [type(rule) for rule in view.queue if isinstance(rule, PassiveAbility) and rule.owner is character]
+    return {
+        "weapon": character.weapon.name,
+        "stats": [character.stat(stat) for stat in view.catalogue.family(Stat)],
+        "abilities": [title(ability) for ability in (*passives, *character.abilities())],
+    }
+
+
+def _statuses(view: Encounter) -> dict[Character, list[Any]]:
+    """With the turns left, where they count down."""
+    statuses, entries = defaultdict(list), dict[Any, dict[str, Any]]()
     for rule in view.queue:
         if isinstance(rule, Status):
             entries[rule] = {"name": title(type(rule))}
             statuses[rule.owner].append(entries[rule])
-        elif isinstance(rule, PassiveAbility):
-            passives[rule.owner].append(title(type(rule)))
         elif isinstance(rule, Countdown) and rule.holder in entries:
             entries[rule.holder]["turns"] = rule.turns_left
-    return statuses, passives
+    return statuses
 
 
 def _character(character: Character) -> dict[str, Any]:
@@ -73,10 +82,7 @@ def _character(character: Character) -> dict[str, Any]:
         "most": character.max_health,
         "ai": character.ai,
         "stealthed": character.stealthed,
-        "weapon": character.weapon.name,
         "pools": [(each.name, character.amount(each), character.limit(each)) for each in pools],
-        "stats": [character.stat(stat) for stat in catalogue.family(Stat)],
-        "abilities": [title(ability) for ability in character.abilities()],
     }
 
 

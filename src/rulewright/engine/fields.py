@@ -53,16 +53,16 @@ def describe_position(game: Game[Any], seat: int | None) -> str:
         return picture
     fields = public_fields(game, seat)
     if game.catalogue.attaches:
-        fields["in play"] = ", ".join(_with_owner(game, rule) for rule in game.queue) or "nothing"
+        fields["in play"] = ", ".join(rules_in_play(game)) or "nothing"
     width = max(map(len, fields), default=0) + 2
     return "\n".join(
         name.ljust(width) + _compact(value).replace("\n", "\n" + " " * width) for name, value in fields.items()
     )
 
 
-def _with_owner(game: Game[Any], rule: Any) -> str:
-    owner = game.owner_of(rule)
-    return show(type(rule)) + ("" if owner is None else f" ({owner})")
+def rules_in_play(game: Game[Any]) -> list[str]:
+    owners = ((rule, game.owner_of(rule)) for rule in game.queue)
+    return [show(type(rule)) + ("" if owner is None else f" ({owner})") for rule, owner in owners]
 
 
 def _compact(value: Any) -> str:

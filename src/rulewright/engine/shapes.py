@@ -69,6 +69,9 @@ class Whole(Shape):
     def decode(self, world: World, cell: int) -> int:
         return cell
 
+    def read(self, world: World, at: int) -> int:
+        return world.cells[at]
+
 
 @dataclass(frozen=True)
 class Flag(Shape):

@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import Any
 
 from rulewright.engine.errors import DefinitionError
-from rulewright.engine.fields import public_fields
+from rulewright.engine.fields import public_fields, rules_in_play
 from rulewright.engine.files import load_file
 from rulewright.engine.game import Game
 from rulewright.engine.variant import Variant
@@ -50,7 +50,11 @@ def describe_plainly(variant: Variant, view: Game[Any], seat: int | None, decidi
         view.list_options()
         options = [[index, view.describe_action(seat, view.action_at(index))] for index in view.options]
     deciders = [each for each in range(view.seats) if view.decides(each)]
-    return {"fields": public_fields(view, seat), "deciders": deciders, "options": options}
+    picture = view.picture()
+    fields = {} if picture else public_fields(view, seat)
+    if view.catalogue.attaches and not picture:
+        fields["in play"] = rules_in_play(view)
+    return {"picture": picture, "fields": fields, "deciders": deciders, "options": options}
 
 
 class Drawing:

@@ -50,9 +50,9 @@ def cards(variant: Variant, view: Encounter, actions: list[Action] | None = None
             any(mentions(rule, "activate", _ROLLS) for rule in (ability, *ability.rules)),
             rules_text(variant, ability),
             _refusal(view, ability),
-            [action for action in actions if action.ability == view.slot_of(ability)],
+            [action for action in actions if action.ability == slot],
         )
-        for ability in actor.abilities()
+        for ability, slot in ((each, view.slot_of(each)) for each in actor.abilities())
     ]
 
 

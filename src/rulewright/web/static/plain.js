@@ -1,4 +1,4 @@
-// The plain view, for a game with no page of its own: its fields as they are declared, and its menu.
+// The plain view, for a game with no page of its own: its picture or else its fields, and its menu.
 import { capital, h, icon, kbd, keys, redraw, seatColour } from "./kit.js";
 
 const isGroup = (value) => typeof value === "object";
@@ -74,7 +74,8 @@ export default function plainBoard(root, { game, seats, names, act }) {
           h(".facts", all.filter(([, value]) => isPerSeat(value)).map(([field, value]) => fact(field, value[name], old?.[field]?.[name]))),
         );
       redraw(players, seats.map(card));
-      redraw(fields, all.filter(([, value]) => !isPerSeat(value)).map(([name, value]) => h("section.card", fact(name, value, old?.[name]))));
+      const picture = view.picture && h("section.card", h("pre.picture", view.picture));
+      redraw(fields, picture, all.filter(([, value]) => !isPerSeat(value)).map(([name, value]) => h("section.card", fact(name, value, old?.[name]))));
       options = view.options;
       if (options.length || end || seat === null) redraw(menu, options.map(choice));
       menu.classList.toggle("resting", !options.length);
