@@ -1,7 +1,13 @@
+import importlib
 import os
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+
+from rulewright import Variant
+from rulewright.compiler import Routine
+from rulewright.engine.errors import CompileError
 
 GAME = """\
 from rulewright import Game, Param
@@ -63,3 +69,21 @@ def test_two_first_runs_at_once_and_a_damaged_cache_both_work(walk, tmp_path):
 
 def test_a_cache_that_cannot_be_written_is_done_without(walk, tmp_path):
     assert walk(cache=tmp_path / "walk.py" / "no folder can be here") == (12, True)
+
+
+def test_an_imported_file_is_compiled_as_it_was_last_loaded(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    file, variant = tmp_path / "reloaded.py", Variant("pig")
+
+    def compiled(function):
+        return Routine(variant.catalogue, function)(variant.start()._world.cells)
+
+    file.write_text("def answer(game):\n    return 1\ndef unused(game):\n    return 1\n")
+    module = importlib.import_module("reloaded")
+    assert compiled(module.answer) == 1
+    unused = module.unused
+    edit(file, "1", "2")
+    assert compiled(importlib.reload(module).answer) == 2
+    with pytest.raises(CompileError, match="has changed since it was imported"):
+        compiled(unused)

@@ -128,6 +128,28 @@ def loops(game, a, b):
     return total
 
 
+def ranges(game, a, b):
+    steps = range(a, b, 3)
+    total = len(steps) + len(range(a, b, -2)) + 100 * bool(steps)
+    for index, each in zip(range(4), steps, strict=False):
+        total += index * each
+    for each in reversed(steps):
+        total = 2 * total + each
+    return total + steps[a % 3 - 1]
+
+
+def rows(game, a, b):
+    game.stack.clear()
+    game.stack.extend((a % 2, b % 2))
+    return (game.stack == (1, 0)) + 2 * ((a % 2, 1) == game.stack) + 4 * (game.stack != (1,))
+
+
+def test_a_list_field_equals_a_list_or_tuple_of_its_items():
+    game = Variant(Sandbox).start()
+    game.stack.extend((1, 2))
+    assert game.stack == [1, 2] and game.stack == (1, 2) and game.stack != [1]
+
+
 def evens(limit):
     for number in range(limit):
         if number == 9:
@@ -384,7 +406,8 @@ def test_a_list_field_s_methods_do_what_a_python_list_s_do():
 
 CASES = (
     shorthands, patterns, float_sums, loop_elses, tables_and_maybes, own_meanings, list_methods,
-    division, bits, powers, floats, truth, loops, generators, maybe_unset, optionals, swaps, enums, records, arrays,
+    division, bits, powers, floats, truth, loops, ranges, rows, generators,
+    maybe_unset, optionals, swaps, enums, records, arrays,
     references, constants, classes, flags, recursion,
     own_sequences_and_keywords,
 )  # fmt: skip
@@ -427,6 +450,16 @@ def test_arithmetic_past_64_bits_faults_and_is_never_wrong():
     check()
     with pytest.raises(FaultError):
         routine(game._world.cells, 2**40, 2**40)
+
+
+def quotient(game, a, b):
+    return a // b
+
+
+def test_the_one_quotient_past_64_bits_faults():
+    variant = Variant(Sandbox)
+    with pytest.raises(FaultError):
+        Routine(variant.catalogue, quotient, int, int)(variant.start()._world.cells, -(2**63), -1)
 
 
 def endless(game, depth):

@@ -97,6 +97,8 @@ class Operators(Attributes):
         if symbol == "**":
             return self.call(known(prelude.power if kind is INT else prelude.float_power), [left, right], {})
         first_code, second_code = self.convert(left, kind).code, self.convert(right, kind).code
+        if symbol == "//" and kind is INT and self.checks_overflow and not (right.is_known and right.known != -1):
+            self.require(f"(({first_code} != {-(2**63)}) | ({second_code} != -1))")
         if symbol in ("/", "//", "%"):
             return Value(kind, (self.temporary(kind.slots, f"{first_code} {symbol} {second_code}"),))
         if kind is INT and self.checks_overflow:
@@ -120,7 +122,7 @@ class Operators(Attributes):
             return self.truth(self.attribute(value, "__bool__", ([], {})))
         if kind in (INT, FLOAT, TEXT) or isinstance(kind, MemberOf):
             return boolean(f"({self.number(value).code} != 0)")
-        if isinstance(kind, Tuple | Table | Buffer) or self.has_method(value, "__len__"):
+        if isinstance(kind, Tuple | Table | Buffer) or self.has_method(value, "__len__") or _range_bounds(value):
             return self.truth(self.length(value))
         return TRUE
 
@@ -154,6 +156,8 @@ class Operators(Attributes):
             return known(left.known is right.known if identity else left.known == right.known)
         if not identity and self.has_method(left, "__eq__"):
             return self.truth(self.attribute(left, "__eq__", ([right], {})))
+        if not identity and self.has_method(right, "__eq__"):
+            return self.equal(right, left)
         first, second = unpack(left), unpack(right)
         if first is not None and second is not None:
             return _combined([*map(self.equal, first, second), known(len(first) == len(second))], every=True)
@@ -213,6 +217,10 @@ class Operators(Attributes):
         if value.is_known:
             _refuse_changeable(value.known)
             return self.fold(len, value.known)
+        if bounds := _range_bounds(value):
+            return self.call(known(prelude.count_length), bounds, {})
+        if hasattr(value.type, "function") and hasattr(value.type, "arguments"):
+            raise UnsupportedError("a generator will not do here; use a tuple, a range, an Array or a List")
         if isinstance(value.type, Tuple):
             own = self.has_method(value, "__len__")
             return self.attribute(value, "__len__", ([], {})) if own else known(len(value.type.items))
@@ -234,6 +242,8 @@ class Operators(Attributes):
             return pack([items[each] for each in chosen]) if isinstance(chosen, range) else items[chosen]
         if index.is_known and isinstance(index.known, slice):
             raise UnsupportedError("only a tuple can be sliced in compiled code; loop over a range instead")
+        if bounds := _range_bounds(holder):
+            return self.call(known(prelude.count_item), [*bounds, index], {})
         if isinstance(holder.type, Buffer):
             slot = "f" if holder.type.code == "d" else "i"
             fetched = (
@@ -270,6 +280,12 @@ class Operators(Attributes):
         place = self.hold(integer(self.whole(index))).code
         self.require(self.primitive("within", place, buffer.code))
         return place
+
+
+def _range_bounds(value: Value) -> list[Value] | None:
+    kind: Any = value.type
+    is_range = getattr(kind, "function", None) is prelude.count
+    return unpack(Value(Tuple(kind.arguments, None), value.parts)) if is_range else None
 
 
 def _inner(value: Value) -> Any:

@@ -20,6 +20,17 @@ def count(start: int, stop: int, step: int) -> Iterator[int]:
         start += step
 
 
+def count_length(start: int, stop: int, step: int) -> int:
+    return max(0, -((start - stop) // step))
+
+
+def count_item(start: int, stop: int, step: int, index: int) -> int:
+    length = count_length(start, stop, step)
+    if not -length <= index < length:
+        raise IndexError
+    return start + step * (index + length if index < 0 else index)
+
+
 def by_index(items: Any) -> Iterator[Any]:
     for index in range(len(items)):
         yield items[index]

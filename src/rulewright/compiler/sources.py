@@ -8,12 +8,14 @@ import linecache
 from dataclasses import dataclass
 from enum import EnumType
 from functools import cache, cached_property, lru_cache
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import Any
 
 from rulewright.compiler.types import UnsupportedError
 from rulewright.engine import game
+from rulewright.engine.errors import CompileError
 
 _ENGINE = Path(game.__file__).parent
 
@@ -40,6 +42,17 @@ def _definitions(text: str) -> dict[tuple[int, str], ast.FunctionDef]:
     return found
 
 
+@lru_cache(maxsize=256)
+def _code_in(text: str) -> frozenset[CodeType]:
+    try:
+        found = [compile(text, "", "exec", dont_inherit=True)]
+    except SyntaxError:
+        return frozenset()
+    for code in found:
+        found += [each for each in code.co_consts if isinstance(each, CodeType)]
+    return frozenset(found)
+
+
 @cache
 def stored_names(node: ast.AST) -> frozenset[str]:
     return frozenset(
@@ -54,12 +67,22 @@ class Source:
     @cached_property
     def node(self) -> ast.FunctionDef:
         code = self.function.__code__
-        text = "".join(linecache.getlines(code.co_filename, self.function.__globals__))
-        node = _definitions(text).get((code.co_firstlineno, code.co_name))
+        node = _definitions(self._text()).get((code.co_firstlineno, code.co_name))
         if node is None:
             reason = "a lambda does not compile" if code.co_name == "<lambda>" else "its source is in no file"
             raise UnsupportedError(f"{self.function.__qualname__} cannot be compiled: {reason}")
         return node
+
+    def _text(self) -> str:
+        """The file as it was when the function was made. Python's own import keeps no copy, so that is checked."""
+        space = self.function.__globals__
+        checked = type(space.get("__loader__")) is SourceFileLoader and not self.in_package
+        for _ in ("as remembered", "read afresh"):
+            text = "".join(linecache.getlines(self.file, space))
+            if not (checked and text) or self.function.__code__ in _code_in(text):
+                return text
+            linecache.cache.pop(self.file, None)
+        raise CompileError(f"{self.file} has changed since it was imported. Reload it, or restart Python.")
 
     @cached_property
     def body(self) -> list[ast.stmt]:
@@ -119,8 +142,13 @@ class Source:
         )
 
 
-@cache
 def source_of(function: FunctionType) -> Source:
+    return _source_of(function, function.__code__)
+
+
+@cache
+def _source_of(function: FunctionType, code: CodeType) -> Source:
+    """By its code too, which a notebook's autoreload replaces."""
     return Source(function)
 
 

@@ -46,7 +46,9 @@ class Array(Struct, Generic[T]):
             index += 1
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Array) and len(self) == len(other) and all(a == other[n] for n, a in enumerate(self))
+        if not isinstance(other, Array | tuple | list):
+            return False
+        return len(self) == len(other) and all(item == other[index] for index, item in enumerate(self))
 
     __hash__ = Struct.__hash__
 
