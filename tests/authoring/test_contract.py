@@ -73,6 +73,7 @@ def test_a_sound_game_passes(tmp_path):
         ("def list_options(self):\n self.options.clear()\n self.options.extend((2, 1))", "must rise"),
         ("def bonus(self):\n self.working += 1\n return self.working", "relies on a Scratch field"),
         ("def bonus(self):\n return (self.total + 9) ** 30 % 2", "64 bits"),
+        ("def bonus(self):\n return self.queue.begin(OVERRIDE).amount", "never finished"),
         ("imagine = Game.imagine", "needs `imagine`"),
         ("def imagine(self, seat):\n self.secrets[seat] = 7", "`imagine` changes `secrets`"),
         ("def apply(self, action):\n self.total += 1", "call `end_turn`"),

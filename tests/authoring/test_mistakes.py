@@ -6,7 +6,20 @@ from typing import NamedTuple
 
 import pytest
 
-from rulewright import Array, Game, Hidden, List, PerSeat, RulewrightError, Variant, play, simulate, size
+from rulewright import (
+    Array,
+    Entity,
+    Game,
+    Hidden,
+    InputError,
+    List,
+    PerSeat,
+    RulewrightError,
+    Variant,
+    play,
+    simulate,
+    size,
+)
 from rulewright.testing import act, check_game, start
 
 GAME = """\
@@ -52,12 +65,99 @@ def failure(tmp_path, declared, statement, interpreted):
         ("hand = size(3)", "needs a type"),
         ("hand: Array[int] = size(Param(3))", "fixed whole number"),
         ("odds = Param(0.5)", "count in percent"),
+        ("odds = Param(5, least=10)", "is not from 10 to"),
+        ("def allow(self, action): return action", "Did you mean `allows`?"),
+        ("simultanous = True", "Did you mean `simultaneous`?"),
+        ("def resolve(self): pass", "only if `simultaneous = True`"),
+        ("def allows(self): return True", "def allows(self, action)"),
+        ("seats = 1,", "must be a whole number"),
+        ("max_turns = None", "must be a whole number"),
+        ("fixed_rules = (Rule)", "a tuple of Rules"),
+        ("scores: PerSeat[int] = [0, 0]", "every game would share"),
+        ("owners = {}", "every game would share"),
     ],
 )
 def test_a_wrong_declaration_is_named_with_a_fix(tmp_path, declared, advice):
     message = failure(tmp_path, declared, "pass", interpreted=True)
     assert f"mine.py, line {FIRST_LINE}" in message
     assert advice in message
+
+
+@pytest.mark.parametrize(
+    ("member", "advice"),
+    [
+        ("def notfy(self, event): pass", "Did you mean `notify`?"),
+        ("override = EventType('hit')", "Did you mean `overrides`?"),
+        ("on = 'hit'", "takes an EventType"),
+        ("def activate(self): pass", "def activate(self, character)"),
+    ],
+)
+def test_a_rule_that_the_engine_would_pass_over_is_named(tmp_path, member, advice):
+    message = failure(tmp_path, f"class Toll(Rule):\n    {member}", "pass", interpreted=True)
+    assert f"mine.py, line {FIRST_LINE + 1}" in message
+    assert advice in message
+
+
+def test_names_like_the_engine_s_are_free_when_the_rules_use_them():
+    class Neighbours(Game[int]):
+        menu_size = 1
+        symbols = ["x", "o"]
+
+        def allow(self):
+            self.win(1)
+
+        def resolve(self):
+            self.allow()
+
+        def apply(self, action):
+            self.resolve()
+
+    assert play(Neighbours, players="random").outcome == "second"
+
+
+def test_a_seat_below_0_is_no_seat():
+    class Backwards(Game[int]):
+        menu_size = 1
+
+        def apply(self, action):
+            self.seat -= 1
+
+    with pytest.raises(RulewrightError, match=r"test_mistakes\.py, line \d+: there is no seat -1"):
+        play(Backwards, players="random")
+
+
+@pytest.mark.parametrize(
+    ("game", "options", "complaint"),
+    [
+        ("pig", {"games": 1e6}, "must be a whole number"),
+        ("pig", {"seed": 1.5}, "must be a whole number"),
+        ("pig", {"set": ["goal=3"]}, "given as a dict"),
+        ("pig", {"players": [len, len]}, "a Bot class"),
+        ("pig", {"include": "absent.py"}, "absent.py: there is no such file"),
+        (Array, {}, "subclass of Game"),
+    ],
+)
+def test_a_wrong_argument_in_python_is_named(game, options, complaint):
+    with pytest.raises(InputError, match=complaint):
+        simulate(game, **options)
+
+
+def test_entities_without_names_are_told_apart():
+    class Ship(Entity):
+        hull: int
+
+    class Fleets(Game[int]):
+        menu_size = 1
+        flagships: PerSeat[Ship]
+        wrecks: Array[Ship] = size(2)
+
+    game = start(Fleets)
+    assert [str(ship) for ship in (*game.flagships, *game.wrecks)] == [
+        "Ship (first)",
+        "Ship (second)",
+        "Ship 0",
+        "Ship 1",
+    ]
 
 
 @pytest.mark.parametrize("interpreted", [False, True])
@@ -86,6 +186,7 @@ def test_a_wrong_statement_is_named_in_either_mode(tmp_path, declared, statement
     [
         ("suit: Suit", "assert self.suit == 'red'", "text cannot be compared"),
         ("big: Size", "assert max(-1, self.big) is Size.SMALL", "use =="),
+        ("", "sum(a for a, b in zip(range(3), reversed((1, action))))", "a generator will not do"),
         ("", "odd = (n for n in range(action)); assert sum(odd) >= sum(odd)", "cannot be kept"),
         ("", "for n in (m for m in range(9) if m > action): action += 1", "which its generator reads"),
     ],
@@ -94,6 +195,20 @@ def test_what_would_mean_something_else_compiled_is_refused(tmp_path, declared, 
     message = failure(tmp_path, declared, statement, interpreted=False)
     assert f"mine.py, line {FIRST_LINE + 2}" in message
     assert advice in message
+
+
+@pytest.mark.parametrize(
+    ("declared", "statement", "advice"),
+    [
+        ("def allows(self, action): return self.dice.roll(6) > 0", "pass", "changes `dice`"),
+        ("left: Scratch[int]; score: int", "self.score = self.left; self.left = 1", "earlier decision left in Scratch"),
+    ],
+)
+def test_what_would_play_otherwise_compiled_is_found_before_any_game(tmp_path, declared, statement, advice):
+    members = f"{declared}\ndef act(self, action):\n    {statement}\n"
+    (tmp_path / "mine.py").write_text(GAME.replace("win(0)", "end_turn()") + indent(members, "    "))
+    with pytest.raises(RulewrightError, match=rf"mine\.py, line {FIRST_LINE}: .*{advice}"):
+        simulate(tmp_path / "mine.py")
 
 
 def test_a_game_with_no_menu_is_refused(tmp_path):

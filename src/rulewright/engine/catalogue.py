@@ -21,7 +21,7 @@ from rulewright.engine.constants import Constant, Param, written_name
 from rulewright.engine.errors import DefinitionError
 from rulewright.engine.game import BLANK_WIDTH, Game
 from rulewright.engine.layout import Field, hidden_cells, layout, resolve, shape_of, spans, where
-from rulewright.engine.mistakes import check_menu, check_names, check_struct
+from rulewright.engine.mistakes import check_hooks, check_menu, check_names, check_settings, check_struct, ships
 from rulewright.engine.queue import MOST_EVENT_TYPES, MOST_KINDS
 from rulewright.engine.rules import OVERRIDE, EventType, Rule
 from rulewright.engine.sequences import Array
@@ -45,7 +45,9 @@ class Catalogue:
         self._families: dict[type, list[Any]] = {}
         self._numbers: dict[Any, int] = {Kind: 0}
         self._seen: dict[int, Any] = {}
+        self._used: set[str] = set()
         check_names(game)
+        check_settings(game)
         for root in (Kind, OVERRIDE, Rule, game, *includes):
             self._visit(root, whole_module=True)
         self._param_numbers = {name: number for number, name in enumerate(self.params)}
@@ -101,6 +103,8 @@ class Catalogue:
             parts = (thing.__func__,)
         elif isinstance(thing, FunctionType) and _may_hold_rules(thing.__module__, self.game):
             parts = _named_by(thing)
+            if not ships(thing):
+                self._used.update(_names(thing.__code__))
             if thing.__module__ != Game.__module__:
                 self.verbs |= _game_verbs(thing)
         elif isinstance(thing, type) and issubclass(thing, Struct | Constant):
@@ -146,6 +150,9 @@ class Catalogue:
     # What follows from it
 
     def _check(self) -> None:
+        for each in self._seen.values():
+            if isinstance(each, type) and issubclass(each, Struct) and not ships(each):
+                check_hooks(each, self._used)
         check_menu(self.game)
         for what, count, most in (
             ("rule classes", len(self.kinds), MOST_KINDS),

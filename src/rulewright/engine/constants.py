@@ -50,6 +50,8 @@ class Param:
         self.choices = {each.name: int(each) for each in type(default)} if isinstance(default, IntEnum) else {}
         self.default, self.most, self.doc = operator.index(default) + 0, max(self.choices.values(), default=most), doc
         self.least = least if least is not None else 0 if default >= 0 else -LARGEST_PARAMETER
+        if not self.least <= self.default <= self.most:
+            raise ValueError(f"the default, {self.default:,}, is not from {self.least:,} to {self.most:,}")
         self.name = name
 
     def __set_name__(self, owner: type, attribute: str) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import SupportsIndex
 
 
 class RulewrightError(Exception):
@@ -41,6 +42,13 @@ class PlayError(RulewrightError):
 
     def __str__(self) -> str:
         return str(self.args[0])
+
+
+def check_whole(value: object, what: str, least: int, most: int) -> None:
+    if not isinstance(value, SupportsIndex):
+        raise InputError(f"{what} must be a whole number, not {value!r}.")
+    if not least <= value.__index__() <= most:
+        raise InputError(f"{what} must be from {least:,} to {most:,}, not {value.__index__():,}.")
 
 
 def match_name(name: str, known: Iterable[str], what: str) -> str:

@@ -84,8 +84,10 @@ def describe_failure(error: BaseException) -> str:
     in_games = [f for f in ours if Path(f.filename).parent.name not in ("engine", "lab", "compiler", "cli", "runner")]
     lines = [f"  {f.filename}, line {f.lineno}, in {f.name}\n    {f.line}" for f in (outside or in_games)[-3:]]
     if isinstance(error, SyntaxError):
-        lines = [f"  {error.filename}, line {error.lineno}\n    {(error.text or '').strip()}"]
+        lines = [f"  {error.filename}, line {error.lineno}\n    {(error.text or '').strip()}"] * bool(error.lineno)
     message = error.msg if isinstance(error, SyntaxError) else str(error)
+    if isinstance(error, SyntaxError | ValueError) and "source code string cannot contain null" in message:
+        message += ". Was the file saved as UTF-16? Save it as UTF-8."
     if isinstance(error, AttributeError):
         message = _about_attribute(error)
     if isinstance(error, TypeError) and re.search(r"'NoneType'|got None$", message):
@@ -150,6 +152,8 @@ def is_file_name(name: str) -> bool:
 
 def load_game(game: str | Path | type[Game[Any]]) -> tuple[str, type[Game[Any]]]:
     """A game's name and class, from a registered name, a Python file or the class itself."""
+    if not (issubclass(game, Game) if isinstance(game, type) else isinstance(game, str | os.PathLike)):
+        raise InputError(f"A game is a name, a file or a subclass of Game, and this {game!r} is none of them.")
     if isinstance(game, type):
         target = f"{game.__module__.rpartition('.')[0]}:{game.__name__}"
         return next((name for name, point in registered_games().items() if point.value == target), game.__name__), game

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, get_args, get
 from rulewright.engine.constants import Constant, Param
 from rulewright.engine.dice import Dice, Odometer
 from rulewright.engine.errors import DefinitionError, IllegalActionError, SetupError
-from rulewright.engine.layout import Declaration, is_record, where
+from rulewright.engine.layout import Declaration, is_record, layout, where
 from rulewright.engine.machine import address, clear_cells, copy_cells, load, peek, view_at
 from rulewright.engine.queue import (
     CHOSEN,
@@ -347,8 +347,10 @@ class Game(Struct, Generic[A]):
                 self._apply(seat)
             self.seat = 0
             self.resolve()
-        else:
+        elif 0 <= self.seat < self.seats:
             self._apply(self.seat)
+        else:
+            raise DefinitionError(f"{where(type(self), 'apply')}: there is no seat {self.seat}. Add `% self.seats`.")
         if self._decisions >= MOST_DECISIONS and not self.mode.enumerated:
             self.finish(Outcome.UNFINISHED)
         self._end_step()
@@ -429,6 +431,16 @@ class Game(Struct, Generic[A]):
 
     def seat_name(self, seat: int) -> str:
         return Outcome(seat + 1).name.lower() if self.seats > 1 else "player"
+
+    def _tell_apart(self, entity: Entity) -> str:
+        """What follows the class's name, for an entity that has no `__str__`."""
+        for name, field in layout(type(self)).fields.items():
+            if field.declared_by is not Game and 0 <= address(entity) - field.offset < field.shape.size:
+                row = getattr(self, name)
+                if isinstance(row, Array) and getattr(row.item, "cls", None) is type(entity):
+                    place = row.place_of(entity)
+                    return f" ({self.seat_name(place)})" if isinstance(row, PerSeat) else f" {place}"
+        return ""
 
     def outcome_names(self) -> dict[Outcome, str]:
         """Every way that this game can end."""

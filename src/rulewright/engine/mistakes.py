@@ -11,8 +11,9 @@ from rulewright.engine.dice import Dice
 from rulewright.engine.errors import DefinitionError
 from rulewright.engine.game import Game
 from rulewright.engine.layout import declarations, is_record, layout, where
+from rulewright.engine.rules import EventType, Rule
 from rulewright.engine.sequences import Array
-from rulewright.engine.state import Entity, Kind, Struct
+from rulewright.engine.state import Entity, Kind, Size, Struct
 
 OWN_RANDOM = "Python's own random numbers cannot be used in rules; roll `self.dice`"
 
@@ -79,6 +80,43 @@ def check_names(game: type[Game[Any]]) -> None:
                 )
 
 
+def check_settings(game: type[Game[Any]]) -> None:
+    for name in sorted(_ANY_KIND_OF_NUMBER - declarations(game).keys()):
+        if not isinstance(value := getattr(game, name), int | Param | property):
+            wanted = "a whole number, a Param or a property"
+            raise DefinitionError(f"{where(game, name)}: {name} must be {wanted}, and it is a {type(value).__name__}.")
+    rules = game.fixed_rules
+    if not (isinstance(rules, tuple | list) and all(isinstance(r, type) and issubclass(r, Rule) for r in rules)):
+        raise DefinitionError(f"{where(game, 'fixed_rules')}: write a tuple of Rules, as `fixed_rules = (Toll,)`.")
+
+
+def check_hooks(cls: type[Struct], used: set[str]) -> None:
+    """Finds what an author wrote for the engine that it would pass over. `used` has the names that their code uses."""
+    ours = [base for base in cls.__mro__ if ships(base)]
+    hooks = {
+        name: value
+        for base in reversed(ours)
+        for name, value in vars(base).get("_declared", {}).items()
+        if not name.startswith("_") and name not in _ENGINE_S_OWN
+    }
+    for name, value in vars(cls)["_declared"].items():
+        if inspect.isfunction(value) and inspect.isfunction(hook := hooks.get(name)):
+            wanted = hook.__code__.co_varnames[: hook.__code__.co_argcount - len(hook.__defaults__ or ())]
+            try:
+                inspect.signature(value).bind(*wanted)
+            except TypeError:
+                raise DefinitionError(f"{where(cls, name)}: write it as `def {name}({', '.join(wanted)})`.") from None
+        elif not (name in hooks or name in used or name.startswith("_") or isinstance(value, Param | Size | type)):
+            alike = [hook for hook in hooks if abs(len(hook) - len(name)) < 2 and hook not in vars(cls)["_declared"]]
+            for meant in get_close_matches(name.lower(), alike, n=1, cutoff=0.8):
+                if callable(value) == callable(hooks[meant]) and not hasattr(value, "fget"):
+                    raise DefinitionError(
+                        f"{where(cls, name)}: no rule uses `{name}`. Did you mean `{meant}`? If not, rename it."
+                    )
+    if issubclass(cls, Game) and "resolve" in vars(cls) and "resolve" not in used and not cls.simultaneous:
+        raise DefinitionError(f"{where(cls, 'resolve')}: `resolve` is called only if `simultaneous = True`.")
+
+
 def check_menu(game: type[Game[Any]]) -> None:
     if not game._actions and game.menu_size is Game.menu_size:
         raise DefinitionError(f"{where(game)}: say how many actions there can be, as `menu_size = 9`.")
@@ -93,6 +131,17 @@ def check_struct(cls: type[Struct]) -> None:
             "class, as `score: int`. They begin at zero; set any other first value in the game's `start`, "
             "or in a rule's `activate`."
         )
+    for name, value in vars(cls)["_declared"].items():
+        inherited = name.startswith("__") or any(name in vars(base) for base in cls.__mro__[1:])
+        if _is_kept_outside(value) and name.islower() and not (inherited or ships(cls)):
+            raise DefinitionError(
+                f"{where(cls, name)}: every game would share this one {type(value).__name__}. Declare a field, as "
+                f"`{name}: List[int] = size(9)`, and fill it in `start`. For a constant, write a tuple."
+            )
+    if issubclass(cls, Rule):
+        for name, heard in (("on", cls._on), ("overrides", cls._overrides)):
+            if not all(isinstance(each, EventType) for each in heard):
+                raise DefinitionError(f"{where(cls, name)}: `{name}` takes an EventType, or a tuple of them.")
     if issubclass(cls, Kind):
         for field in layout(cls).fields.values():
             if field.hidden:
@@ -100,3 +149,14 @@ def check_struct(cls: type[Struct]) -> None:
                     f"{where(field.declared_by, field.name)}: rules in play are seen by every seat, so {field.name} "
                     "cannot be Hidden. Keep it in a Hidden field of the game or of the rule's owner."
                 )
+
+
+def _is_kept_outside(value: object) -> bool:
+    """Whether it looks like state, and not like a table of words for `picture`."""
+    if isinstance(value, list):
+        return not value or isinstance(value[0], int | float | list | None)
+    return isinstance(value, dict | set) and not value
+
+
+def ships(thing: Any) -> bool:
+    return bool(thing.__module__.partition(".")[0] == "rulewright")

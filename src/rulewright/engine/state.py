@@ -83,6 +83,9 @@ class Entity(Struct):
         """The seat that is told of this entity's private events."""
         return None
 
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}{self.game._tell_apart(self)}"
+
 
 class Kind(Entity):
     """A struct that remembers its class, so that one field or list can hold any of many: rules, abilities, cards."""

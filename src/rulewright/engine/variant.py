@@ -75,6 +75,8 @@ class Variant:
         return [(self.setup_file.parent if self.setup_file else Path()) / name.strip() for name in names]
 
     def _assign(self, values: Mapping[str, object]) -> None:
+        if not isinstance(values, Mapping):
+            raise InputError(f'Parameters are given as a dict, such as {{"goal": 30}}, not as {values!r}.')
         for given, value in values.items():
             name = match_name(given, self.params, "parameter")
             self.values[name] = self.params[name].checked(value)

@@ -17,7 +17,7 @@ from gymnasium import spaces
 
 from rulewright.compiler import Buffer, FaultError, bot_layout
 from rulewright.engine.dice import stream
-from rulewright.engine.errors import IllegalActionError, InputError, PlayError
+from rulewright.engine.errors import IllegalActionError, InputError, PlayError, check_whole
 from rulewright.engine.fields import describe_position
 from rulewright.engine.files import describe_failure
 from rulewright.engine.game import Outcome
@@ -68,8 +68,7 @@ class Games:
     ) -> None:
         for unknown in options.keys() - Options.__annotations__.keys():
             raise InputError(f"An environment has no option {unknown!r}. A parameter goes in set={{{unknown!r}: ...}}.")
-        if not 1 <= slots <= MOST_SLOTS:
-            raise InputError(f"num_envs must be from 1 to {MOST_SLOTS:,}, not {slots:,}.")
+        check_whole(slots, "num_envs", 1, MOST_SLOTS)
         self._seat(game, seat, opponents, options)
         self.slots, self.forfeit = slots, float(options.get("forfeit", -1.0))
         self.observer = observer = Observer(
@@ -86,13 +85,12 @@ class Games:
         self._compile(max(1, min(jobs, slots // _FEWEST_FOR_A_THREAD)))
 
     def _seat(self, game: GameName, seat: int | None, opponents: Any, options: Options) -> None:
-        given = options.get("setup"), options.get("preset"), options.get("set"), tuple(options.get("include", ()))
-        names = list(split_players([opponents] if isinstance(opponents, type | Path) else opponents))
+        given = options.get("setup"), options.get("preset"), options.get("set"), options.get("include", ())
+        names = split_players(opponents)
         self.variant, found = Request(game, None, *given).with_players(names if seat is not None else ())
         seats = self.variant.seats
         self.learners = tuple(range(seats)) if seat is None else (seat,)
-        if seat is not None and not 0 <= seat < seats:
-            raise InputError(f"The seat must be from 0 to {seats - 1}, not {seat}.")
+        check_whole(seat or 0, "The seat", 0, seats - 1)
         if seat is not None and len(found) not in (1, seats - 1):
             raise InputError(f"Give one opponent, or one for each of the {seats - 1} other seats, not {len(found)}.")
         if any(player.bot is None for player in found):
@@ -138,7 +136,7 @@ class Games:
     def reset(self, seed: int | None) -> None:
         """Begins each slot's next game. A seed starts again from its games 0, 1 and so on."""
         if seed is not None or not self.started:
-            self.records[:, s.SEED] = chosen_seed(None if seed is None else operator.index(seed))
+            self.records[:, s.SEED] = chosen_seed(seed)
             self.records[:, s.INDEX] = np.arange(-self.slots, 0)
         self.records[:, s.STATUS], self.started = s.ENDED, True
         self.advance()

@@ -72,4 +72,4 @@ def games(
     """One game, or with none every registered game."""
     if game is None:
         return [overview(Variant(name)) for name in registered_games()]
-    return [overview(Request(game, None, setup, preset, set, tuple(include)).variant())]
+    return [overview(Request(game, None, setup, preset, set, include).variant())]

@@ -52,7 +52,7 @@ def play(
         raise InputError(f"--index is a game's number, from 0 up, not {index}.")
     if save is not None and (Path(save).is_dir() or not Path(save).parent.is_dir()):
         raise InputError(f"{save}: a replay cannot be saved there; name a file in a folder that exists.")
-    request = Request(game, players, setup, preset, set, tuple(include), confine).with_open_hands(open_hands)
+    request = Request(game, players, setup, preset, set, include, confine).with_open_hands(open_hands)
     variant, found = request.resolve(humans=True)
     console = console or Console()
     if not players and index is None:

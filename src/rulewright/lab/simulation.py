@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rulewright.engine.errors import InputError
+from rulewright.engine.errors import InputError, check_whole
 from rulewright.engine.variant import GameName, Variant
 from rulewright.lab.rates import Rate
 from rulewright.lab.venue import Case, Stage, Task, Venue, repeatable
@@ -67,8 +67,7 @@ def outcome_rates(variant: Variant, tally: Tally) -> dict[str, Rate]:
 
 
 def check_games(games: int) -> None:
-    if not 1 <= games <= MOST_GAMES:
-        raise InputError(f"--games must be from 1 to {MOST_GAMES:,}, not {games:,}.")
+    check_whole(games, "--games", 1, MOST_GAMES)
 
 
 def simulate(
@@ -94,7 +93,7 @@ def simulate(
     With `records` it keeps a row for each game. Without, its memory does not grow with `games`.
     """
     check_games(games)
-    request, jobs = Request(game, players, setup, preset, set, tuple(include), confine), chosen_jobs(jobs)
+    request, jobs = Request(game, players, setup, preset, set, include, confine), chosen_jobs(jobs)
     request = request.with_open_hands(open_hands)
     variant, found = request.resolve()
     with ExitStack() as stack:

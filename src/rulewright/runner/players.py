@@ -12,15 +12,16 @@ from types import ModuleType
 from typing import Any
 
 from rulewright.engine.bots import Bot, bot_name, bot_params
-from rulewright.engine.errors import InputError, match_name
+from rulewright.engine.errors import InputError, check_whole, match_name
 from rulewright.engine.files import defined_in, is_file_name, load_file
 from rulewright.engine.folders import importable
+from rulewright.engine.mistakes import ships
 from rulewright.engine.variant import GameName, Variant
 from rulewright.runner.luck import redirect_random
 
 BotClass = type[Bot[Any, Any]]
 PlayerName = str | Path | BotClass
-Players = str | Sequence[PlayerName] | None
+Players = PlayerName | Sequence[PlayerName] | None
 
 HUMAN = "human"
 LARGEST_SEED = 2**63 - 1
@@ -109,14 +110,24 @@ def _suited(variant: Variant, player: Player) -> Player:
 
 
 def split_players(players: Players) -> tuple[PlayerName, ...]:
-    return tuple(players.split(",")) if isinstance(players, str) else tuple(players or ())
+    names = players.split(",") if isinstance(players, str) else _several(players or ())
+    for name in names:
+        if not isinstance(name, str | Path | type):
+            raise InputError(f"A player is a name, a file or a Bot class, not a {type(name).__name__} object.")
+    return tuple(names)
+
+
+def _several(given: Any) -> tuple[Any, ...]:
+    """One name, file or class may be given in place of a list."""
+    return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str | type) else (given,)
 
 
 def chosen_seed(seed: int | None) -> int:
     """A drawn seed is short enough to type, and to survive JavaScript."""
-    if seed is not None and not 0 <= seed <= LARGEST_SEED:
-        raise InputError(f"The seed must be from 0 to {LARGEST_SEED:,}, not {seed:,}.")
-    return secrets.randbelow(10**9) if seed is None else seed
+    if seed is None:
+        return secrets.randbelow(10**9)
+    check_whole(seed, "The seed", 0, LARGEST_SEED)
+    return int(seed)
 
 
 @dataclass(frozen=True)
@@ -131,6 +142,9 @@ class Request:
     include: Iterable[Any] = field(default=())
     confine: bool = False
     """Players that are files or folders get no bot here, as they are to run in processes of their own."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "include", _several(self.include))
 
     def with_open_hands(self, asked: bool) -> Request:
         """Lets `best` see everything, if it plays."""
@@ -153,6 +167,10 @@ class Request:
         variant = Variant(
             self.game, setup=self.setup, preset=self.preset, set=self.set, include=self.include, bot_params=their_params
         )
+        if not ships(variant.game_class):
+            from rulewright.runner.probing import probe
+
+            probe(variant)
         return variant, found
 
     def resolve(self, *, humans: bool = False) -> tuple[Variant, list[Player]]:

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from rulewright.engine.errors import InputError
+from rulewright.engine.errors import check_whole
 
 T = TypeVar("T")
 
@@ -23,8 +23,8 @@ def usable_cores() -> int:
 
 
 def chosen_jobs(jobs: int | None) -> int:
-    if jobs is not None and not 1 <= jobs <= MOST_JOBS:
-        raise InputError(f"--jobs must be from 1 to {MOST_JOBS}, not {jobs}.")
+    if jobs is not None:
+        check_whole(jobs, "--jobs", 1, MOST_JOBS)
     return jobs or usable_cores()
 
 

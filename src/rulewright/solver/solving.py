@@ -59,7 +59,7 @@ def solve(
 
     Values are for the game without its turn limit. Raises UnsolvableError, with the reason, where there is no answer.
     """
-    request = Request(game, players or BEST, setup, preset, set, tuple(include))
+    request = Request(game, players or BEST, setup, preset, set, include)
     variant, found = request.resolve()
     try:
         return solve_variant(variant, found, open_hands=open_hands, error=error, memory=memory, progress=progress)

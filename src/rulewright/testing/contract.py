@@ -17,11 +17,10 @@ from rulewright.engine.errors import InputError
 from rulewright.engine.fields import describe_position
 from rulewright.engine.files import describe_failure
 from rulewright.engine.game import Game, Outcome
-from rulewright.engine.layout import layout, spans
-from rulewright.engine.state import Region
 from rulewright.engine.variant import GameName, Variant
 from rulewright.runner.match import Match
 from rulewright.runner.players import Player, own_bots, seated
+from rulewright.runner.probing import ASKING_CHANGES, action_at, differing_fields, list_options, options_of
 from rulewright.runner.replays import Replay, first_difference
 
 _SAMPLED_OPTIONS = 12
@@ -73,44 +72,16 @@ def _run(game: Game[Any], entries: Any, task: int, number: int) -> float:
     elif task == _STEP:
         for seat in range(game.seats):
             if game.decides(seat):
-                game.submit(seat, _action_at(game, seat, entries[seat]))
+                game.submit(seat, action_at(game, seat, entries[seat]))
         game.step()
     elif task == _LIST:
-        _list_options(game, number)
+        list_options(game, number)
     elif task == _IMAGINE:
         game.show(game, number)
         game.imagine(number)
     else:
         return game.payoff(number)
     return 0.0
-
-
-def _action_at(game: Game[Any], seat: int, entry: int) -> Any:
-    before, game.seat = game.seat, seat
-    action = game.action_at(entry)
-    game.seat = before
-    return action
-
-
-def _list_options(game: Game[Any], seat: int) -> None:
-    before, game.seat = game.seat, seat
-    game.list_options()
-    game.seat = before
-
-
-def _options(game: Game[Any], seat: int) -> list[int]:
-    _list_options(game, seat)
-    return list(game.options)
-
-
-def _state(game: Game[Any]) -> dict[str, list[int]]:
-    """The cells in use, by field."""
-    cells, state = game._world.cells, {}
-    for name, field in layout(type(game)).fields.items():
-        if field.region in (Region.RUN, Region.POSITION):
-            ends = [(s.start, s.start + s.fixed + s.stride * cells[s.start + s.fixed - 1]) for s in spans([field])]
-            state[name] = [cell for start, end in ends for cell in cells[start:end].tolist()]
-    return state
 
 
 class _Trial:
@@ -145,18 +116,18 @@ class _Trial:
 
     def _check_menu(self, seat: int) -> list[int]:
         game, before = self.game, self.variant.copy_of(self.game)
-        options = _options(game, seat)
+        options = options_of(game, seat)
         self._require(bool(options), "" if options else game.describe_dead_end())
         rising = all(low < high for low, high in pairwise([-1, *options, game.menu_size]))
         self._require(rising, f"`options` must rise, from 0 to below `menu_size`, and they are {options}")
         for entry in self.choices.sample(options, min(len(options), _SAMPLED_OPTIONS)):
-            action = _action_at(game, seat, entry)
+            action = action_at(game, seat, entry)
             self._require(game.accepts(seat, action), f"`list_options` offers {action}, which `allows` refuses")
             self._require(isinstance(game.describe_action(seat, action), str), "`describe_action` must return text")
-        self._same(before, game, "`allows` or `list_options` changes {}; asking must write and roll nothing")
+        self._same(before, game, ASKING_CHANGES)
         self._run_compiled(_LIST, seat)
         self._require(list(self.compiled.options) == options, "compiled, the legal actions are others")
-        seen = _options(self.match.view(seat), seat)
+        seen = options_of(self.match.view(seat), seat)
         self._require(seen == options, f"what seat {seat} may do depends on what it cannot see: {options}, not {seen}")
         return options
 
@@ -171,13 +142,16 @@ class _Trial:
         self._same(imagined, compiled, "compiled, `conceal` or `imagine` gives another {}")
         self._same(view, self.variant.copy_of(imagined, seat), f"`imagine` changes {{}}, which seat {seat} can see")
         for other in self.match.waiting():
-            self._require(bool(_options(imagined, other)), f"after `imagine({seat})`, seat {other} has no legal action")
+            self._require(
+                bool(options_of(imagined, other)), f"after `imagine({seat})`, seat {other} has no legal action"
+            )
 
     def _check_step(self) -> None:
         match, copy = self.match, self.variant.copy_of(self.game)
         for seat in match.waiting():
-            match.submit(seat, _action_at(self.game, seat, self._entries[seat]))
+            match.submit(seat, action_at(self.game, seat, self._entries[seat]))
         match.step()
+        self._require(not self.game._depth, "an event was begun and never finished; call `queue.finish(event)`")
         kept = "so a rule relies on a Scratch field from an earlier decision, or on something that is no field"
         with self._blaming(f"a copy of the game fails, {kept}"):
             _run(copy, self._entries, _STEP, 0)
@@ -201,9 +175,8 @@ class _Trial:
             raise self._broken("it passes a limit of compiled code, such as 64 bits") from None
 
     def _same(self, one: Game[Any], other: Game[Any], complaint: str) -> None:
-        ours, theirs = _state(one), _state(other)
-        differing = [f"`{name}`" for name in ours if ours[name] != theirs[name]]
-        self._require(not differing, complaint.format(" and ".join(differing)))
+        differing = differing_fields(one, other)
+        self._require(not differing, complaint.format(differing))
 
     def _require(self, holds: bool, complaint: str) -> None:
         if not holds:

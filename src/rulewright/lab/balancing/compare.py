@@ -138,7 +138,7 @@ def compare(
         raise InputError(f"--confidence must be at least 0.5 and below 1, as in 0.95, not {confidence:g}.")
     if least < 1:
         raise InputError(f"--least must be at least 1, not {least:,}.")
-    shared, seed = Request(game, players, setup, preset, set, tuple(include)), chosen_seed(seed)
+    shared, seed = Request(game, players, setup, preset, set, include), chosen_seed(seed)
     first = _Contender("a", shared, open_hands, a, setup=a_setup, players=a_players, preset=a_preset)
     second = _Contender("b", shared, open_hands, b, setup=b_setup, players=b_players, preset=b_preset)
     second.stage.share_code_with(first.stage)

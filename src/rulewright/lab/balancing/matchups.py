@@ -75,7 +75,7 @@ def matchups(
     check_games(games)
     if lineups is not None and not 2 <= lineups <= MOST_LINEUPS:
         raise InputError(f"--lineups must be from 2 to {MOST_LINEUPS:,}, not {lineups:,}.")
-    request = Request(game, players, setup, preset, set, tuple(include)).with_open_hands(open_hands)
+    request = Request(game, players, setup, preset, set, include).with_open_hands(open_hands)
     stage, seed = Stage(request), chosen_seed(seed)
     possible = Lineups(stage.variant, repeats)
     plan = possible.plan(games, seed, lineups)

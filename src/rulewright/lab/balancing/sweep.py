@@ -82,7 +82,7 @@ def sweep(
     After Ctrl-C it returns the finished points. An error that stops it part way has them as its `finished`.
     """
     check_games(games)
-    request = Request(game, players, setup, preset, set, tuple(include)).with_open_hands(open_hands)
+    request = Request(game, players, setup, preset, set, include).with_open_hands(open_hands)
     stage, seed = ExactStage(request, memory) if exact else Stage(request), chosen_seed(seed)
     grid = Grid(stage.variant, vary)
     if grid.size > MOST_POINTS:

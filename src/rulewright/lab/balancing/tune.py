@@ -230,7 +230,7 @@ def tune(
     _check_effort(tolerance, tries, exact)
     games = (1 if exact else ceil(24 / tolerance**2)) if games is None else games
     check_games(games)
-    request = Request(game, players, setup, preset, set, tuple(include)).with_open_hands(open_hands)
+    request = Request(game, players, setup, preset, set, include).with_open_hands(open_hands)
     stage, seed = ExactStage(request, memory) if exact else Stage(request), chosen_seed(seed)
     grid = Grid(stage.variant, vary)
     targets = read_targets(stage.variant, _outcomes_within(stage, grid), target, tolerance)
