@@ -196,7 +196,9 @@ class Mcts(Rehearsing):
         self._learn(view, depth, self._ending() if ended else node)
 
     def _is_ripe(self, node: int) -> bool:
-        return self._graph.visits[node] > (1 if self._is_feeling_its_way() else PATIENCE)
+        """Random play-outs say less than a guide's, so more of them go by before a node is worth opening."""
+        patience = 1 if self._is_feeling_its_way() else PATIENCE if self._is_guided() else 2 * PATIENCE
+        return self._graph.visits[node] > patience
 
     def _is_feeling_its_way(self) -> bool:
         """Alone and with no guide, play-outs say little, and the graph must do the work."""
@@ -244,7 +246,8 @@ class Mcts(Rehearsing):
             if not view.options:
                 break  # Only a world that was imagined wrongly gets here.
             self._play(view, view.action_at(view.dice.choice(view.options)))
-        discount = (1 - _impatience(view)) ** (view.turns - turns)
+        delay = _impatience(view) * (view.turns - turns)
+        discount = 1 / (1 + delay + delay * delay / 2)  # Close to exp(-delay), and much quicker.
         for seat in range(view.seats):
             result = view.payoff(seat) if view.over else view.estimate_payoff(seat)
             if view.seats == 1:
