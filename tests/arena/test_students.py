@@ -60,3 +60,45 @@ def test_a_confined_simulation_is_the_same_on_any_jobs_and_play_shows_the_game_t
 @given(st.integers(-(2**63), 2**63 - 1), st.lists(st.integers(1, 2**62), max_size=5))
 def test_a_bot_s_quick_dice_fall_as_any_others_do(key, sides):
     assert list(map(QuickLuck(key).roll, sides)) == list(map(Luck(key).roll, sides))
+
+
+COUNTING = """
+from rulewright import Game
+class Counting(Game[int]):
+    menu_size = 3
+    total: int
+    def apply(self, action: int) -> None:
+        self.total += action + 1
+        if self.total >= 9:
+            self.win(self.seat)
+        self.end_turn()
+    def describe_action(self, seat: int, action: int) -> str:
+        return f"add {action + 1}"
+"""
+LOOKS_AHEAD = """
+import copy
+from rulewright import Bot
+from counting import Counting
+class Mine(Bot[Counting, int]):
+    def choose(self, view):
+        for action in range(3):
+            ahead = copy.{copy}(view)
+            ahead.submit(view.seat, action)
+            ahead.step()
+            if ahead.total % 4 == 1:
+                return action
+        return {otherwise}
+"""
+
+
+def test_a_bot_looks_ahead_in_copies_of_its_view_and_is_told_which_action_was_refused(contest):
+    (contest.root / "counting.py").write_text(COUNTING)
+    contest.file("deep.py", LOOKS_AHEAD.format(copy="deepcopy", otherwise=0))
+    contest.file("shallow.py", LOOKS_AHEAD.format(copy="copy", otherwise=3))
+
+    result = contest.run(game=contest.root / "counting.py", games=2)
+
+    assert (result.meetings["deep", "shallow"].wins, result.meetings["shallow", "deep"].wins) == (1, 1)
+    assert [each.reason for each in result.troubles] == [
+        "The action 3, which players see as 'add 4', is not allowed here."
+    ]

@@ -311,6 +311,8 @@ def _illegal(game: Any, seat: int, cells: list[int]) -> str:
         told = game.describe_action(seat, game.catalogue.action.assemble(game._world, cells))
     except Exception:  # A game's words need not cope with an action that its rules refuse.
         told = f"The action {cells}"
+    if game.action_class is int and told != str(cells[0]):
+        told = f"The action {cells[0]}, which players see as {told!r},"
     return f"{told} is not allowed here."
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import deepcopy
 from dataclasses import dataclass
 from enum import Enum
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeVar
@@ -71,6 +72,13 @@ class Struct(metaclass=_Sealed):
     def name_item(self, field: str, index: int) -> str | None:
         """What a recording calls an item of one of this struct's arrays, where its index would say little."""
         return None
+
+    def __copy__(self) -> Any:
+        return deepcopy(self)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Any:
+        """The same part of a copy of the whole game, which plays on without touching this one."""
+        return deepcopy(self._world, memo).view(type(self), self._at)
 
     def __repr__(self) -> str:
         return type(self).__name__

@@ -46,6 +46,9 @@ class World:
         self._views: dict[tuple[type, int], Any] = {}
         self.game: Any = self.view(catalogue.game, 0)
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> World:
+        return World(self.catalogue, memoryview(bytearray(self.cells)).cast("q"), self.mode, self.notes)
+
     def view(self, cls: type[S], at: int) -> S:
         """Views are kept, so that `is` tells whether two are the same thing."""
         if issubclass(cls, Kind):
