@@ -14,8 +14,8 @@ from rulewright.arena.launch import PACKAGE
 from rulewright.arena.limits import Cause, Limits, StoppedError, too_much_memory
 from rulewright.arena.processes import Process, as_text
 from rulewright.arena.serving import OUT_OF_MEMORY
-from rulewright.arena.threads import step_aside
 from rulewright.engine.variant import Variant
+from rulewright.runner.workers import step_aside
 
 _TICK = 0.025
 _SLEEPY = 0.25

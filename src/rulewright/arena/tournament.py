@@ -22,13 +22,12 @@ from rulewright.arena.pool import MOST_IDLE, Pool
 from rulewright.arena.referee import Leg, Referee
 from rulewright.arena.results import Results, results_in
 from rulewright.arena.seeds import pairing_seed, secret_seed
-from rulewright.arena.threads import in_threads
 from rulewright.arena.trials import SPARRING, load_failure, trial
 from rulewright.engine.errors import InputError
 from rulewright.engine.files import is_file_name, source_files
 from rulewright.engine.variant import GameName, Variant
 from rulewright.runner.players import Request, chosen_seed
-from rulewright.runner.workers import chosen_jobs
+from rulewright.runner.workers import chosen_jobs, in_threads
 
 MOST_GAMES = 1_000_000
 _TILE = MOST_IDLE * 3 // 8

@@ -7,7 +7,7 @@ from rulewright.arena.limits import Cause, Forfeit, StoppedError
 from rulewright.arena.pool import Pool
 from rulewright.arena.referee import HOPELESS, Leg, Referee
 from rulewright.arena.seeds import loading_key, one_way
-from rulewright.arena.threads import in_threads
+from rulewright.runner.workers import in_threads
 
 SPARRING = Entry("random", "random")
 OPENINGS = 32

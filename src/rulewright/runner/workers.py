@@ -6,12 +6,14 @@ import os
 import queue
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
 from typing import TypeVar
 
 from rulewright.engine.errors import check_whole
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 MOST_JOBS = 1024
 _SLICE_SECONDS = 0.05
@@ -39,6 +41,54 @@ def start_thread(work: Callable[[], object]) -> threading.Thread:
     return thread
 
 
+def in_threads(work: Callable[[T], R], tasks: Iterator[T], jobs: int) -> Generator[tuple[T, R], None, None]:
+    """Yields each task with its result, as they finish. Tasks are drawn only as threads come free."""
+    lock, stopping = threading.Lock(), threading.Event()
+    finished: queue.SimpleQueue[tuple[T, R] | BaseException | None] = queue.SimpleQueue()
+    room, spare = threading.Semaphore(4 * jobs + MOST_ASIDE), threading.Semaphore(MOST_ASIDE)
+    started, ended = list[object](), 0
+
+    def start() -> bool:
+        started.append(None)
+        start_thread(serve)
+        return True
+
+    def serve() -> None:
+        _here.replace = lambda: spare.acquire(blocking=False) and start()
+        try:
+            while _here.replace and room.acquire() and not stopping.is_set():
+                with lock:
+                    task = next(tasks, None)
+                if task is None:
+                    room.release()
+                    break
+                finished.put((task, work(task)))
+        except BaseException as error:
+            finished.put(error)
+        if not _here.replace:
+            spare.release()
+        finished.put(None)
+
+    try:
+        for _ in range(jobs):
+            start()
+        while ended < len(started):
+            try:
+                item = finished.get(timeout=0.2)  # On Windows a wait without end would not hear Ctrl-C.
+            except queue.Empty:
+                continue
+            if isinstance(item, BaseException):
+                raise item
+            if item is None:
+                ended += 1
+            else:
+                yield item
+                room.release()
+    finally:
+        stopping.set()
+        room.release(jobs + MOST_ASIDE)
+
+
 def in_slices(
     play: Callable[[int, int], T],
     first: int,
@@ -52,42 +102,27 @@ def in_slices(
 
     If any fails, the error of the earliest failing slice is raised, whatever the number of jobs.
     """
-    lock, stopping = threading.Lock(), threading.Event()
-    results: queue.SimpleQueue[tuple[T] | None] = queue.SimpleQueue()
-    errors: dict[int, BaseException] = {}
+    size, errors = smallest, dict[int, BaseException]()
 
-    def work() -> None:
-        nonlocal first
-        size = smallest
-        while not stopping.is_set():
-            with lock:
-                start = first
-                first = stop = min(end, start + max(smallest, min(size, (end - start) // jobs)))
-            if start == stop:
-                break
-            began = time.perf_counter()
-            try:
-                results.put((play(start, stop),))
-            except BaseException as error:
-                errors[start] = error
-                stopping.set()
-            size = int((stop - start) * min(8, seconds / (time.perf_counter() - began + 1e-9)))
-        results.put(None)
+    def slices(start: int) -> Iterator[tuple[int, int]]:
+        while start < end and not errors:
+            stop = min(end, start + max(smallest, min(size, (end - start) // jobs)))
+            yield start, stop
+            start = stop
 
-    try:
-        for _ in range(jobs):
-            start_thread(work)
-        working = jobs
-        while working:
-            try:
-                result = results.get(timeout=0.2)  # On Windows a wait without end would not hear Ctrl-C.
-            except queue.Empty:
-                continue
-            if result is None:
-                working -= 1
-            else:
-                yield result[0]
-    finally:
-        stopping.set()
+    def work(part: tuple[int, int]) -> list[T]:
+        nonlocal size
+        (start, stop), began = part, time.perf_counter()
+        try:
+            result = play(start, stop)
+        except BaseException as error:
+            errors[start] = error
+            return []
+        size = int((stop - start) * min(8, seconds / (time.perf_counter() - began + 1e-9)))
+        return [result]
+
+    with closing(in_threads(work, slices(first), jobs)) as finished:
+        for _, results in finished:
+            yield from results
     if errors:
         raise errors[min(errors)]
