@@ -71,6 +71,21 @@ def test_a_waiting_rule_can_move_into_the_middle_of_an_ended_one():
     assert [rule.first for rule in game.queue.listeners(BELL)] == [0, 10**6, 10**6, 0]
 
 
+def test_a_rule_that_began_to_wait_late_is_still_found_after_packing():
+    game = Variant(Bare).start()
+    old, ended, moved = (game.queue.attach(kind) for kind in (Sought, Brief, Wide))
+    moved.first = 7
+    game.running = old
+    game.queue.place(BELL)
+    ended.end()
+    game.queue.tidy()
+    assert [getattr(rule, "first", None) for rule in game.queue.listeners(BELL)] == [None, 7, None]
+    assert game.queue._shuffled
+    old.end()
+    game.queue.tidy()
+    assert ([rule.first for rule in game.queue.listeners(BELL)], game.queue._shuffled) == ([7], False)
+
+
 @given(st.lists(st.lists(st.sampled_from([Brief, Wide, Holds, Sought]) | st.integers(0, 9), max_size=6), max_size=6))
 def test_the_queue_is_the_same_cells_as_one_that_only_ever_had_what_is_left(steps):
     variant = Variant(Bare)

@@ -69,3 +69,8 @@ def test_a_replay_s_text_cannot_steer_the_terminal(cli, burnout, tmp_path):
     (tmp_path / "forged.json").write_text(json.dumps(record))
     done = cli("explain", "forged.json", "--event", 0)
     assert "[red]" in done.out and "\x1b" not in done.out
+
+
+def test_an_answer_can_be_piped_where_the_default_encoding_has_no_arrow(cli, burnout, tmp_path):
+    burnout.save(tmp_path / "duel.json")
+    assert "43 → 31" in cli("explain", tmp_path / "duel.json", "--event", "Ash died", PYTHONIOENCODING="cp1252").out

@@ -121,6 +121,10 @@ def test_any_levels_play_the_same_compiled_and_interpreted(compiled, layouts, se
     assert tally == Simulator(variant, compiled.players, interpreted=True).play(seed, 0, 4)
 
 
+def answer_with_a_square(self, player):
+    return self.square + 1
+
+
 @pytest.mark.parametrize(
     ("bases", "body", "told"),
     [
@@ -129,11 +133,41 @@ def test_any_levels_play_the_same_compiled_and_interpreted(compiled, layouts, se
         ((GamePiece,), {"symbol": "Z", "move": lambda self, player: None}, "Add Moveable"),
         ((Moveable,), {"symbol": "Z", "interact": lambda self, player: None}, "Add GamePiece"),
         ((GamePiece,), {"symbol": "Z", "__annotations__": {"square": int}}, "declares `square`"),
+        ((Moveable,), {"symbol": "Z", "move": answer_with_a_square}, "returns a value that nobody reads"),
     ],
 )
 def test_a_piece_that_could_not_work_is_refused_as_it_is_defined(bases, body, told):
     with pytest.raises(DefinitionError, match=told):
         type(GamePiece)("Wrong", bases, body | {"__module__": __name__})
+
+
+class Hoard(GamePiece):
+    symbol = "$"
+
+    def interact(self, player):
+        player.points += 2 * (self.distance(player) == 0)
+        player.hits += 2 * (self.distance(player) == 1)
+        return InteractionResult.NONE
+
+
+@pytest.mark.parametrize(("square", "outcome"), [(0, "won"), (1, "lost"), (2, None)])
+def test_counts_that_a_piece_changes_itself_end_the_level_too(square, outcome):
+    trial = Trial("$___", start=3, include=[Hoard])
+    trial.land(square)
+    assert trial.outcome == outcome
+
+
+class Penny(GamePiece):
+    symbol = "o"
+
+    def interact(self, player):
+        self.end()
+        return InteractionResult.GET_POINT
+
+
+def test_a_piece_that_has_left_the_board_is_told_of_without_a_square():
+    trial = Trial("o___", start=1, include=[Penny]).move(-1)
+    assert [each.text for each in trial.events if each.type == "get point"] == ["Penny gives the player a point"]
 
 
 class Silent(GamePiece):

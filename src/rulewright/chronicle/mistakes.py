@@ -13,7 +13,7 @@ from rulewright.chronicle.common import Cooldown, Price, SpellAttack
 from rulewright.chronicle.rules import ASKED, Ability, ActiveAbility, Rule, Status, Targets, is_unset
 from rulewright.chronicle.vocabulary import GAIN_RAGE, LOSE_RAGE
 from rulewright.engine.errors import DefinitionError
-from rulewright.engine.layout import layout, once_per_class, where
+from rulewright.engine.layout import layout, once_per_class, source_of, where
 
 _ASKED_BEFOREHAND = ("allows", "allows_second", "worth")
 _VERBS = {
@@ -39,22 +39,13 @@ def check_rule(rule: Any) -> None:
             raise DefinitionError(f"{where(rule, member)}: {rule.__qualname__}: {fault}")
 
 
-def _code_of(member: Any) -> str:
-    """A method's source without its comments, or nothing."""
-    try:
-        source = inspect.getsource(member) if inspect.isfunction(member) else ""
-    except OSError:
-        return ""
-    return re.sub(r'""".*?"""|#[^\n]*', "", source, flags=re.DOTALL)
-
-
 def _in_any_rule(rule: Any) -> Iterator[tuple[str, str]]:
     ours = [base for base in rule.__mro__ if base.__module__.startswith("rulewright.")]
     for name in dir(rule):
         if not callable(getattr(rule, name, None)) and any(inspect.isfunction(vars(base).get(name)) for base in ours):
             yield name, f"`{name}` is the name of one of a rule's methods. Give this another name."
     for name, member in vars(rule).items():
-        if written := _WRITE.search(_code_of(member)):
+        if written := _WRITE.search(source_of(member)):
             yield name, f"setting `{written[1]}` would publish no event. Use {_VERBS[written[1]]}."
     if not (rule.during is None or (isinstance(rule.during, type) and issubclass(rule.during, Status))):
         yield "during", f"`during` must be one subclass of Status, not {rule.during!r}."
@@ -72,7 +63,7 @@ def _left_out(rule: Any) -> Iterator[tuple[str, str]]:
     if rule.activate.__module__.startswith("rulewright.chronicle.rules") or rule.activate is Rule.activate:
         if rule.notify is not Rule.notify and not heard:
             yield "notify", "its `notify` would never be called. Name an event type with `on` or `overrides`."
-        if not rule._overrides and heard <= _WITH_AN_EFFECT and _CHANGE_OF_EVENT.search(_code_of(rule.notify)):
+        if not rule._overrides and heard <= _WITH_AN_EFFECT and _CHANGE_OF_EVENT.search(source_of(rule.notify)):
             yield "notify", "with `on` it hears too late to change or cancel the event. Write `overrides`."
 
 
@@ -99,7 +90,7 @@ def _in_questions(rule: Any) -> Iterator[tuple[str, str]]:
     for method in _ASKED_BEFOREHAND:
         if getattr(rule, method) is getattr(Rule, method) or issubclass(rule, Status):
             continue
-        code = _code_of(getattr(rule, method))
+        code = source_of(getattr(rule, method))
         if code and not re.search(r"\b(return|raise|lambda)\b", code):
             yield method, f"`{method}` must return its answer."
         for name in re.findall(r"\bself\.([a-zA-Z]\w*)", code):

@@ -1,5 +1,6 @@
 """The command line. A command's module imports its tool only when it runs, so that `--help` is quick."""
 
+import io
 import sys
 from importlib import import_module
 
@@ -45,6 +46,8 @@ for _name in COMMANDS:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows would otherwise refuse maps and arrows.
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
         app(prog_name="rulewright")
     except RulewrightError as error:

@@ -210,6 +210,15 @@ def where(thing: Any, member: str = "") -> str:
     return f"{inspect.getsourcefile(thing)}, line {first + further}"
 
 
+def source_of(member: Any) -> str:
+    """A method's source without its comments, or nothing."""
+    try:
+        source = inspect.getsource(member) if inspect.isfunction(member) else ""
+    except OSError:
+        return ""
+    return re.sub(r'""".*?"""|#[^\n]*', "", source, flags=re.DOTALL)
+
+
 def _hides(annotation: Any) -> bool:
     """`PerSeat[Hidden[int]]` means what `Hidden[PerSeat[int]]` does."""
     inner, marks = unmarked(annotation)

@@ -28,7 +28,7 @@ MOST_KINDS, MOST_EVENT_TYPES = 1_024, 128
 MOST_COUNTED_ACTIONS = 64
 CHOSEN, FAILED = -1, -2
 ALTERED, CANCELLED = MOST_EVENT_TYPES, 2 * MOST_EVENT_TYPES
-_HELD, _ENDED = 4, 5  # The cells of Rule._held and of Rule.ended, where `tidy` notes a rule's new address.
+_HOLDER, _HELD, _ENDED = 3, 4, 5  # Cells of Rule. In the last, `tidy` notes a rule's new address.
 _NEXT, _PREVIOUS = 4, 5  # Cells of Waiting.
 
 
@@ -96,6 +96,8 @@ class TurnQueue(Struct):
     """The address of the first row that `tidy` must look at, or 0 when nothing has ended."""
     _sought_from: int
     """The address of the oldest row whose class is `_sought`, or 0."""
+    _shuffled: bool
+    """Some TurnEvent follows one of a newer rule. Otherwise `tidy` need not look at those of the older rules."""
     _heads: List[Waiting | None] = size(2 * MOST_EVENT_TYPES)
     _waiting: List[Waiting] = size(1)
     _rows: List[int] = size(1)
@@ -247,6 +249,8 @@ class TurnQueue(Struct):
         if len(self._waiting) == self._waiting.capacity:
             raise OverflowError("too many TurnEvents are waiting; raise the game's `max_rules`")
         waiting = self._waiting.add()
+        if len(self._waiting) > 1 and peek(self, address(waiting) - self._waiting._stride) > address(rule):
+            self._shuffled = True
         waiting.rule, waiting.target, waiting.once = rule, target, once
         waiting.key = 2 * self.game.number(event_type) + (override or event_type is OVERRIDE)
         self._chain(waiting)
@@ -442,7 +446,7 @@ class TurnQueue(Struct):
 
     def clear(self) -> None:
         """Forgets every rule, without telling it. No attached rule may be running."""
-        self._untidy_from = self._sought_from = 0
+        self._untidy_from, self._sought_from, self._shuffled = 0, 0, False
         self._heads.clear()
         self._waiting.clear()
         self._rows.clear()
@@ -460,31 +464,38 @@ class TurnQueue(Struct):
         while at < end:
             width, ended = view_at(Rule, self, at)._width(), peek(self, at + _ENDED)
             poke(self, at + _ENDED, 0 if ended else to)
+            self._forward(at + _HOLDER, start, end)  # A holder is always older than what it holds.
             if not (self._sought_from or ended) and view_at(Rule, self, at)._sought:
                 self._sought_from = to
             to += 0 if ended else width
             at += width
         self._tidy_waiting(start, end)
-        at = first if self.game.catalogue.links_rules else start  # A holder is always older than what it holds.
+        if self._shuffled:
+            self._shuffled = self._is_shuffled()
+        at = first if self.game.catalogue.links_rules else end
         while at < end:
             rule = view_at(Rule, self, at)
             for link in rule._links:
-                self._forward(at + link, start, end)
+                if link != _HOLDER:
+                    self._forward(at + link, start, end)
             at += rule._width()
-        at = start
+        at = to = start
         while at < end:
-            width, moved = view_at(Rule, self, at)._width(), peek(self, at + _ENDED)
-            poke(self, at + _ENDED, 0)
-            if moved and moved != at:
-                copy_cells(self, moved, self, at, width)
-            at += width
+            run = at
+            while at < end and peek(self, at + _ENDED):
+                poke(self, at + _ENDED, 0)
+                at += view_at(Rule, self, at)._width()
+            following = at + view_at(Rule, self, at)._width() if at < end else end
+            if at > run:
+                copy_cells(self, to, self, run, at - run)
+            at, to = following, to + at - run
         self._rows.truncate(to - first)
 
     def _mark_untidy(self, at: int) -> None:
         self._untidy_from = min(self._untidy_from, at) if self._untidy_from else at
 
     def _drop(self, waiting: Waiting) -> None:
-        waiting.rule = None
+        waiting.rule, self._shuffled = None, True
         self._mark_untidy(address(self._rows) + 1)
 
     def _forward(self, link: int, start: int, end: int) -> None:
@@ -492,10 +503,20 @@ class TurnQueue(Struct):
         if start <= rule < end:
             poke(self, link, peek(self, rule + _ENDED))
 
+    def _is_shuffled(self) -> bool:
+        stride, first = self._waiting._stride, address(self._waiting) + 1
+        for at in range(first, first + (len(self._waiting) - 1) * stride, stride):
+            if peek(self, at) > peek(self, at + stride):
+                return True
+        return False
+
     def _tidy_waiting(self, start: int, end: int) -> None:
         """Those older than the first that has lost its rule stay where they are, chained as they are."""
         stride, first = self._waiting._stride, address(self._waiting) + 1
-        to, stop = first, first + len(self._waiting) * stride
+        stop = first + len(self._waiting) * stride
+        to = first if self._shuffled else stop
+        while to > first and peek(self, to - stride) >= start:
+            to -= stride
         while to < stop:
             self._forward(to, start, end)
             if not peek(self, to):  # Not `waiting.rule`: the rule has yet to move to its new address.

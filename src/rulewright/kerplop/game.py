@@ -156,6 +156,9 @@ class KerPlop(Game[Move]):
     def list_stages(self) -> dict[str, dict[str, Any]]:
         return {f"level {number}": {"levels": [level]} for number, level in enumerate(self.notes["levels"], 1)}
 
+    def describe_event(self, event: Any) -> str:
+        return super().describe_event(event).replace(f" on {NOWHERE} ", " ")
+
     # The flow of play
 
     def configure(self, table: dict[str, Any]) -> None:
@@ -200,6 +203,11 @@ class KerPlop(Game[Move]):
                 queue.leave(rule, outer, acts)
                 if self.level_over:
                     break
+        if not self.level_over:  # A piece may have changed the counts itself.
+            if player.hits >= self.hits_to_die:
+                self.lose()
+            elif player.points >= self.points_to_advance:
+                self.clear_level()
         queue.close(event)
 
     def _next_level(self) -> None:

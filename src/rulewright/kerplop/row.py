@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import inspect
+import re
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from rulewright import Entity, List, Rule, Struct, size
 from rulewright.engine.errors import DefinitionError
-from rulewright.engine.layout import where
+from rulewright.engine.layout import source_of, where
 from rulewright.kerplop.events import (
     ADVANCE,
     APPEAR,
@@ -33,6 +34,7 @@ NOWHERE = -1
 """The square of a piece that is off the board."""
 FAR = 10**12
 """How far away such a piece is: beyond any parameter."""
+_ANSWER = re.compile(r"\breturn +(InteractionResult\.(?!NONE)|(self|player)\.square\b)")
 
 
 def _is_symbol(symbol: str) -> bool:
@@ -55,6 +57,8 @@ def _mistake_in(piece: type[Drawable]) -> str:
     for method, phase, base in (("interact", INTERACT, "GamePiece"), ("move", MOVE, "Moveable")):
         if piece.symbol and hasattr(piece, method) and phase not in piece._on:
             return f".{method} would never be called. Add {base} to the class's bases."
+    if _ANSWER.search(source_of(vars(piece).get("move"))):
+        return ".move returns a value that nobody reads. Call `self.step`, `self.move_to` or `self.give`."
     return ""
 
 
