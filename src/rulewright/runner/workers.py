@@ -18,6 +18,8 @@ R = TypeVar("R")
 MOST_JOBS = 1024
 _SLICE_SECONDS = 0.05
 _STACK_BYTES = 64 << 20
+MOST_ASIDE = 24
+_here = threading.local()
 
 
 def usable_cores() -> int:
@@ -39,6 +41,12 @@ def start_thread(work: Callable[[], object]) -> threading.Thread:
     finally:
         threading.stack_size(usual)
     return thread
+
+
+def step_aside() -> None:
+    """Says that this thread's task mostly waits, so that another thread may use its core."""
+    if (replace := getattr(_here, "replace", None)) and replace():
+        _here.replace = None
 
 
 def in_threads(work: Callable[[T], R], tasks: Iterator[T], jobs: int) -> Generator[tuple[T, R], None, None]:
