@@ -14,6 +14,7 @@ from typing import Any, NoReturn, TypedDict, Unpack
 
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import NDArray
 
 from rulewright.compiler import Buffer, FaultError, bot_layout
 from rulewright.engine.dice import stream
@@ -82,6 +83,7 @@ class Games:
         self.masks = np.zeros((*shape, observer.menu_size), np.int8)
         self.payoffs = np.zeros(shape)
         self.started, self._warned = False, False
+        self._copy: NDArray[Any] | None = None
         self._compile(max(1, min(jobs, slots // _FEWEST_FOR_A_THREAD)))
 
     def _seat(self, game: GameName, seat: int | None, opponents: Any, options: Options) -> None:
@@ -149,12 +151,30 @@ class Games:
         except FaultError:
             self._fail(int(np.flatnonzero(self.records[:, s.STATUS] == s.BUSY)[0]))
 
+    def advance_and_copy(self) -> NDArray[Any]:
+        """Returns a copy of `sights`. Each thread copies what it has just written, while that is in its cache."""
+        copy = np.empty_like(self.sights)
+        self._copy = copy if self._shares[1:] and not self._hosts else None
+        self.advance()
+        if self._copy is None:
+            copy[:] = self.sights
+        self._copy = None
+        return copy
+
+    def _work(self, call: Callable[..., None], next_share: Callable[[], tuple[int, int]]) -> None:
+        with suppress(IndexError):
+            while True:
+                start, end = next_share()
+                call(start, end, False)
+                if self._copy is not None:
+                    self._copy[start:end] = self.sights[start:end]
+
     def _play_in_full(self) -> None:
         begun = np.flatnonzero(self.records[:, s.STATUS] == s.ENDED).tolist() if self._hosts else []
         shares = deque(self._shares)
-        others = [self._pool.submit(_work, call, shares.pop) for call in self._calls[1:]] if self._pool else []
+        others = [self._pool.submit(self._work, call, shares.pop) for call in self._calls[1:]] if self._pool else []
         try:
-            _work(self._calls[0], shares.popleft)
+            self._work(self._calls[0], shares.popleft)
         finally:
             for other in others:
                 if not other.cancel():  # A thread that is slow to wake is not waited for.
@@ -258,12 +278,6 @@ class Games:
     def close(self) -> None:
         if self._pool:
             self._pool.shutdown()
-
-
-def _work(call: Callable[..., None], next_share: Callable[[], tuple[int, int]]) -> None:
-    with suppress(IndexError):
-        while True:
-            call(*next_share(), False)
 
 
 def checked_render_mode(mode: str | None) -> str | None:

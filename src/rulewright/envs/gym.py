@@ -111,7 +111,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Numbers, Numbers, Numbers]):
     ) -> tuple[Numbers, dict[str, Any]]:
         super().reset(seed=seed)
         self._games.reset(seed)
-        return self._seen()
+        return self._sights.copy() if self.copy else self._sights, self._info()
 
     def step(self, actions: Numbers) -> tuple[Numbers, Numbers, Numbers, Numbers, dict[str, Any]]:
         games, given = self._games, np.asarray(actions)
@@ -120,9 +120,13 @@ class VectorEnv(gymnasium.vector.VectorEnv[Numbers, Numbers, Numbers]):
         if given.shape != (self.num_envs,) or given.dtype.kind not in "iu":
             raise TypeError(f"{self.num_envs:,} whole numbers are needed, not {given.dtype} of shape {given.shape}.")
         games.records[:, ACTIONS] = given
-        games.advance()
+        if self.copy:
+            sights = games.advance_and_copy()[:, 0]
+        else:
+            games.advance()
+            sights = self._sights
         games.warn_of_overflow()
-        sights, info = self._seen()
+        info = self._info()
         outcomes, forfeited = games.records[:, OUTCOME].copy(), games.records[:, OFFENDERS] != 0
         truncated = outcomes == Outcome.UNFINISHED.value
         info |= {"outcome": outcomes, "forfeit": forfeited, "_outcome": outcomes != 0, "_forfeit": forfeited}
@@ -134,9 +138,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Numbers, Numbers, Numbers]):
             info,
         )
 
-    def _seen(self) -> tuple[Numbers, dict[str, Any]]:
-        sights, masks = (self._sights.copy(), self._masks.copy()) if self.copy else (self._sights, self._masks)
-        return sights, {"action_mask": masks, "_action_mask": np.ones(self.num_envs, bool)}
+    def _info(self) -> dict[str, Any]:
+        masks = self._masks.copy() if self.copy else self._masks
+        return {"action_mask": masks, "_action_mask": np.ones(self.num_envs, bool)}
 
     def action_masks(self) -> Numbers:
         return self._masks.astype(bool)
