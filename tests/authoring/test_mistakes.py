@@ -211,6 +211,12 @@ def test_what_would_play_otherwise_compiled_is_found_before_any_game(tmp_path, d
         simulate(tmp_path / "mine.py")
 
 
+def test_a_rule_that_fails_when_random_asks_it_is_blamed_itself(tmp_path):
+    message = failure(tmp_path, "def allows(self, action): return 1 // action", "pass", interpreted=True)
+    assert message.startswith("A rule failed")
+    assert f"mine.py, line {FIRST_LINE}, in allows" in message
+
+
 def test_a_game_with_no_menu_is_refused(tmp_path):
     (tmp_path / "mine.py").write_text(GAME.replace("menu_size = 2", ""))
     with pytest.raises(RulewrightError, match=r"mine\.py, line 11: .*menu_size"):

@@ -28,7 +28,7 @@ def command(
     from rulewright.lab.simulation import simulate
 
     if records is not None:
-        from rulewright.lab.records import check_destination
+        from rulewright.engine.files import check_destination
 
         check_destination(records, "the records", ".csv")
     with working("Playing", games) as progress:

@@ -60,7 +60,8 @@ def match_name(name: str, known: Iterable[str], what: str) -> str:
     wanted = name.strip().casefold()
     if wanted in folded:
         return folded[wanted]
-    nearest = [folded[each] for each in get_close_matches(wanted, folded, n=3, cutoff=0.5)]
+    close = get_close_matches(wanted, folded, n=3, cutoff=0.8) or get_close_matches(wanted, folded, n=3, cutoff=0.5)
+    nearest = [folded[each] for each in close]
     if nearest:
         advice = f"Did you mean {' or '.join(nearest)}?"
     elif names:

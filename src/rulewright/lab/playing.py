@@ -13,6 +13,7 @@ from typing import Any
 from rich.console import Console
 
 from rulewright.engine.errors import IllegalActionError, InputError
+from rulewright.engine.files import check_destination
 from rulewright.engine.recording import seen_from
 from rulewright.engine.variant import GameName
 from rulewright.runner.match import Match
@@ -50,8 +51,8 @@ def play(
     """With no players named, a human takes the first seat, unless `index` asks for one game of a simulation."""
     if not 0 <= (index or 0) < LARGEST_SEED:
         raise InputError(f"--index is a game's number, from 0 up, not {index}.")
-    if save is not None and (Path(save).is_dir() or not Path(save).parent.is_dir()):
-        raise InputError(f"{save}: a replay cannot be saved there; name a file in a folder that exists.")
+    if save is not None:
+        check_destination(save, "the replay", ".json")
     request = Request(game, players, setup, preset, set, include, confine).with_open_hands(open_hands)
     variant, found = request.resolve(humans=True)
     console = console or Console()

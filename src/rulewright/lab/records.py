@@ -161,11 +161,3 @@ class Records(dict[str, Any]):
 def as_text(name: str) -> str:
     """A spreadsheet would take some names for formulas."""
     return f"'{name}" if name.startswith(("=", "+", "-", "@", "\t", "\r")) else name
-
-
-def check_destination(path: str | Path, what: str, *suffixes: str) -> None:
-    """Before the work, so that none is lost. Asking for a suffix keeps a slip from overwriting a game's own files."""
-    if suffixes and Path(path).suffix.lower() not in suffixes:
-        raise InputError(f"{path}: the name of the file for {what} must end in {suffixes[0]}.")
-    if Path(path).is_dir() or not Path(path).parent.is_dir():
-        raise InputError(f"{path}: {what} cannot be saved there; name a file in a folder that exists.")

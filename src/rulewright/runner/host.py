@@ -17,6 +17,7 @@ from rulewright.engine.dice import derive
 from rulewright.engine.errors import PlayError, RulewrightError
 from rulewright.engine.files import describe_failure
 from rulewright.engine.layout import once_per_class, plain_makers, where
+from rulewright.engine.mistakes import ships
 from rulewright.engine.variant import Variant
 from rulewright.runner.luck import Luck, QuickLuck, redirect_imports, running
 from rulewright.runner.players import BotClass
@@ -108,7 +109,9 @@ class Host:
     def _blame(self, error: BaseException) -> str:
         """An error from the game's own base class is about what the author's method returned."""
         told, place = describe_failure(error), deciding_method(self.bot)
-        return told if place.rpartition(", line")[0] in told else f"  {place}\n{told.splitlines()[-1]}"
+        if ships(self.bot) or place.rpartition(", line")[0] in told:
+            return told
+        return f"  {place}\n{told.splitlines()[-1]}"
 
     def sights(self, columns: Sequence[Sequence[int]]) -> Iterable[Any]:
         """The records that the game's `observe` made, from a column of cells for each field."""

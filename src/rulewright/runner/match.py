@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from rulewright.engine.bots import Random
 from rulewright.engine.dice import stream
 from rulewright.engine.errors import IllegalActionError, PlayError
 from rulewright.engine.files import describe_failure
@@ -147,7 +148,7 @@ class Match:
         except (PlayError, IllegalActionError):
             raise
         except Exception as error:
-            who = "A rule" if seat is None else f"The bot {self.players[seat].name}"
+            who = "A rule" if seat is None or self.players[seat].bot is Random else f"The bot {self.players[seat].name}"
             reason = str(error) if isinstance(error, BotError) else describe_failure(error)
             when = f"in game {self.index} of seed {self.seed}, turn {self.game.turns + 1}"
             raise PlayError(f"{who} failed {when}:\n{reason}", self.seed, self.index) from error

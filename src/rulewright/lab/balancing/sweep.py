@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from rulewright.engine.errors import InputError, RulewrightError
+from rulewright.engine.files import check_destination
 from rulewright.engine.variant import GameName
 from rulewright.lab import charts
 from rulewright.lab.balancing.exact import ExactStage, mean_turns, rates_of
@@ -16,7 +17,6 @@ from rulewright.lab.balancing.grid import Grid, Vary
 from rulewright.lab.balancing.points import Ledger, Point, columns_of
 from rulewright.lab.balancing.progress import Meter, Progress
 from rulewright.lab.balancing.summary import Summarised
-from rulewright.lab.records import check_destination
 from rulewright.lab.simulation import check_games
 from rulewright.lab.venue import Stage, Task, Venue
 from rulewright.runner.players import Players, Request, chosen_seed
@@ -90,7 +90,7 @@ def sweep(
         told = f"{sizes} = {grid.size:,}" if len(grid.axes) > 1 else sizes
         raise InputError(f"This grid has {told} points, and the limit is {MOST_POINTS:,}. Take a longer step.")
     if csv is not None:
-        check_destination(csv, "the table")
+        check_destination(csv, "the table", ".csv")
     if chart is not None:
         check_destination(chart, "the chart")
         _is_svg(chart)

@@ -10,11 +10,11 @@ from typing import Any
 from markupsafe import Markup
 
 from rulewright.engine.errors import InputError, PlayError
+from rulewright.engine.files import check_destination
 from rulewright.engine.game import Outcome
 from rulewright.engine.variant import GameName
 from rulewright.lab.balancing.matchups import Matchups, matchups
 from rulewright.lab.rates import Rate
-from rulewright.lab.records import check_destination
 from rulewright.lab.reports.causes import Cause, causes_of, verdict_of
 from rulewright.lab.reports.census import Census, Series
 from rulewright.lab.reports.checks import examine
