@@ -52,6 +52,8 @@ def test_standings_follow_the_tournament_and_lead_to_its_games(tabs, folder):
     expect(page.get_by_role("status")).to_have_text("All 12 games played")
     page.get_by_role("button", name="crasher").click()
     expect(page.get_by_role("dialog")).to_contain_text("ZeroDivisionError")
+    page.set_viewport_size({"width": 360, "height": 740})
+    assert page.get_by_role("dialog").get_by_role("button", name="<b>blocker").bounding_box()["width"] > 70
     page.keyboard.press("Escape")
     page.get_by_role("button", name="attacker").click()
     page.get_by_role("dialog").get_by_role("button", name="<b>blocker").click()
