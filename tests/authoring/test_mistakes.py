@@ -211,10 +211,12 @@ def test_what_would_play_otherwise_compiled_is_found_before_any_game(tmp_path, d
         simulate(tmp_path / "mine.py")
 
 
-def test_a_rule_that_fails_when_random_asks_it_is_blamed_itself(tmp_path):
-    message = failure(tmp_path, "def allows(self, action): return 1 // action", "pass", interpreted=True)
-    assert message.startswith("A rule failed")
-    assert f"mine.py, line {FIRST_LINE}, in allows" in message
+@pytest.mark.parametrize("answer", ["1 // action", "False"])
+@pytest.mark.parametrize("player", ["random", "mcts"])
+def test_no_bot_is_blamed_when_the_rules_cannot_say_what_is_legal(tmp_path, answer, player):
+    (tmp_path / "mine.py").write_text(f"{GAME}    def allows(self, action): return {answer}\n")
+    with pytest.raises(RulewrightError, match=rf"(?s)^A rule failed.*mine\.py, line {FIRST_LINE}\b"):
+        simulate(tmp_path / "mine.py", players=player, games=1, interpreted=True)
 
 
 def test_a_game_with_no_menu_is_refused(tmp_path):

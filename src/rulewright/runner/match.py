@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from rulewright.engine.bots import Random
 from rulewright.engine.dice import stream
-from rulewright.engine.errors import IllegalActionError, PlayError
+from rulewright.engine.errors import DefinitionError, IllegalActionError, PlayError
 from rulewright.engine.files import describe_failure
 from rulewright.engine.game import Game
 from rulewright.engine.layout import once_per_class
@@ -114,8 +113,12 @@ class Match:
         if self.game.over or self.waiting():
             raise IllegalActionError("The game is over." if self.game.over else "A seat has yet to decide.")
         for seat in self._deciding():
-            if seat not in self._submitted:
-                self._ask(seat)
+            try:
+                if seat not in self._submitted:
+                    self._ask(seat)
+            except PlayError:
+                self._check_options(seat)
+                raise
         self.actions += sorted(self._submitted.items())
         self._submitted.clear()
         with self._blaming():
@@ -140,6 +143,14 @@ class Match:
             except IllegalActionError as error:
                 raise BotError(0, f"  {deciding_method(host.bot)}\n{error}") from None
 
+    def _check_options(self, seat: int) -> None:
+        """A bot is not to blame if the rules cannot say what it may do."""
+        with self._blaming():
+            view = self.view(seat)
+            view.list_options()
+            if not view.options:
+                raise DefinitionError(view.describe_dead_end())
+
     @contextmanager
     def _blaming(self, seat: int | None = None) -> Iterator[None]:
         outer, running.luck = running.luck, NO_LUCK
@@ -148,7 +159,7 @@ class Match:
         except (PlayError, IllegalActionError):
             raise
         except Exception as error:
-            who = "A rule" if seat is None or self.players[seat].bot is Random else f"The bot {self.players[seat].name}"
+            who = "A rule" if seat is None else f"The bot {self.players[seat].name}"
             reason = str(error) if isinstance(error, BotError) else describe_failure(error)
             when = f"in game {self.index} of seed {self.seed}, turn {self.game.turns + 1}"
             raise PlayError(f"{who} failed {when}:\n{reason}", self.seed, self.index) from error

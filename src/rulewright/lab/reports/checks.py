@@ -103,7 +103,7 @@ def _cause(study: Study, variant: Variant, error: PlayError) -> BaseException | 
 def _rule_lines(error: BaseException) -> list[Place]:
     """The lines that were running, outermost first: the designer's own if there are any, and else the game's."""
     frames = [(frame.f_globals["__name__"], frame, line) for frame, line in traceback.walk_tb(error.__traceback__)]
-    frames = [each for each in frames if not each[0].startswith((*_NOT_RULES, "contextlib"))] or frames
+    frames = [each for each in frames if not each[0].startswith((*_NOT_RULES, "contextlib"))]
     frames = [each for each in frames if not each[0].startswith("rulewright.")] or frames
     return [Place(frame.f_code.co_filename, line) for _, frame, line in frames]
 
