@@ -147,7 +147,7 @@ def test_a_setup_travels_with_its_includes_and_values(examples, tmp_path):
 
 
 def test_a_game_that_is_set_up_otherwise_on_a_worker_is_refused(tug, tmp_path, address):
-    text = Path(tug).read_text().replace("Param(500,", "Param(os.getpid() % 997 + 1000 * (os.getpid() == HOME),")
+    text = Path(tug).read_text().replace("Param(500,", "Param(500 + (os.getpid() == HOME),")
     (tmp_path / "local.py").write_text(f"import os\nHOME = {os.getpid()}\n{text}")
     with pytest.raises(InputError, match="sets it up otherwise"):
         simulate(tmp_path / "local.py", scheduler=address)

@@ -37,8 +37,9 @@ def test_simulate_prints_one_json_object_whatever_a_bot_prints(cli, tmp_path):
         ("simulate missing.py", "no such file"),
         ("replay missing.json", "cannot be read"),
         ("play pig --save no/such/folder.json", "cannot be saved"),
-        ("play pig --save my_game.py", "must end in .json"),
-        ("sweep pig --vary goal=1..2 --csv my_game.py", "must end in .csv"),
+        ("play pig --save my_game.py", "cannot be saved as a .py file"),
+        ("sweep pig --vary goal=1..2 --csv my_game.py", "cannot be saved as a .py file"),
+        ("tournament pig random hold20 --csv my_bot.py", "cannot be saved as a .py file"),
     ],
 )
 def test_bad_input_gets_one_paragraph_and_status_2(cli, words, message):

@@ -162,7 +162,7 @@ def test_the_command_saves_the_page_that_python_makes(cli, tilted, tmp_path):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"out": "game.py"}, "must end in .html"),
+        ({"out": "game.py"}, "cannot be saved as a .py file"),
         ({"out": "no/such/folder.html"}, "a folder that exists"),
         ({"trials": -1}, "--trials"),
         ({"games": 0}, "--games"),

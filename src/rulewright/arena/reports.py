@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rulewright.engine.errors import InputError
+from rulewright.engine.saving import check_destination, write_whole
 
 if TYPE_CHECKING:
     from rulewright.arena.database import Database
@@ -22,9 +23,10 @@ WIDEST_GRID = 100
 def check_places(db: str | Path, outputs: list[Place], logs: Place = None) -> None:
     """Before the games are played, not after."""
     files = [Path(each) for each in (db, *outputs) if each is not None]
-    for file in files:
-        if file.is_dir() or not file.parent.is_dir():
-            raise InputError(f"{file}: nothing can be saved there; name a file in a folder that exists.")
+    if files[0].is_dir() or not files[0].parent.is_dir():
+        raise InputError(f"{db}: nothing can be saved there; name a file in a folder that exists.")
+    for file in files[1:]:
+        check_destination(file, "the standings")
     if len({file.resolve() for file in files}) < len(files):
         raise InputError("The database and each file to be saved must have a name of its own.")
     if logs is not None and (Path(logs).is_file() or not Path(logs).parent.is_dir()):
@@ -32,14 +34,10 @@ def check_places(db: str | Path, outputs: list[Place], logs: Place = None) -> No
 
 
 def write(database: Database, results: Results, csv: Place, html: Place, logs: Place) -> None:
-    if csv is html is logs is None:
-        return
-    from rulewright.runner.replays import write_whole
-
     if csv is not None:
-        write_whole(Path(csv), as_csv(results))
+        write_whole(csv, as_csv(results))
     if html is not None:
-        write_whole(Path(html), as_html(results))
+        write_whole(html, as_html(results))
     if logs is not None:
         Path(logs).mkdir(exist_ok=True)
         taken: set[str] = set()

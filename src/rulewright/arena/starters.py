@@ -10,7 +10,8 @@ from pathlib import Path
 from string import Template
 
 from rulewright.engine.errors import InputError
-from rulewright.engine.files import registered_games, test_beside, write_new
+from rulewright.engine.files import registered_games, test_beside
+from rulewright.engine.saving import write_new
 from rulewright.engine.variant import Variant
 
 

@@ -5,6 +5,7 @@ import typer
 
 from rulewright.cli import options as o
 from rulewright.cli.output import outcomes_table, print_json, results, say, working
+from rulewright.engine.saving import check_destination
 
 
 def command(
@@ -28,9 +29,7 @@ def command(
     from rulewright.lab.simulation import simulate
 
     if records is not None:
-        from rulewright.engine.files import check_destination
-
-        check_destination(records, "the records", ".csv")
+        check_destination(records, "the records")
     with working("Playing", games) as progress:
         result = simulate(
             game,

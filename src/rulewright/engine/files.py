@@ -57,28 +57,6 @@ def test_beside(file: Path, what: str) -> Path:
     return file.with_name(f"test_{file.stem.replace('.', '_')}.py")
 
 
-def check_destination(path: str | Path, what: str, *suffixes: str) -> None:
-    """Before the work, so that none is lost. Asking for a suffix keeps a slip from overwriting a game's own files."""
-    if suffixes and Path(path).suffix.lower() not in suffixes:
-        raise InputError(f"{path}: the name of the file for {what} must end in {suffixes[0]}.")
-    if Path(path).is_dir() or not Path(path).parent.is_dir():
-        raise InputError(f"{path}: {what} cannot be saved there; name a file in a folder that exists.")
-
-
-def write_new(texts: dict[Path, str]) -> list[Path]:
-    """Writes nothing if any of the files is there already."""
-    for path in texts:
-        if os.path.lexists(path):
-            raise InputError(f"{path} is there already. Choose another name.")
-    try:
-        for path, text in texts.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"{error.filename}: cannot be written: {error.strerror}.") from None
-    return list(texts)
-
-
 def _libraries() -> tuple[str, ...]:
     return tuple(sysconfig.get_path(name) + os.sep for name in ("stdlib", "purelib"))
 

@@ -13,8 +13,8 @@ from typing import Any
 from rich.console import Console
 
 from rulewright.engine.errors import IllegalActionError, InputError
-from rulewright.engine.files import check_destination
 from rulewright.engine.recording import seen_from
+from rulewright.engine.saving import check_destination
 from rulewright.engine.variant import GameName
 from rulewright.runner.match import Match
 from rulewright.runner.players import HUMAN, LARGEST_SEED, Player, Players, Request, chosen_seed, seated
@@ -52,7 +52,7 @@ def play(
     if not 0 <= (index or 0) < LARGEST_SEED:
         raise InputError(f"--index is a game's number, from 0 up, not {index}.")
     if save is not None:
-        check_destination(save, "the replay", ".json")
+        check_destination(save, "the replay")
     request = Request(game, players, setup, preset, set, include, confine).with_open_hands(open_hands)
     variant, found = request.resolve(humans=True)
     console = console or Console()

@@ -6,7 +6,7 @@ import secrets
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from pathlib import Path, PurePath
 from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any
@@ -112,7 +112,7 @@ def _suited(variant: Variant, player: Player) -> Player:
 def split_players(players: Players) -> tuple[PlayerName, ...]:
     names = players.split(",") if isinstance(players, str) else _several(players or ())
     for name in names:
-        if not isinstance(name, str | Path | type):
+        if not isinstance(name, str | PurePath | type):
             raise InputError(f"A player is a name, a file or a Bot class, not a {type(name).__name__} object.")
     return tuple(names)
 

@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from rulewright.engine.errors import IllegalActionError, InputError, PlayError
 from rulewright.engine.files import read_text, registered_games
 from rulewright.engine.recording import Event, Recorder
+from rulewright.engine.saving import write_whole
 from rulewright.engine.variant import GameName, Variant
 from rulewright.runner.match import Match
 from rulewright.runner.players import LARGEST_SEED, Player
@@ -86,7 +87,7 @@ class Replay(BaseModel):
         return cls.parse(read_text(Path(path), LARGEST_REPLAY), str(path))
 
     def save(self, path: str | Path) -> None:
-        write_whole(Path(path), self.model_dump_json() + "\n")
+        write_whole(path, self.model_dump_json() + "\n")
 
     def variant(
         self, game: GameName | None = None, include: Iterable[Any] = (), *, as_it_stood: bool = False
@@ -118,16 +119,6 @@ class Replay(BaseModel):
             if not match.waiting():
                 match.step()
         return match
-
-
-def write_whole(path: Path, text: str) -> None:
-    """An older file of the name is lost only once the new one is complete."""
-    draft = path.with_name(f".{path.name}.part")
-    try:
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(path)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}.") from None
 
 
 def _complaint(error: ValidationError) -> str:

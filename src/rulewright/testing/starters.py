@@ -9,7 +9,8 @@ from pathlib import Path
 from string import Template
 
 from rulewright.engine.errors import InputError
-from rulewright.engine.files import test_beside, write_new
+from rulewright.engine.files import test_beside
+from rulewright.engine.saving import write_new
 
 _TAKEN_MODULES = {"rulewright", "pytest", "numpy", *sys.stdlib_module_names}
 _TAKEN_CLASSES = {"Bot", "Enum", "Game", "Outcome", "Pace", "Param", "Steady", "PerSeat", "None", "True", "False"}

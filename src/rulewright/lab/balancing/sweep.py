@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from rulewright.engine.errors import InputError, RulewrightError
-from rulewright.engine.files import check_destination
+from rulewright.engine.saving import check_destination, write_whole
 from rulewright.engine.variant import GameName
 from rulewright.lab import charts
 from rulewright.lab.balancing.exact import ExactStage, mean_turns, rates_of
@@ -20,7 +20,6 @@ from rulewright.lab.balancing.summary import Summarised
 from rulewright.lab.simulation import check_games
 from rulewright.lab.venue import Stage, Task, Venue
 from rulewright.runner.players import Players, Request, chosen_seed
-from rulewright.runner.replays import write_whole
 
 MOST_POINTS = 100_000
 
@@ -48,7 +47,7 @@ class Sweep(Summarised):
 
     def save_chart(self, path: str | Path) -> None:
         """As SVG, or in a page with the table, by the file's ending."""
-        write_whole(Path(path), self.chart() if _is_svg(path) else charts.page(f"A sweep of {self.game}", self.html()))
+        write_whole(path, self.chart() if _is_svg(path) else charts.page(f"A sweep of {self.game}", self.html()))
 
 
 def _is_svg(path: str | Path) -> bool:
@@ -90,7 +89,7 @@ def sweep(
         told = f"{sizes} = {grid.size:,}" if len(grid.axes) > 1 else sizes
         raise InputError(f"This grid has {told} points, and the limit is {MOST_POINTS:,}. Take a longer step.")
     if csv is not None:
-        check_destination(csv, "the table", ".csv")
+        check_destination(csv, "the table")
     if chart is not None:
         check_destination(chart, "the chart")
         _is_svg(chart)

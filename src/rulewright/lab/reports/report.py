@@ -10,8 +10,8 @@ from typing import Any
 from markupsafe import Markup
 
 from rulewright.engine.errors import InputError, PlayError
-from rulewright.engine.files import check_destination
 from rulewright.engine.game import Outcome
+from rulewright.engine.saving import check_destination, write_whole
 from rulewright.engine.variant import GameName
 from rulewright.lab.balancing.matchups import Matchups, matchups
 from rulewright.lab.rates import Rate
@@ -77,11 +77,7 @@ class Report:
         return page_of(self)
 
     def save(self, path: str | Path) -> None:
-        page = self.html()
-        try:
-            Path(path).write_text(page, encoding="utf-8", errors="replace")
-        except OSError as error:
-            raise InputError(f"{path}: cannot be written: {error.strerror}.") from None
+        write_whole(path, self.html())
 
     def _repr_html_(self) -> str:
         frame = '<iframe sandbox title="Balance report" style="width:100%;height:80vh;border:0" srcdoc="{}"></iframe>'
@@ -112,7 +108,7 @@ def report(
     if trials is not None and not 0 <= trials <= MOST_TRIALS:
         raise InputError(f"--trials must be from 0 to {MOST_TRIALS:,}, not {trials:,}.")
     if out is not None:
-        check_destination(out, "the report", ".html", ".htm")
+        check_destination(out, "the report")
     with Study(Request(game, players, setup, preset, set, include), seed, jobs, progress) as study:
         made = _gathered(study, games, trials)
     if out is not None:
