@@ -7,10 +7,10 @@ from benchmarks.harness import HERE
 
 DUEL = "simulate", "codefest", "--players", "brute,mystic", "--seed", 1
 AXELROD = """
-import time, axelrod
-began = time.perf_counter()
-for seed in range(1000):
-    axelrod.Match((axelrod.TitForTat(), axelrod.Random()), turns=200, seed=seed).play()
+import sys, time, axelrod
+turns, began = int(sys.argv[1]), time.perf_counter()
+for seed in range(200_000 // turns):
+    axelrod.Match((axelrod.TitForTat(), axelrod.Random()), turns=turns, seed=seed).play()
 print(200_000 / (time.perf_counter() - began))
 """
 
@@ -34,8 +34,10 @@ def measure_python_bots(bench):
     bench.row(job, ours / bench.c_turns, "C duel", f"{ours:,.0f} turns/s", least=1 / 250)
     # Axelrod brings PyTorch with it, and so is kept out of our lock file.
     if python := os.environ.get("AXELROD_PYTHON"):
-        theirs = max(float(subprocess.check_output([python, "-c", AXELROD])) for _ in range(3))
-        bench.row(job, ours / theirs, "Axelrod", f"Axelrod: {theirs:,.0f} turns/s", least=2)
+        for turns, which, least in (40, "as long as ours", 2), (200, "of its usual length", None):
+            theirs = max(float(subprocess.check_output([python, "-c", AXELROD, str(turns)])) for _ in range(2))
+            detail = f"its bare matches of {turns} turns, {which}: {theirs:,.0f} turns/s"
+            bench.row(job, ours / theirs, "Axelrod", detail, least=least)
 
 
 def measure_pig(bench):

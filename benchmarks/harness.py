@@ -67,7 +67,7 @@ class Bench:
     @cached_property
     def c_turns(self):
         """Turns a second of the duel in hand-written C."""
-        program = self.folder / "duel"
+        program = self.folder / "c_duel"
         subprocess.run(["cc", "-O3", "-march=native", HERE / "duel.c", "-o", program], check=True)
         runs = [json.loads(subprocess.check_output([program, "2000000"])) for _ in range(3)]
         return max(run["turns"] / run["seconds"] for run in runs)

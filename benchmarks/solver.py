@@ -40,6 +40,6 @@ def measure(bench):
     detail = f"{ours.megabytes:.0f} MB against {storm.megabytes:.0f} MB"
     bench.row(job, ours.megabytes / storm.megabytes, "Storm's memory", detail, most=1)
 
-    large = solve_pig(TEN_MILLION)
+    large = solve_pig(TEN_MILLION, repeat=3)
     job, detail = f"solve solitaire Pig, {large.states:,} states", f"{large.seconds:.1f} s, {large.megabytes:,.0f} MB"
     bench.row(job, large.seconds / ours.seconds, "the time for a million", detail, most=15)
