@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from rulewright.lab.balancing.matchups import matchups as matchups
     from rulewright.lab.balancing.sweep import sweep as sweep
     from rulewright.lab.balancing.tune import tune as tune
-    from rulewright.lab.explain import explain as explain
+    from rulewright.lab.explaining.explain import explain as explain
     from rulewright.lab.overview import games as games
     from rulewright.lab.playing import play as play
     from rulewright.lab.reports.lint import lint as lint
@@ -41,7 +41,7 @@ if TYPE_CHECKING:
 _TOOLS = {
     "check": "arena.checking",
     "compare": "lab.balancing.compare",
-    "explain": "lab.explain",
+    "explain": "lab.explaining.explain",
     "games": "lab.overview",
     "matchups": "lab.balancing.matchups",
     "new_bot": "arena.starters",

@@ -19,6 +19,7 @@ from rulewright.engine.state import Struct
 
 LARGEST_TEXT = 1 << 20
 _PACKAGE = str(Path(__file__).parent.parent)
+_TOOLS = tuple(str(Path(_PACKAGE, name)) for name in ("engine", "lab", "compiler", "cli", "runner"))
 
 
 def read_text(path: Path, most: int = LARGEST_TEXT) -> str:
@@ -67,7 +68,7 @@ def describe_failure(error: BaseException) -> str:
     ours = [frame for frame in frames if "<frozen" not in frame.filename]
     outside = [frame for frame in ours if not frame.filename.startswith(_PACKAGE)]
     outside = [frame for frame in outside if not frame.filename.startswith(_libraries())] or outside
-    in_games = [f for f in ours if Path(f.filename).parent.name not in ("engine", "lab", "compiler", "cli", "runner")]
+    in_games = [frame for frame in ours if not frame.filename.startswith(_TOOLS)]
     lines = [f"  {f.filename}, line {f.lineno}, in {f.name}\n    {f.line}" for f in (outside or in_games)[-3:]]
     if isinstance(error, SyntaxError):
         lines = [f"  {error.filename}, line {error.lineno}\n    {(error.text or '').strip()}"] * bool(error.lineno)

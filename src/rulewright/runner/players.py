@@ -27,7 +27,7 @@ HUMAN = "human"
 LARGEST_SEED = 2**63 - 1
 FOR_EVERY_GAME = {
     "random": "rulewright.engine.bots:Random",
-    "mcts": "rulewright.lab.mcts:Mcts",
+    "mcts": "rulewright.lab.search.mcts:Mcts",
     "best": "rulewright.solver.best:Best",
 }
 """Imported only when named."""

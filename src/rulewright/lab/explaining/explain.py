@@ -12,10 +12,10 @@ from typing import Any, overload
 from rulewright.engine.errors import InputError
 from rulewright.engine.files import registered_games
 from rulewright.engine.variant import GameName
-from rulewright.lab.explain_events import Cause, Causes, why_event
-from rulewright.lab.explain_findings import Finding, Reason
-from rulewright.lab.explain_lines import Step
-from rulewright.lab.explain_rules import Account, rule_names, why_rule
+from rulewright.lab.explaining.events import Cause, Causes, why_event
+from rulewright.lab.explaining.findings import Finding, Reason
+from rulewright.lab.explaining.lines import Step
+from rulewright.lab.explaining.rules import Account, rule_names, why_rule
 from rulewright.runner.replays import Replay
 
 __all__ = ["Account", "Cause", "Causes", "Finding", "Reason", "Step", "explain", "rule_names", "why_event", "why_rule"]

@@ -16,9 +16,9 @@ from rulewright.engine.recording import Event
 from rulewright.engine.rules import OVERRIDE, EventType, Rule, TurnEvent
 from rulewright.engine.shapes import Shape
 from rulewright.engine.variant import Variant
-from rulewright.lab.explain_calls import Call, CallWatcher, label, own_methods
-from rulewright.lab.explain_findings import Finding, Note, Reason, Subject, TurnNotes, Words, listed
-from rulewright.lab.explain_lines import MOST_STEPS, Step, deciding_step, rehearsal
+from rulewright.lab.explaining.calls import Call, CallWatcher, label, own_methods
+from rulewright.lab.explaining.findings import Finding, Note, Reason, Subject, TurnNotes, Words, listed
+from rulewright.lab.explaining.lines import MOST_STEPS, Step, deciding_step, rehearsal
 
 _THE_GAME = None, "the game itself"
 _CALLED = {"activate": "was activated", "deactivate": "ended", "apply": "played a decision"}

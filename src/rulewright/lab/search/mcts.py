@@ -20,8 +20,8 @@ from rulewright.engine.game import MOST_SEATS, Game, Outcome
 from rulewright.engine.sequences import Array
 from rulewright.engine.state import Scratch, size
 from rulewright.engine.variant import Variant
-from rulewright.lab.mcts_graph import Graph
-from rulewright.lab.mcts_rehearsal import Rehearsing
+from rulewright.lab.search.graph import Graph
+from rulewright.lab.search.rehearsal import Rehearsing
 
 ADVICE = -1
 """The edge that stands for whatever the guide would do."""

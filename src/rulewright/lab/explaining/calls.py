@@ -17,7 +17,7 @@ from rulewright.engine.game import Game
 from rulewright.engine.recording import Event, Recorder
 from rulewright.engine.rules import Rule
 from rulewright.engine.variant import Variant
-from rulewright.lab.explain_lines import MOST_STEPS, Follower, Step
+from rulewright.lab.explaining.lines import MOST_STEPS, Follower, Step
 from rulewright.runner.replays import Replay, play_again
 
 W = TypeVar("W", bound="CallWatcher")

@@ -11,9 +11,9 @@ from rulewright.engine.constants import snake_case, written_name
 from rulewright.engine.errors import InputError, match_name
 from rulewright.engine.rules import Rule
 from rulewright.engine.variant import Variant
-from rulewright.lab.explain_calls import last_turn, watch
-from rulewright.lab.explain_findings import Finding, Reason, Subject, findings_of
-from rulewright.lab.explain_watcher import RuleWatcher
+from rulewright.lab.explaining.calls import last_turn, watch
+from rulewright.lab.explaining.findings import Finding, Reason, Subject, findings_of
+from rulewright.lab.explaining.watcher import RuleWatcher
 from rulewright.runner.replays import Replay
 
 MOST_FINDINGS = 40

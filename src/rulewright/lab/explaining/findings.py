@@ -11,8 +11,8 @@ from rulewright.engine.constants import written_name
 from rulewright.engine.recording import Event
 from rulewright.engine.rules import Rule
 from rulewright.engine.variant import Variant
-from rulewright.lab.explain_calls import own_methods
-from rulewright.lab.explain_lines import Step
+from rulewright.lab.explaining.calls import own_methods
+from rulewright.lab.explaining.lines import Step
 
 Words = list[str | Event]
 """A sentence is put together late, since an event has its text only once it is over."""

@@ -12,8 +12,8 @@ from rulewright.engine.game import Game
 from rulewright.engine.recording import Change, Event
 from rulewright.engine.rules import Rule
 from rulewright.engine.variant import Variant
-from rulewright.lab.explain_calls import Call, CallWatcher, watch
-from rulewright.lab.explain_lines import Step
+from rulewright.lab.explaining.calls import Call, CallWatcher, watch
+from rulewright.lab.explaining.lines import Step
 from rulewright.runner.replays import Replay
 
 MOST_FOLLOWED = 20

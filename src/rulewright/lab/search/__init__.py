@@ -1,0 +1,1 @@
+"""Tree search, as a player for every game."""
