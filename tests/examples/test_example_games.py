@@ -6,7 +6,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pyspiel
 import pytest
 
 import rulewright
@@ -18,6 +17,7 @@ both = pytest.mark.parametrize("game", [CONNECT_FOUR, BAZAAR], ids=lambda path: 
 
 
 def test_connect_four_is_open_spiel_s_move_for_move():
+    pyspiel = pytest.importorskip("pyspiel", reason="OpenSpiel has no wheel for this Python")
     theirs, choices, fresh = pyspiel.load_game("connect_four"), random.Random(1), start(CONNECT_FOUR)
     endings = set()
     for number in range(150):
