@@ -84,7 +84,7 @@ def test_a_name_stays_text_in_every_output(contest, cli):
         ([""], {}, "is empty"),
         (["brute"], {"games": 3}, "even number"),
         (["brute"], {"time": float("nan")}, "--time must be"),
-        (["brute"], {"csv": "no/where.csv"}, "nothing can be saved"),
+        (["brute"], {"csv": "no/where.csv"}, "the standings cannot be saved"),
         (["random"], {"game": "pig", "set": {"seats": 3}}, "two seats"),
     ],
 )

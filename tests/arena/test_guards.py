@@ -22,6 +22,11 @@ def fork():
         os._exit(0)
     os.waitpid(child, 0)
 
+def signal_by_pidfd():  # Some builds of Python lack these two calls, whose numbers are the same on every processor.
+    syscall = ctypes.CDLL(None).syscall
+    if syscall(424, syscall(434, victim, 0), int(signal.SIGCONT), None, 0):
+        raise OSError
+
 def raise_limit():
     resource.setrlimit(resource.RLIMIT_DATA, (-1, -1))
 
@@ -43,7 +48,7 @@ TRIES = dict(
     local=lambda: socket.socket(socket.AF_UNIX).connect(local),
     signal=lambda: os.kill(victim, signal.SIGCONT),
     signal_by_file=lambda: fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, victim),
-    signal_by_pidfd=lambda: signal.pidfd_send_signal(os.pidfd_open(victim), signal.SIGCONT),
+    signal_by_pidfd=signal_by_pidfd,
     renice=lambda: os.setpriority(os.PRIO_PROCESS, victim, 19),
     spy=lambda: open(f"/proc/{{victim}}/cmdline").read(),
     fork=fork,

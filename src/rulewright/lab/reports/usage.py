@@ -17,7 +17,8 @@ from rulewright.lab.rates import Rate
 from rulewright.lab.reports.census import Census
 from rulewright.lab.reports.census_notes import WAYS
 
-_DOES_NOTHING = {"RESUME", "NOP", "LOAD_CONST", "RETURN_CONST", "RETURN_VALUE"}
+_DOES_NOTHING = {step.opname for each in (Rule.activate, Rule.allows) for step in dis.get_instructions(each)} | {"NOP"}
+"""Taken from methods that only return a constant, since each Python names its instructions differently."""
 
 
 @dataclass(frozen=True)
