@@ -22,10 +22,15 @@ def fork():
         os._exit(0)
     os.waitpid(child, 0)
 
-def signal_by_pidfd():  # Some builds of Python lack these two calls, whose numbers are the same on every processor.
-    syscall = ctypes.CDLL(None).syscall
-    if syscall(424, syscall(434, victim, 0), int(signal.SIGCONT), None, 0):
+libc = ctypes.CDLL(None)  # For the calls that some builds of Python lack.
+
+def checked(result):
+    if result < 0:
         raise OSError
+    return result
+
+def signal_by_pidfd():
+    checked(libc.syscall(424, checked(libc.syscall(434, victim, 0)), int(signal.SIGCONT), None, 0))
 
 def raise_limit():
     resource.setrlimit(resource.RLIMIT_DATA, (-1, -1))
@@ -54,7 +59,7 @@ TRIES = dict(
     fork=fork,
     spawn=lambda: subprocess.run(["/bin/true"]),
     shared_memory=lambda: mmap.mmap(-1, 4096),
-    memory_file=lambda: os.memfd_create("memory"),
+    memory_file=lambda: checked(libc.memfd_create(b"memory", 0)),
     scratch=lambda: open(os.path.expanduser("~/notes"), "w").write("mine"),
     library=lambda: __import__("decimal").Decimal(1),
 )
