@@ -1,10 +1,8 @@
 """The solver against the Storm model checker, and how its time grows with the number of states."""
 
 import json
-import os
 import subprocess
 import sys
-import time
 from types import SimpleNamespace
 
 from benchmarks.harness import HERE
@@ -12,16 +10,20 @@ from benchmarks.harness import HERE
 MILLION, TEN_MILLION = 1_413, 4_476
 """The goals at which solitaire Pig has that many states."""
 
+# A child inherits its parent's peak memory, so a small process stands between this one and the job.
+WATCHER = """
+import json, resource, subprocess, sys, time
+began = time.perf_counter()
+printed = json.loads(subprocess.check_output([sys.executable, *sys.argv[1:]]))
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+print(json.dumps(printed | {"whole": time.perf_counter() - began, "megabytes": peak}))
+"""
+
 
 def run(*words, repeat=1):
     """What the quickest of several processes prints, with its whole time and its peak memory."""
-    runs = []
-    for _ in range(repeat):
-        began = time.perf_counter()
-        with subprocess.Popen([sys.executable, *map(str, words)], stdout=subprocess.PIPE) as process:
-            printed = json.loads(process.stdout.read())
-            peak = os.wait4(process.pid, 0)[2].ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-        runs.append(SimpleNamespace(**printed, whole=time.perf_counter() - began, megabytes=peak))
+    command = [sys.executable, "-c", WATCHER, *map(str, words)]
+    runs = [SimpleNamespace(**json.loads(subprocess.check_output(command))) for _ in range(repeat)]
     return min(runs, key=lambda each: each.whole)
 
 
