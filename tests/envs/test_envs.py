@@ -195,7 +195,7 @@ def test_threads_change_nothing_and_gymnasium_s_wrappers_work():
 def test_without_the_extra_a_policy_works_and_an_environment_says_what_to_install():
     program = "import sys; sys.modules['gymnasium'] = None; from rulewright.envs import Policy; print('policy')"
     done = subprocess.run([sys.executable, "-c", f"{program}; from rulewright.envs import GymEnv"], capture_output=True)
-    assert (done.stdout.strip(), b"pip install 'rulewright[envs]'" in done.stderr) == (b"policy", True)
+    assert (done.stdout.strip(), b"pip install gymnasium pettingzoo" in done.stderr) == (b"policy", True)
 
 
 class Bet(Enum):

@@ -24,4 +24,4 @@ if not TYPE_CHECKING:
         try:
             return getattr(import_module(f"rulewright.envs.{_ENVIRONMENTS[name]}"), name)
         except ModuleNotFoundError as error:
-            raise ModuleNotFoundError(f"{name} needs {error.name}: pip install 'rulewright[envs]'") from None
+            raise ModuleNotFoundError(f"{name} needs {error.name}: pip install gymnasium pettingzoo") from None

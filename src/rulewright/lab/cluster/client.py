@@ -35,7 +35,7 @@ def connected(scheduler: Any, stage: Stage, case: Case) -> Iterator[Cluster]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError('--scheduler needs Dask. Install it with: pip install "rulewright[cluster]"') from None
+        raise InputError('--scheduler needs Dask. Install it with: pip install "dask[distributed]"') from None
     parcel = Parcel.of(stage)
     with ExitStack() as stack:
         client = scheduler if isinstance(scheduler, Client) else stack.enter_context(_client_of(scheduler))
