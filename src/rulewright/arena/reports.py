@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rulewright.engine.errors import InputError
-from rulewright.engine.saving import check_destination, write_whole
+from rulewright.engine.saving import check_destination, spreadsheet_text, write_whole
 
 if TYPE_CHECKING:
     from rulewright.arena.database import Database
@@ -50,12 +50,12 @@ def write(database: Database, results: Results, csv: Place, html: Place, logs: P
 
 
 def as_csv(results: Results) -> str:
-    """The byte-order mark makes Excel read accents, and an apostrophe keeps a name from being run as a formula."""
+    """The byte-order mark makes Excel read accents."""
     text = io.StringIO()
     writer = csv_module.writer(text, lineterminator="\n")
     writer.writerow(each.name for each in fields(results.standings[0]))
     for name, *figures in map(astuple, results.standings):
-        writer.writerow(["'" * name.lstrip().startswith(tuple("=+-@")) + name, *figures])
+        writer.writerow([spreadsheet_text(name), *figures])
     accents = not text.getvalue().isascii()
     return "\N{BYTE ORDER MARK}" * accents + text.getvalue()
 

@@ -20,6 +20,15 @@ def check_destination(path: str | Path, what: str) -> None:
         raise InputError(f"{path}: {what} cannot be saved there; name a file in a folder that exists.")
 
 
+def unwritable(path: str | Path, error: OSError) -> InputError:
+    return InputError(f"{path}: cannot be written: {error.strerror}.")
+
+
+def spreadsheet_text(name: str) -> str:
+    """An apostrophe keeps a name from being run as a formula."""
+    return f"'{name}" if name.startswith(("\t", "\r")) or name.lstrip().startswith(tuple("=+-@")) else name
+
+
 def write_whole(path: str | Path, text: str) -> None:
     """An older file of the name is lost only once the new one is complete."""
     check_destination(path, "a result")
@@ -29,7 +38,7 @@ def write_whole(path: str | Path, text: str) -> None:
         draft.write_text(text, encoding="utf-8", errors="replace")
         draft.replace(target)
     except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}.") from None
+        raise unwritable(path, error) from None
 
 
 def write_new(texts: dict[Path, str]) -> list[Path]:
@@ -42,5 +51,5 @@ def write_new(texts: dict[Path, str]) -> list[Path]:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text, encoding="utf-8")
     except OSError as error:
-        raise InputError(f"{error.filename}: cannot be written: {error.strerror}.") from None
+        raise unwritable(error.filename, error) from None
     return list(texts)

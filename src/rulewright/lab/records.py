@@ -13,9 +13,10 @@ from typing import Any
 
 import numpy as np
 
-from rulewright.engine.errors import DefinitionError, InputError
+from rulewright.engine.errors import DefinitionError
 from rulewright.engine.game import Game, Outcome
 from rulewright.engine.layout import where
+from rulewright.engine.saving import spreadsheet_text, unwritable
 from rulewright.engine.variant import Variant
 from rulewright.lab.rates import Z95
 from rulewright.runner.scribe import Scribe, Sheet
@@ -142,13 +143,13 @@ class Records(dict[str, Any]):
         try:
             with Path(path).open("w", newline="", encoding="utf-8") as file:
                 writer = csv.writer(file)
-                writer.writerow(map(as_text, self))
+                writer.writerow(map(spreadsheet_text, self))
                 for start in range(0, len(self["game"]), 100_000):
                     part = {name: column[start : start + 100_000].tolist() for name, column in self.items()}
-                    part["outcome"] = map(as_text, part["outcome"])
+                    part["outcome"] = map(spreadsheet_text, part["outcome"])
                     writer.writerows(zip(*part.values(), strict=True))
         except OSError as error:
-            raise InputError(f"{path}: cannot be written: {error.strerror}.") from None
+            raise unwritable(path, error) from None
 
     def _repr_html_(self) -> str:
         from rulewright.lab import charts
@@ -156,8 +157,3 @@ class Records(dict[str, Any]):
         rows = zip(*(column[:10].tolist() for column in self.values()), strict=True)
         count = len(self["game"])
         return str(charts.paragraphs(charts.html_table(list(self), rows), f"{min(10, count)} of {count:,} games."))
-
-
-def as_text(name: str) -> str:
-    """A spreadsheet would take some names for formulas."""
-    return f"'{name}" if name.startswith(("=", "+", "-", "@", "\t", "\r")) else name

@@ -9,9 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TextIO
 
-from rulewright.engine.errors import InputError
+from rulewright.engine.saving import spreadsheet_text, unwritable
 from rulewright.lab.rates import Rate
-from rulewright.lab.records import as_text
 
 _NEVER = Rate(0, 0.0, 0.0, 0.0)
 """For an outcome that a point cannot have, such as a win by a seat that is not there."""
@@ -82,12 +81,12 @@ class Ledger(ExitStack):
         try:
             if self._file is None:
                 self._file = Path(self._path).open("w", newline="", encoding="utf-8")
-                csv.writer(self._file).writerow(map(as_text, self._header))
+                csv.writer(self._file).writerow(map(spreadsheet_text, self._header))
             csv.writer(self._file).writerow(_row(point, self._outcomes))
             self._file.flush()
         except OSError as error:
             path, self._path = self._path, None
-            raise InputError(f"{path}: cannot be written: {error.strerror}.") from None
+            raise unwritable(path, error) from None
 
     def _finish(self) -> None:
         for point in self.points()[self._next :]:
