@@ -3,16 +3,16 @@
 from functools import partial
 
 import rulewright
-from rulewright.lab.reports.census_notes import CensusScribe
+from rulewright.lab.report.census_notes import CensusScribe
 from rulewright.runner.players import Request, seated
 from rulewright.runner.simulator import Simulator
 
 GAMES = {"pig": 1_000_000, "codefest": 1_500_000, "kerplop": 3_000_000, "chronicle": 30_000}
 
 
-def simulator(game, scribe):
+def simulator(game, collector):
     variant, players = Request(game).resolve()
-    return Simulator(variant, seated(variant, players), scribe=scribe)
+    return Simulator(variant, seated(variant, players), collector=collector)
 
 
 def measure(bench):

@@ -21,15 +21,15 @@ if TYPE_CHECKING:
     from rulewright.arena.results import standings as standings
     from rulewright.arena.starters import new_bot as new_bot
     from rulewright.arena.tournament import tournament as tournament
-    from rulewright.lab.balancing.compare import compare as compare
-    from rulewright.lab.balancing.matchups import matchups as matchups
-    from rulewright.lab.balancing.sweep import sweep as sweep
-    from rulewright.lab.balancing.tune import tune as tune
-    from rulewright.lab.explaining.explain import explain as explain
+    from rulewright.lab.balance.compare import compare as compare
+    from rulewright.lab.balance.matchups import matchups as matchups
+    from rulewright.lab.balance.sweep import sweep as sweep
+    from rulewright.lab.balance.tune import tune as tune
+    from rulewright.lab.explain.explain import explain as explain
     from rulewright.lab.overview import games as games
     from rulewright.lab.playing import play as play
-    from rulewright.lab.reports.lint import lint as lint
-    from rulewright.lab.reports.report import report as report
+    from rulewright.lab.report.lint import lint as lint
+    from rulewright.lab.report.report import report as report
     from rulewright.lab.simulation import simulate as simulate
     from rulewright.runner.replays import replay as replay
     from rulewright.solver.hints import Adviser as Adviser
@@ -40,24 +40,24 @@ if TYPE_CHECKING:
 # The tools are imported on first use, so that a game's own file loads quickly.
 _TOOLS = {
     "check": "arena.checking",
-    "compare": "lab.balancing.compare",
-    "explain": "lab.explaining.explain",
+    "compare": "lab.balance.compare",
+    "explain": "lab.explain.explain",
     "games": "lab.overview",
-    "matchups": "lab.balancing.matchups",
+    "matchups": "lab.balance.matchups",
     "new_bot": "arena.starters",
     "new_game": "testing.starters",
-    "lint": "lab.reports.lint",
+    "lint": "lab.report.lint",
     "play": "lab.playing",
-    "report": "lab.reports.report",
+    "report": "lab.report.report",
     "replay": "runner.replays",
     "serve": "web.serving",
     "simulate": "lab.simulation",
     "solve": "solver.solving",
     "Adviser": "solver.hints",
     "standings": "arena.results",
-    "sweep": "lab.balancing.sweep",
+    "sweep": "lab.balance.sweep",
     "tournament": "arena.tournament",
-    "tune": "lab.balancing.tune",
+    "tune": "lab.balance.tune",
 }
 
 __all__ = [

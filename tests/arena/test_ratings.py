@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from rulewright.arena.ratings import fit, ranks
+from rulewright.stats.ratings import fit, ranks
 
 
 def test_a_score_of_three_in_four_is_a_lead_of_191_points():

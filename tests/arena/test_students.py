@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rulewright import InputError, PlayError, check, new_bot, play, simulate
-from rulewright.runner.luck import Luck, QuickLuck
+from rulewright.runner.bot_dice import Luck, QuickLuck
 
 
 def test_a_new_bot_comes_with_a_test_that_passes_and_replaces_nothing(cli, tmp_path):

@@ -17,7 +17,7 @@ def _translate_once(monkeypatch):
             _simulators[kind] = Simulator(variant, players, **options)
         return _simulators[kind]
 
-    monkeypatch.setattr("rulewright.lab.venue.Simulator", simulator)
+    monkeypatch.setattr("rulewright.lab.executor.Simulator", simulator)
 
 
 @pytest.fixture(scope="session")
@@ -33,4 +33,4 @@ def examples():
 @pytest.fixture
 def no_play(monkeypatch):
     """Fails the test if anything is compiled or played."""
-    monkeypatch.setattr("rulewright.lab.venue.Simulator", lambda *_, **__: pytest.fail("Work was started."))
+    monkeypatch.setattr("rulewright.lab.executor.Simulator", lambda *_, **__: pytest.fail("Work was started."))

@@ -14,9 +14,9 @@ from distributed import Client, LocalCluster
 import rulewright
 from rulewright import InputError, PlayError, RulewrightError, compare, matchups, simulate, sweep, tune
 from rulewright.lab.cluster import client as client_module
-from rulewright.lab.cluster.parcel import Parcel
+from rulewright.lab.cluster.bundle import Parcel
 from rulewright.lab.cluster.worker import play
-from rulewright.lab.venue import Stage
+from rulewright.lab.executor import Stage
 from rulewright.runner.players import Request
 
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rulewright import InputError, compare, simulate
-from rulewright.lab.balancing.sequential import lasting_interval
+from rulewright.lab.balance.sequential import lasting_interval
 
 
 @pytest.mark.parametrize(("a", "b", "verdict"), [(560, 500, "a"), (500, 530, "b"), (500, 500, "too close")])

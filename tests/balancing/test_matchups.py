@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from rulewright import InputError, PlayError, Variant, matchups
-from rulewright.lab.balancing.lineups import Lineups
+from rulewright.lab.balance.lineups import Lineups
 
 
 def rates(result):

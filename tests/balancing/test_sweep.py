@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from rulewright import InputError, PlayError, Variant, simulate, sweep
 from rulewright.compiler import linker
-from rulewright.lab.balancing.grid import Grid
+from rulewright.lab.balance.grid import Grid
 from rulewright.runner.simulator import Simulator
 
 
@@ -36,7 +36,7 @@ def test_each_point_is_what_simulate_gives_on_that_seed(tug):
 
 
 def test_nothing_is_compiled_again_between_points(tug, monkeypatch):
-    monkeypatch.setattr("rulewright.lab.venue.Simulator", Simulator)
+    monkeypatch.setattr("rulewright.lab.executor.Simulator", Simulator)
     linked, link = [], linker.link
     monkeypatch.setattr(linker, "link", lambda entry: linked.append(entry) or link(entry))
     assert len(sweep(tug, vary="edge=0..1000:10", games=10).points) == 101
@@ -57,7 +57,7 @@ def test_python_bots_give_the_same_points_in_worker_processes(tug, tmp_path, mon
         "import time\nfrom rulewright import Bot\nfrom tug import Move\n"
         "class Slow(Bot):\n    def choose(self, view):\n        time.sleep(0.001)\n        return Move.PULL\n"
     )
-    monkeypatch.setattr("rulewright.lab.venue._WORTH_PROCESSES", 0)
+    monkeypatch.setattr("rulewright.lab.executor._WORTH_PROCESSES", 0)
     options = {"vary": "edge=100..900:200", "games": 200, "seed": 1, "jobs": 2}
     assert sweep(tug, players=[tmp_path / "slow.py"], **options).points == sweep(tug, **options).points
 
@@ -82,9 +82,9 @@ def test_any_grid_has_a_chart_a_notebook_view_and_columns(tug, vary):
 
 
 def test_names_stay_text_in_a_spreadsheet_and_a_page(tmp_path):
-    from rulewright.lab.balancing.points import Ledger, Point
-    from rulewright.lab.balancing.sweep import Sweep
-    from rulewright.lab.rates import Rate
+    from rulewright.lab.balance.points import Ledger, Point
+    from rulewright.lab.balance.sweep import Sweep
+    from rulewright.stats.intervals import Rate
 
     point = Point({"x": 1}, {"=<b>": Rate.of(1, 2)}, 2, 1.0)
     with Ledger(tmp_path / "t.csv", ["x"], point.outcomes) as ledger:

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rulewright import InputError, matchups, simulate, tune
-from rulewright.lab.balancing.lineups import Estimate
-from rulewright.lab.balancing.search import Search
+from rulewright.lab.balance.lineups import Estimate
+from rulewright.lab.balance.search import Search
 
 
 def test_it_finds_the_value_and_confirms_it_on_a_fresh_seed(tug):

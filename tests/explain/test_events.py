@@ -1,7 +1,7 @@
 import pytest
 
 from rulewright import InputError, explain
-from rulewright.lab.explaining.explain import why_event
+from rulewright.lab.explain.explain import why_event
 
 
 def test_a_berserker_s_death_is_traced_to_the_end_of_its_turn(burnout):

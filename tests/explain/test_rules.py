@@ -5,7 +5,7 @@ from enum import Enum
 import pytest
 
 from rulewright import EventType, Game, Param, PlayError, Rule, Variant, explain
-from rulewright.lab.explaining.explain import Reason, rule_names, why_event, why_rule
+from rulewright.lab.explain.explain import Reason, rule_names, why_event, why_rule
 from rulewright.runner.match import Match
 from rulewright.runner.players import Player
 from rulewright.runner.replays import Replay

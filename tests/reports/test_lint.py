@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import rulewright
-from rulewright.lab.reports import levels
+from rulewright.lab.report import levels
 
 LEVELS = """
 [[levels]]

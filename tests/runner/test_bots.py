@@ -99,7 +99,7 @@ def test_any_number_of_jobs_plays_the_same_games():
 
 
 def test_worker_processes_play_the_same_games(bot, monkeypatch):
-    monkeypatch.setattr("rulewright.lab.venue._WORTH_PROCESSES", 0)
+    monkeypatch.setattr("rulewright.lab.executor._WORTH_PROCESSES", 0)
     path = bot("return random.choice(list(Move))", top="import random")
     assert summary(duel(path, path, games=1500, jobs=2)) == summary(duel(path, path, games=1500, jobs=1))
 

@@ -29,7 +29,7 @@ def open_launcher(variant: Variant, limits: Limits) -> Launcher:
         if 0 <= soft < _OPEN_FILES:
             resource.setrlimit(resource.RLIMIT_NOFILE, (_OPEN_FILES if hard < 0 else min(hard, _OPEN_FILES), hard))
     if sys.platform == "linux":
-        from rulewright.arena.warded import WardenLauncher
+        from rulewright.arena.supervised import WardenLauncher
 
         return WardenLauncher(launch.game_of(variant), limits)
     from rulewright.arena.portable import PortableLauncher

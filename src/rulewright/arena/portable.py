@@ -16,7 +16,7 @@ from typing import IO, Any
 
 import psutil
 
-from rulewright.arena import launch, sweeper
+from rulewright.arena import launch, reaper
 from rulewright.arena.entries import Entry
 from rulewright.arena.limits import Cause, Limits, StoppedError, too_much_memory
 from rulewright.arena.processes import CHUNK, ClosedError, Launcher, Process
@@ -34,7 +34,7 @@ class PortableLauncher(Launcher):
         self._root = tempfile.mkdtemp(prefix="rulewright-")
         self._game = Path(self._root, "game.json")
         self._game.write_text(json.dumps(game, default=str), encoding="utf-8")
-        command = [sys.executable, "-P", sweeper.__file__, self._root]
+        command = [sys.executable, "-P", reaper.__file__, self._root]
         self._sweeper = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True, **_APART)
 
     def obstacle(self) -> str:
@@ -124,7 +124,7 @@ class PortableProcess(Process):
         return before == self._seen_cpu
 
     def end(self) -> tuple[int, str | None]:
-        sweeper.kill_all(self._clocks)
+        reaper.kill_all(self._clocks)
         code = self._started.wait()
         self._unsent.put(None)
         with suppress(queue.Empty):

@@ -15,13 +15,13 @@ import numpy as np
 from rulewright.arena import reports
 from rulewright.arena.database import Database, opened
 from rulewright.arena.entries import Entry, clean_name
-from rulewright.arena.ratings import fit, ranks
 from rulewright.arena.reports import Place
 from rulewright.arena.seeds import pairing_seed
 from rulewright.engine.errors import InputError, PlayError, match_name
 from rulewright.engine.files import registered_games
 from rulewright.engine.game import Outcome
 from rulewright.engine.variant import GameName, Variant
+from rulewright.stats.ratings import fit, ranks
 
 if TYPE_CHECKING:
     from rulewright.runner.replays import Replay

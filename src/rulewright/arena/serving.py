@@ -23,8 +23,8 @@ from rulewright.engine.errors import RulewrightError
 from rulewright.engine.files import is_file_name
 from rulewright.engine.folders import afresh
 from rulewright.engine.variant import Variant
+from rulewright.runner.bot_dice import Luck, redirect_random, running
 from rulewright.runner.host import BotError, Host
-from rulewright.runner.luck import Luck, redirect_random, running
 from rulewright.runner.players import find_player
 
 FRAME = struct.Struct("=II")

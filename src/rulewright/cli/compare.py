@@ -36,7 +36,7 @@ def command(
     as_json: o.JsonOption = False,
 ) -> None:
     """Play two variants on the same dice, until it is clear which is better for the first seat."""
-    from rulewright.lab.balancing.compare import compare
+    from rulewright.lab.balance.compare import compare
 
     with working("Comparing") as progress:
         result = compare(

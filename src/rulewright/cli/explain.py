@@ -13,7 +13,7 @@ from rulewright.cli.output import print_json, results, say
 if TYPE_CHECKING:
     from rich.table import Table
 
-    from rulewright.lab.explaining.explain import Account, Cause, Causes, Step
+    from rulewright.lab.explain.explain import Account, Cause, Causes, Step
 
 _LONGEST_CHAIN = 40
 
@@ -30,7 +30,7 @@ def command(
     as_json: o.JsonOption = False,
 ) -> None:
     """Ask a saved game why an event happened, or why a rule did not act."""
-    from rulewright.lab.explaining.explain import Causes, explain
+    from rulewright.lab.explain.explain import Causes, explain
 
     question: dict[str, Any] = {"event": event, "rule": rule, "turn": turn}
     with redirect_stdout(sys.stderr):

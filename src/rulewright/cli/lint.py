@@ -20,7 +20,7 @@ def command(
     as_json: o.JsonOption = False,
 ) -> None:
     """Look for design faults: bad odds, unused rules, unfair seats, endless games and levels that cannot be won."""
-    from rulewright.lab.reports.lint import lint
+    from rulewright.lab.report.lint import lint
 
     with working("Playing", games) as progress:
         result = lint(

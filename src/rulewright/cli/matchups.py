@@ -24,7 +24,7 @@ def command(
     as_json: o.JsonOption = False,
 ) -> None:
     """Give each role, or other lineup choice, a win rate across team compositions."""
-    from rulewright.lab.balancing.matchups import matchups
+    from rulewright.lab.balance.matchups import matchups
 
     with working("Playing") as progress:
         result = matchups(

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from rich.console import Console
     from rich.table import Table
 
-    from rulewright.lab.rates import Rate
+    from rulewright.stats.intervals import Rate
 
 _QUIET_SECONDS, _FEW_STATES = 10, 20_000
 

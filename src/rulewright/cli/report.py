@@ -24,7 +24,7 @@ def command(
     as_json: o.JsonOption = False,
 ) -> None:
     """Write a page on a game's balance: who wins, why, and which parameters matter."""
-    from rulewright.lab.reports.report import report
+    from rulewright.lab.report.report import report
 
     with working("Playing", games) as progress:
         result = report(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from rulewright.cli.output import print_json, results, say, table
 
 if TYPE_CHECKING:
-    from rulewright.lab.balancing.summary import Summarised, Table
+    from rulewright.lab.balance.summary import Summarised, Table
 
 _MOST_RICH_ROWS = 200
 """Rich takes about a millisecond to lay out each cell."""

@@ -30,7 +30,7 @@ def command(
     as_json: o.JsonOption = False,
 ) -> None:
     """Show how games end at each point of a grid of parameters."""
-    from rulewright.lab.balancing.sweep import sweep
+    from rulewright.lab.balance.sweep import sweep
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

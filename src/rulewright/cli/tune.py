@@ -33,7 +33,7 @@ def command(
     as_json: o.JsonOption = False,
 ) -> None:
     """Find the values nearest the present ones that meet some targets. The exit status is 1 if there are none."""
-    from rulewright.lab.balancing.tune import tune
+    from rulewright.lab.balance.tune import tune
 
     with working("Tuning") as progress:
         result = tune(

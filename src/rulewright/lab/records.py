@@ -18,8 +18,8 @@ from rulewright.engine.game import Game, Outcome
 from rulewright.engine.layout import where
 from rulewright.engine.saving import spreadsheet_text, unwritable
 from rulewright.engine.variant import Variant
-from rulewright.lab.rates import Z95
-from rulewright.runner.scribe import Scribe, Sheet
+from rulewright.runner.collector import Collector, Sheet
+from rulewright.stats.intervals import Z95
 
 MOST_RECORDS = 50_000_000
 MOST_MEASURES = 256
@@ -100,7 +100,7 @@ def _write_row(game: Game[Any], measures: tuple[Measure, ...], notes: Any, index
         notes[at + 2 + column] = take(game, measure)
 
 
-class RecordScribe(Scribe):
+class RecordScribe(Collector):
     """A row is a game's outcome, its turns and its measures."""
 
     write = staticmethod(_write_row)

@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING, Any
 
 from rulewright.engine.errors import InputError, check_whole
 from rulewright.engine.variant import GameName, Variant
-from rulewright.lab.rates import Rate
-from rulewright.lab.venue import Case, Stage, Task, Venue, repeatable
+from rulewright.lab.executor import Case, Executor, Stage, Task, repeatable
 from rulewright.runner.players import Players, Request, chosen_seed
 from rulewright.runner.simulator import Engine, Simulator, Tally
 from rulewright.runner.workers import chosen_jobs
+from rulewright.stats.intervals import Rate
 
 if TYPE_CHECKING:
     from rulewright.arena.confined import ConfinedSimulator
     from rulewright.lab.records import Mean, Records
-    from rulewright.runner.scribe import Scribe
+    from rulewright.runner.collector import Collector
 
 MOST_GAMES = 10**13
 
@@ -106,11 +106,11 @@ def simulate(
             seed, simulator = seeds.secret_seed(seed), stack.enter_context(confined.simulator_of(variant, found))
             parts = simulator.parts(seed, games, jobs)
         else:
-            seed, scribe = chosen_seed(seed), _record_scribe(games) if records else None
-            venue = stack.enter_context(Venue(Stage(request, interpreted, scribe), jobs, scheduler))
-            venue.prepare(Case())
-            simulator = venue.stage.simulator(Case())
-            parts = (tally for _, _, tally in venue.parts([Task(Case(), seed, 0, games)]))
+            seed, collector = chosen_seed(seed), _record_scribe(games) if records else None
+            executor = stack.enter_context(Executor(Stage(request, interpreted, collector), jobs, scheduler))
+            executor.prepare(Case())
+            simulator = executor.stage.simulator(Case())
+            parts = (tally for _, _, tally in executor.parts([Task(Case(), seed, 0, games)]))
         tally, interrupted, began = Tally(), False, time.perf_counter()
         try:
             with repeatable(request):
@@ -151,7 +151,7 @@ def simulate(
     )
 
 
-def _record_scribe(games: int) -> type[Scribe]:
+def _record_scribe(games: int) -> type[Collector]:
     from rulewright.lab.records import MOST_RECORDS, RecordScribe
 
     if games > MOST_RECORDS:

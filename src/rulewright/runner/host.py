@@ -19,7 +19,7 @@ from rulewright.engine.files import describe_failure
 from rulewright.engine.layout import once_per_class, plain_makers, where
 from rulewright.engine.mistakes import ships
 from rulewright.engine.variant import Variant
-from rulewright.runner.luck import Luck, QuickLuck, redirect_imports, running
+from rulewright.runner.bot_dice import Luck, QuickLuck, redirect_imports, running
 from rulewright.runner.players import BotClass
 
 

@@ -14,8 +14,8 @@ from rulewright.engine.layout import once_per_class
 from rulewright.engine.recording import Event, Recorder
 from rulewright.engine.variant import PLAIN, Variant
 from rulewright.engine.world import Mode
+from rulewright.runner.bot_dice import NO_LUCK, redirect_imports, running
 from rulewright.runner.host import BotError, Host, deciding_method
-from rulewright.runner.luck import NO_LUCK, redirect_imports, running
 from rulewright.runner.players import Player
 
 _watch_imports = once_per_class(redirect_imports)

@@ -17,7 +17,7 @@ from rulewright.engine.files import defined_in, is_file_name, load_file
 from rulewright.engine.folders import importable
 from rulewright.engine.mistakes import ships
 from rulewright.engine.variant import GameName, Variant
-from rulewright.runner.luck import redirect_random
+from rulewright.runner.bot_dice import redirect_random
 
 BotClass = type[Bot[Any, Any]]
 PlayerName = str | Path | BotClass
@@ -27,7 +27,7 @@ HUMAN = "human"
 LARGEST_SEED = 2**63 - 1
 FOR_EVERY_GAME = {
     "random": "rulewright.engine.bots:Random",
-    "mcts": "rulewright.lab.search.mcts:Mcts",
+    "mcts": "rulewright.players.mcts:Mcts",
     "best": "rulewright.solver.best:Best",
 }
 """Imported only when named."""

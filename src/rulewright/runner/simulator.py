@@ -16,10 +16,10 @@ from rulewright.engine.game import Game, Outcome
 from rulewright.engine.machine import address, clear_cells, elsewhere
 from rulewright.engine.variant import Variant
 from rulewright.runner.batch import Batch, Ended
+from rulewright.runner.collector import Collector, Sheet
 from rulewright.runner.host import BotError, Host
 from rulewright.runner.match import Match
 from rulewright.runner.players import Player
-from rulewright.runner.scribe import Scribe, Sheet
 from rulewright.runner.seats import Seats, begin_bots, play_out
 from rulewright.runner.table import Table
 
@@ -36,7 +36,7 @@ class Tally:
     redone: int = 0
     """Games that passed a limit of compiled code, such as 64 bits, and were played interpreted instead."""
     sheets: list[Sheet] = field(default_factory=list)
-    """Where there is a scribe."""
+    """Where there is a collector."""
 
     @property
     def games(self) -> int:
@@ -110,14 +110,14 @@ class Simulator:
         players: Sequence[Player],
         *,
         interpreted: bool = False,
-        scribe: type[Scribe] | None = None,
+        collector: type[Collector] | None = None,
     ) -> None:
-        self.variant, self.players, self.scribe = variant, list(players), (scribe or Scribe)(variant)
+        self.variant, self.players, self.collector = variant, list(players), (collector or Collector)(variant)
         self.reasons: dict[int, str] = {}
         self.engine: Engine = "interpreted"
         if interpreted:
             return
-        mode, write, plan = self.scribe.mode, self.scribe.write, self.scribe.plan
+        mode, write, plan = self.collector.mode, self.collector.write, self.collector.plan
         self.table = Table(variant, players, mode=mode)
         self.reasons = self.table.reasons
         self.engine = "mixed" if self.reasons else "compiled"
@@ -131,7 +131,7 @@ class Simulator:
 
     def play(self, seed: int, first: int, end: int, variant: Variant | None = None) -> Tally:
         """Games `first` up to `end`, in this variant or in another with the same classes and seats."""
-        notes = self.scribe.blank(end - first)
+        notes = self.collector.blank(end - first)
         tally = Tally(sheets=[Sheet(first, notes)] if len(notes) else [])
         getattr(self, f"_play_{self.engine}")(_Run(variant or self.variant, seed, first, end, notes, tally))
         return tally
@@ -141,14 +141,14 @@ class Simulator:
             self._interpret(run, index)
 
     def _interpret(self, run: _Run, index: int) -> None:
-        scribe, seed = self.scribe, run.seed
+        collector, seed = self.collector, run.seed
         game = (
-            Match(run.variant, self.players, seed, index, recorder=None, mode=scribe.mode, compile_bots=False)
+            Match(run.variant, self.players, seed, index, recorder=None, mode=collector.mode, compile_bots=False)
             .run()
             .game
         )
         try:
-            scribe.write(game, scribe.plan, run.notes, index, index - run.first)
+            collector.write(game, collector.plan, run.notes, index, index - run.first)
         except Exception as error:
             told = f"A measure failed after game {index} of seed {seed}:\n{describe_failure(error)}"
             raise PlayError(told, seed, index) from error
@@ -156,7 +156,7 @@ class Simulator:
 
     def _redo(self, run: _Run, index: int, cells: memoryview, slot: int = 0) -> None:
         """Interpreted, a game that broke off either fails with a real traceback or shows its true result."""
-        if self.scribe.mode.audited:
+        if self.collector.mode.audited:
             audit = self.table.view(cells, slot).audit
             clear_cells(audit, address(audit), audit._cells)
         self._interpret(run, index)
@@ -209,7 +209,7 @@ class Simulator:
                 batch.stop(slot)
 
     def _note(self, run: _Run, ended: Ended) -> bool:
-        """False if the scribe broke off."""
+        """False if the collector broke off."""
         cells = self._batch.cells[ended.slot * self.table.stride :]
         try:
             self._routine(cells, run.notes, ended.index, ended.index - run.first)

@@ -20,11 +20,11 @@ from rulewright.engine.dice import mix
 from rulewright.engine.errors import RulewrightError
 from rulewright.engine.game import Game
 from rulewright.engine.variant import Variant
+from rulewright.runner.bot_dice import Luck
 from rulewright.runner.host import BotError, Host, deciding_method
-from rulewright.runner.luck import Luck
 from rulewright.runner.players import Player
+from rulewright.solver.bot_memory import ENUMERATED, history_of, reads_history
 from rulewright.solver.expanding import MOST_MEMORIES, MOST_PICKS
-from rulewright.solver.minds import ENUMERATED, history_of, reads_history
 from rulewright.solver.refusals import BotRefusedError
 from rulewright.solver.snapshots import MOST_ITEMS, OWN_CHANCE, Refusal, Snapshot, history_within
 

@@ -23,10 +23,10 @@ from rulewright.runner.seats import Seat
 from rulewright.runner.table import Table, try_out
 from rulewright.runner.workers import in_slices
 from rulewright.solver import expanding as x
+from rulewright.solver.bot_memory import ENUMERATED, check_kind, history_read, reads_history, role_of, rules_count_turns
 from rulewright.solver.graph import ENDINGS, START, Graph
 from rulewright.solver.kernels import Ints, flattened, type_of
 from rulewright.solver.keys import Index, Spans, decode, encode, longest_key, number_of
-from rulewright.solver.minds import ENUMERATED, check_kind, history_read, reads_history, role_of, rules_count_turns
 from rulewright.solver.refusals import BotRefusedError, HiddenError, TooLargeError, UnsolvableError
 from rulewright.solver.sampling import DEEPEST, has_more_states, wander
 from rulewright.solver.store import GIGABYTE, bytes_needed, finished_graph, grown, new_index, new_store

@@ -55,7 +55,7 @@ def _room(graph: Graph) -> Floats:
 
 
 def _settle_slow_part(task: Task, parts: Components, work: Work, places: Ints, care: Care) -> None:
-    from rulewright.solver.lingering import iterate_policies
+    from rulewright.solver.policy_iteration import iterate_policies
 
     part = int(work.cursor[0])
     alone = parts._replace(bounds=parts.bounds[: part + 2])

@@ -10,8 +10,8 @@ from dataclasses import replace
 from typing import Any
 
 from rulewright.engine.variant import Variant
+from rulewright.lab.executor import repeatable
 from rulewright.lab.simulation import outcome_rates
-from rulewright.lab.venue import repeatable
 from rulewright.runner.players import Request, seated
 from rulewright.runner.simulator import Simulator, Tally
 from rulewright.runner.workers import in_slices, usable_cores

@@ -148,7 +148,7 @@ class Play:
 
     def causes(self, seat: int | None, event: int) -> Any:
         """Only from what the seat was told, and without the rules' lines, whose values may be secret."""
-        from rulewright.lab.explaining.explain import why_event
+        from rulewright.lab.explain.explain import why_event
         from rulewright.runner.replays import Replay
 
         return why_event(Replay.of(self.match).model_copy(update={"events": self._events(self._human(seat))}), event)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from rulewright.engine.errors import IllegalActionError, InputError, PlayError
 from rulewright.engine.game import Game
-from rulewright.lab.explaining.explain import Account, Causes, rule_names, why_event, why_rule
+from rulewright.lab.explain.explain import Account, Causes, rule_names, why_event, why_rule
 from rulewright.runner.replays import Replay, first_difference
 from rulewright.web.drawing import Drawing
 from rulewright.web.library import Library

@@ -1,1 +1,1 @@
-"""Plays a venue's games on a Dask cluster."""
+"""Plays an executor's games on a Dask cluster."""

@@ -15,8 +15,8 @@ from typing import Any
 
 from rulewright.engine.errors import InputError, RulewrightError
 from rulewright.lab.cluster import versions, worker
-from rulewright.lab.cluster.parcel import Parcel
-from rulewright.lab.venue import Case, Played, Stage, Task
+from rulewright.lab.cluster.bundle import Parcel
+from rulewright.lab.executor import Case, Played, Stage, Task
 from rulewright.runner.workers import MOST_JOBS, in_slices
 
 CONNECT_SECONDS = 10

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from rulewright.engine.errors import InputError, RulewrightError
 from rulewright.lab.cluster import versions
-from rulewright.lab.cluster.parcel import Parcel
-from rulewright.lab.venue import Played, Stage
+from rulewright.lab.cluster.bundle import Parcel
+from rulewright.lab.executor import Played, Stage
 from rulewright.runner.workers import in_slices
 
 _opening, _interpreting = threading.Lock(), threading.Lock()

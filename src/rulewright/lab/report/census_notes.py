@@ -1,0 +1,167 @@
+"""The compiled side of a census: after each game, its audit is added to one flat array of notes, and cleared."""
+
+from __future__ import annotations
+
+from math import prod
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rulewright.engine.game import MOST_SEATS, Game, Outcome
+from rulewright.engine.machine import address, lowest_bit, poke
+from rulewright.engine.queue import CHOSEN, FAILED, MOST_COUNTED_ACTIONS, MOST_EVENT_TYPES
+from rulewright.engine.rules import EventType
+from rulewright.engine.variant import Variant
+from rulewright.engine.world import Mode
+from rulewright.lab.records import Measure, measures_of, take
+from rulewright.runner.collector import Collector
+
+EXACT_LENGTHS, LENGTH_STEP, LENGTHS = 1_024, 128, 2_048
+"""Longer games are counted in bins, and the last bin has no end."""
+LATEST = 2.0**52
+"""An example game is noted as this less its index, so that the earliest is the largest and none is 0."""
+WAYS = "raised", "altered", "cancelled"
+CALLED, ACTED, ACTED_IN, PER_KIND = range(4)
+TIMES_CHOSEN, TIMES_FAILED, CHOSEN_IN, WON_IN, PER_CHOICE = range(5)
+TOTAL, SQUARES, LEAST, LEAST_IN, MOST, MOST_IN, PER_SERIES = range(7)
+
+
+class Parts(NamedTuple):
+    """For each part of the notes, its shape, its start or its array. Those up to `series` are sums."""
+
+    lengths: Any
+    rules: Any
+    effects: Any
+    choices: Any
+    actions: Any
+    series: Any
+    length_examples: Any
+    failure_examples: Any
+    odd_examples: Any
+    scratch: Any
+
+
+class Plan(NamedTuple):
+    measures: tuple[Measure, ...]
+    kinds: int
+    types: int
+    seats: int
+    actions: int
+    at: Parts
+
+
+def _note_series(notes: Any, at: int, value: float, example: float) -> None:
+    notes[at + TOTAL] += value
+    notes[at + SQUARES] += value * value
+    if value <= notes[at + LEAST] or not notes[at + LEAST_IN]:
+        if value != notes[at + LEAST] or example > notes[at + LEAST_IN]:
+            notes[at + LEAST], notes[at + LEAST_IN] = value, example
+    if value >= notes[at + MOST] or not notes[at + MOST_IN]:
+        if value != notes[at + MOST] or example > notes[at + MOST_IN]:
+            notes[at + MOST], notes[at + MOST_IN] = value, example
+
+
+def _note_example(notes: Any, at: int, example: float) -> None:
+    if example > notes[at]:
+        notes[at] = example
+
+
+def _note_rules(game: Game[Any], plan: Plan, notes: Any) -> None:
+    audit = game.audit
+    for kind in range(plan.kinds):
+        if audit.called[kind]:
+            at = plan.at.rules + kind * PER_KIND
+            notes[at + CALLED] += audit.called[kind]
+            notes[at + ACTED] += audit.acted[kind]
+            notes[at + ACTED_IN] += audit.acted[kind] > 0
+            audit.called[kind] = audit.acted[kind] = 0
+
+
+def _note_actions(game: Game[Any], plan: Plan, notes: Any) -> None:
+    for action in range(plan.actions):
+        for seat in range(plan.seats):
+            notes[plan.at.actions + action * plan.seats + seat] += game.audit.actions[action * MOST_SEATS + seat]
+            game.audit.actions[action * MOST_SEATS + seat] = 0
+
+
+def _note_postings(game: Game[Any], plan: Plan, notes: Any, example: float) -> None:
+    audit = game.audit
+    for posting in audit.postings:
+        kind, what, seat = posting.kind, posting.what, posting.seat
+        if what == CHOSEN:
+            at = plan.at.choices + PER_CHOICE * (kind * plan.seats + seat)
+            notes[at + TIMES_CHOSEN] += posting.count
+            notes[at + CHOSEN_IN] += 1
+            notes[at + WON_IN] += game.outcome == seat + 1
+        elif what == FAILED:
+            notes[plan.at.choices + PER_CHOICE * (kind * plan.seats + seat) + TIMES_FAILED] += posting.count
+            _note_example(notes, plan.at.failure_examples + kind, example)
+        else:
+            row = (kind * len(WAYS) + what // MOST_EVENT_TYPES) * plan.types + what % MOST_EVENT_TYPES
+            at = plan.at.effects + 2 * (row * (plan.seats + 1) + seat + 1)
+            notes[at] += posting.count
+            notes[at + 1] += posting.amount
+        audit.latest[kind] = None
+    poke(game, address(audit.postings), 0)  # Quicker than `clear`, and `add` zeroes what it hands out.
+
+
+def _write(game: Game[Any], plan: Plan, notes: Any, index: int, row: int) -> None:
+    example, turns = LATEST - index, game.turns
+    # A measure may break off, and the game is then played again, so nothing is added until all are taken.
+    for column, measure in enumerate(plan.measures):
+        notes[plan.at.scratch + column] = take(game, measure)
+    for column in range(len(plan.measures)):
+        _note_series(notes, plan.at.series + (column + 1) * PER_SERIES, notes[plan.at.scratch + column], example)
+    _note_series(notes, plan.at.series, float(turns), example)
+    length = turns if turns < EXACT_LENGTHS else EXACT_LENGTHS + (turns - EXACT_LENGTHS) // LENGTH_STEP
+    place = game.outcome * LENGTHS + min(LENGTHS - 1, length)
+    notes[plan.at.lengths + place] += 1
+    _note_example(notes, plan.at.length_examples + place, example)
+    if game.mode.audited:
+        _note_audit(game, plan, notes, example)
+
+
+def _note_audit(game: Game[Any], plan: Plan, notes: Any, example: float) -> None:
+    _note_rules(game, plan, notes)
+    _note_actions(game, plan, notes)
+    _note_postings(game, plan, notes, example)
+    while game.audit.odd_percentages:
+        _note_example(notes, plan.at.odd_examples + lowest_bit(game.audit.odd_percentages), example)
+        game.audit.odd_percentages &= game.audit.odd_percentages - 1
+
+
+class CensusScribe(Collector):
+    mode = Mode(audited=True, traced=False)
+    write = staticmethod(_write)
+
+    def __init__(self, variant: Variant) -> None:
+        measures, seats, actions = measures_of(variant), variant.seats, len(variant.game_class._actions)
+        kinds, types = len(variant.catalogue.kinds), len(variant.catalogue.family(EventType))
+        actions = actions if actions <= MOST_COUNTED_ACTIONS else 0
+        self.shapes = Parts(
+            lengths=(len(Outcome), LENGTHS),
+            rules=(kinds, PER_KIND),
+            effects=(kinds, len(WAYS), types, seats + 1, 2),
+            choices=(kinds, seats, PER_CHOICE),
+            actions=(actions, seats),
+            series=(1 + len(measures), PER_SERIES),
+            length_examples=(len(Outcome), LENGTHS),
+            failure_examples=(kinds,),
+            odd_examples=(64,),
+            scratch=(len(measures),),
+        )
+        *starts, self._size = np.cumsum([0, *map(prod, self.shapes)]).tolist()
+        self.plan = Plan(measures, kinds, types, seats, actions, Parts(*starts))
+
+    def blank(self, games: int) -> Any:
+        return np.zeros(self._size)
+
+    def split(self, notes: Any) -> Parts:
+        arrays = np.split(notes, self.plan.at[1:])
+        return Parts(*(array.reshape(shape) for array, shape in zip(arrays, self.shapes, strict=True)))
+
+
+class OutlineScribe(CensusScribe):
+    """Notes lengths and measures alone, and leaves the rules to run at full speed."""
+
+    mode = Mode()

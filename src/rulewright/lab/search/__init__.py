@@ -1,1 +1,0 @@
-"""Tree search, as a player for every game."""

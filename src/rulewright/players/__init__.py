@@ -1,0 +1,1 @@
+"""The players that every game gets."""

@@ -1,0 +1,1 @@
+"""Intervals, ratings, and the wording of figures and progress."""
