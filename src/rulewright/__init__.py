@@ -7,8 +7,9 @@ from rulewright.engine.bots import Bot, Fact, Shared, relay
 from rulewright.engine.constants import Constant, Param
 from rulewright.engine.dice import Dice
 from rulewright.engine.errors import InputError, PlayError, RulewrightError, SetupError, match_name
-from rulewright.engine.game import Game, Outcome
+from rulewright.engine.game import Game
 from rulewright.engine.machine import Static
+from rulewright.engine.outcomes import Outcome
 from rulewright.engine.queue import TurnQueue
 from rulewright.engine.rules import OVERRIDE, EventType, Rule, TurnEvent
 from rulewright.engine.sequences import Array, List, PerSeat

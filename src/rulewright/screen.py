@@ -56,7 +56,7 @@ class Screen:
         """The human's action, or QuitError. An illegal one is refused with `refuse`, and asked for again."""
         self.console.print(plain(describe_position(view, seat)))
         view.list_options()
-        actions = [view.action_at(index) for index in view.options]
+        actions = [view.action_at(index) for index in view._options]
         labels = [view.describe_action(seat, action) for action in actions]
         numbered = not all(label.isdigit() for label in labels)
         keys = [str(number + 1) for number in range(len(labels))] if numbered else labels

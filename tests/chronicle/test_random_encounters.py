@@ -25,6 +25,7 @@ from rulewright.chronicle import (
 )
 from rulewright.chronicle.ai import improvise
 from rulewright.compiler import FaultError, Routine
+from rulewright.engine import control
 from rulewright.engine.dice import stream
 from rulewright.engine.files import load_file
 from rulewright.engine.world import Mode
@@ -99,8 +100,8 @@ def check_that_statuses_leave_no_trace(game):
 
 def play_checked(game, seed):
     """Half of the decisions are the AI's, and half are any entry of the menu. Returns a digest of every event."""
-    game.reset(stream(seed, 0, 0))
-    game.audit.trace = 0
+    control.reset(game, stream(seed, 0, 0))
+    game._audit.trace = 0
     while not game.over:
         game.list_options()
         action = game.action_at(game.dice.choice(game.options))
@@ -108,11 +109,11 @@ def play_checked(game, seed):
         game.step()
         check_ranges(game)
     check_that_statuses_leave_no_trace(game)
-    return game.audit.trace
+    return game._audit.trace
 
 
 def position(game):
-    return [game._world.cells[start : start + length].tolist() for start, length in game.position_runs()]
+    return [game._world.cells[start : start + length].tolist() for start, length in control.position_runs(game)]
 
 
 def test_thousands_of_encounters_keep_their_numbers_in_range_and_play_alike_compiled_and_interpreted():
@@ -130,7 +131,7 @@ def test_thousands_of_encounters_keep_their_numbers_in_range_and_play_alike_comp
             assert (play_checked(interpreted, seed), position(interpreted)) == (trace, position(game)), seed
     catalogue = base().catalogue
     written = [rule for rule in catalogue.subclasses(Rule) if rule._written_in not in (None, rule)]
-    assert [rule for rule in written if not game.audit.called[catalogue.number(rule)]] == [], "every rule had its turn"
+    assert [rule for rule in written if not game._audit.called[catalogue.number(rule)]] == [], "every rule had its turn"
 
 
 def some_decisions(seed, players):

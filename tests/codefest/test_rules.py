@@ -2,6 +2,7 @@ import pytest
 
 from rulewright import Variant, simulate
 from rulewright.codefest import Element, Move, Orders
+from rulewright.engine import control
 from rulewright.engine.recording import seen_from
 from rulewright.runner.match import Match
 from rulewright.runner.players import Player
@@ -116,7 +117,7 @@ def test_a_seat_learns_nothing_of_the_other_s_elements_points_or_orders():
         match.submit(1, secret)
         match.step()
         view = match.view(0)
-        cells = [view._world.cells[start : start + length].tolist() for start, length in view.state_runs()]
+        cells = [view._world.cells[start : start + length].tolist() for start, length in control.state_runs(view)]
         return cells, match.game.observe(0), seen_from(0, match.events)
 
     busy = Orders(BLOCK, weapon=Element.FIRE, armour=Element.AIR, critical=True, invulnerable=True)

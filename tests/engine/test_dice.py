@@ -14,10 +14,10 @@ def odds(throw):
     """Each result's exact chance, and how many branches it took to find them."""
     game = Variant("pig").start(mode=Mode(enumerated=True))
     found, branches = Counter(), 0
-    game.odometer.reset()
-    while not branches or game.odometer.advance():
+    game._odometer.reset()
+    while not branches or game._odometer.advance():
         result = throw(game.dice)
-        found[result] += game.odometer.chance()
+        found[result] += game._odometer.chance()
         branches += 1
     return dict(found), branches
 

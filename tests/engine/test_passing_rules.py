@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from rulewright import EventType, Game, InputError, Rule, Variant
 from rulewright.chronicle import Encounter
+from rulewright.engine import control
 
 BELL = EventType("bell")
 
@@ -75,7 +76,7 @@ def test_a_rule_that_began_to_wait_late_is_still_found_after_packing():
     game = Variant(Bare).start()
     old, ended, moved = (game.queue.attach(kind) for kind in (Sought, Brief, Wide))
     moved.first = 7
-    game.running = old
+    game._running = old
     game.queue.place(BELL)
     ended.end()
     game.queue.tidy()
@@ -103,7 +104,7 @@ def test_the_queue_is_the_same_cells_as_one_that_only_ever_had_what_is_left(step
             fresh.queue.attach(type(rule))
     fresh.count = game.count
     ours, theirs = (
-        [each._world.cells[at : at + n].tolist() for at, n in each.position_runs()] for each in (game, fresh)
+        [each._world.cells[at : at + n].tolist() for at, n in control.position_runs(each)] for each in (game, fresh)
     )
     assert ours == theirs
     assert [type(rule) for rule in game.queue.sought()].count(Sought) == kinds(game).count(Sought)

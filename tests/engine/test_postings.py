@@ -11,7 +11,7 @@ def test_an_audit_posts_each_event_to_the_rule_that_raised_it():
     match = Match(variant, players, seed=3, mode=Mode(audited=True)).run()
     types, posted = variant.catalogue.family(EventType), {}
 
-    for posting in match.game.audit.postings:
+    for posting in match.game._audit.postings:
         if 0 <= posting.what < ALTERED:
             key = variant.catalogue.kinds[posting.kind].__qualname__, types[posting.what].name
             posted[key] = posted.get(key, 0) + posting.count
@@ -22,7 +22,7 @@ def test_an_audit_posts_each_event_to_the_rule_that_raised_it():
 
 
 def test_an_untraced_audit_counts_events_and_keeps_no_digest():
-    traced, untraced = (Variant("kerplop").start(mode=Mode(audited=True, traced=each)).audit for each in (True, False))
+    traced, untraced = (Variant("kerplop").start(mode=Mode(audited=True, traced=each))._audit for each in (True, False))
 
     assert sum(untraced.events) == sum(traced.events) > 0
     assert (untraced.trace, traced.trace != 0) == (0, True)

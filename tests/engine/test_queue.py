@@ -4,6 +4,7 @@ import pytest
 
 from rulewright import OVERRIDE, Entity, EventType, Game, List, Param, PerSeat, PlayError, Rule, Variant, simulate, size
 from rulewright.compiler import Routine
+from rulewright.engine import control
 from rulewright.engine.recording import Recorder
 
 HIT, PING, PONG = EventType("hit"), EventType("ping"), EventType("pong")
@@ -203,7 +204,7 @@ def test_the_queue_s_rulings_hold_in_both_modes(scene, compiled):
 
 
 def position(game):
-    return [game._world.cells[start : start + length].tolist() for start, length in game.position_runs()]
+    return [game._world.cells[start : start + length].tolist() for start, length in control.position_runs(game)]
 
 
 def test_equal_positions_are_equal_bytes_whatever_came_and_went():
@@ -233,7 +234,7 @@ def test_every_event_is_recorded_under_its_cause():
     variant = Variant(Arena, set={"health": 2})
     game = variant.empty()
     recorder = Recorder(variant, game)
-    game.reset(0)
+    control.reset(game, 0)
     game.submit(0, 0)
     game.step()
     chain, event = [], recorder.events[-1]

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import rulewright
+from rulewright.engine import control
 from rulewright.testing import act, load_file, start
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -22,7 +23,7 @@ def test_connect_four_is_open_spiel_s_move_for_move():
     endings = set()
     for number in range(150):
         state, game = theirs.new_initial_state(), fresh
-        game.reset(number)
+        control.reset(game, number)
         while not state.is_terminal():
             game.list_options()
             assert (game.over, game.seat, list(game.options)) == (False, state.current_player(), state.legal_actions())

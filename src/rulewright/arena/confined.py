@@ -79,7 +79,7 @@ class _OneGame:
 
     def sights(self, seat: int) -> list[array[int]]:
         game: Any = self._match.game
-        return [array("q", [cell]) for cell in game.catalogue.sight.flatten(game._world, game.observe(seat))]
+        return [array("q", [cell]) for cell in game._catalogue.sight.flatten(game._world, game.observe(seat))]
 
     def view(self, slot: int, seat: int) -> Any:
         return self._match.view(seat)

@@ -269,7 +269,7 @@ class Json(Dialect):
                 for name, value in public_fields(game, seat, as_json).items():
                     view.setdefault(name, []).append(value)
                 game.list_options()
-                options.append([as_json(game.action_at(index)) for index in game.options])
+                options.append([as_json(game.action_at(index)) for index in game._options])
         return {"view": view, "options": options}
 
     def take(self, output: bytes) -> Reply | None:

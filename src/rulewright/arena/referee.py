@@ -22,7 +22,7 @@ from rulewright.arena.seeds import game_key, loading_key
 from rulewright.arena.transcripts import RefusedError, Transcript, play_out
 from rulewright.engine.bots import Bot
 from rulewright.engine.errors import CompileError, PlayError
-from rulewright.engine.game import Outcome
+from rulewright.engine.outcomes import Outcome
 from rulewright.engine.variant import Variant
 from rulewright.runner.batch import Batch, Ended
 from rulewright.runner.match import Match
@@ -308,7 +308,7 @@ class _Playing:
 
 def _illegal(game: Any, seat: int, cells: list[int]) -> str:
     try:
-        told = game.describe_action(seat, game.catalogue.action.assemble(game._world, cells))
+        told = game.describe_action(seat, game._catalogue.action.assemble(game._world, cells))
     except Exception:  # A game's words need not cope with an action that its rules refuse.
         told = f"The action {cells}"
     if game.action_class is int and told != str(cells[0]):

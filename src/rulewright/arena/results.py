@@ -19,7 +19,7 @@ from rulewright.arena.reports import Place
 from rulewright.arena.seeds import pairing_seed
 from rulewright.engine.errors import InputError, PlayError, match_name
 from rulewright.engine.files import registered_games
-from rulewright.engine.game import Outcome
+from rulewright.engine.outcomes import Outcome
 from rulewright.engine.variant import GameName, Variant
 from rulewright.stats.ratings import fit, ranks
 

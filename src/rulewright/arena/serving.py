@@ -19,6 +19,7 @@ from typing import Any
 
 from rulewright.arena.limits import LONGEST_REASON
 from rulewright.arena.traces import Traces
+from rulewright.engine import control
 from rulewright.engine.errors import RulewrightError
 from rulewright.engine.files import is_file_name
 from rulewright.engine.folders import afresh
@@ -156,7 +157,7 @@ class Server:
                 length = fixed + stride * seen[at + fixed - 1]
                 cells[start : start + length] = seen[at : at + length]
                 at += length
-            self._view._begin_step()
+            control.begin_step(self._view)
             yield self._view
 
 

@@ -52,7 +52,7 @@ class Character(Sheet):
             if not game.tell(HIT if hit else DODGE, target, self):
                 hit = not hit
                 game.queue.finish(game.begin(HIT if hit else DODGE, target, self))
-        running = game.running
+        running = game._running
         holder = running._part_of if isinstance(running, Rule) else None
         if isinstance(holder, ActiveAbility):
             holder._hit = hit
@@ -182,7 +182,7 @@ class Character(Sheet):
             influence._granted = self.game.bit_of(ability)
             self._exert(influence)
         elif self.alive and not self.knows(ability):
-            self.game.queue.attach(ability, self, self, self.game.running)
+            self.game.queue.attach(ability, self, self, self.game._running)
 
     def forbid(self, ability: type[ActiveAbility]) -> None:
         """It is without an active ability."""
@@ -191,7 +191,7 @@ class Character(Sheet):
         self._exert(influence)
 
     def _influence(self) -> Influence:
-        return self.game.queue.create(Influence, self, None, self.game.running)
+        return self.game.queue.create(Influence, self, None, self.game._running)
 
     def _exert(self, influence: Influence) -> None:
         if self.alive:

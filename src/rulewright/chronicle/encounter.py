@@ -152,7 +152,7 @@ class Encounter(Game[Action]):
         while not self.over:
             if not turn.is_open() or self._is_decided():
                 self._pass_turn()
-            elif turn.actor.ai and not (improvised and self.mode.enumerated):
+            elif turn.actor.ai and not (improvised and self._mode.enumerated):
                 turn.play(ai.improvise(turn, self.dice))
                 improvised = True
             else:
@@ -184,7 +184,7 @@ class Encounter(Game[Action]):
 
     def _count_round(self) -> bool:
         """Whether it was the last. Enumerated there is no limit, but a step in which nobody decides must still end."""
-        if self.mode.enumerated:
+        if self._mode.enumerated:
             self._rounds_in_step += 1
             return self._rounds_in_step > MOST_IDLE_ROUNDS
         self.rounds += 1
@@ -228,11 +228,11 @@ class Encounter(Game[Action]):
     def begin(self, event_type: EventType, target: Character, source: Character, amount: int = 0) -> TurnEvent:
         """Opens an event. Then comes `if queue.permits(event):` its effect, and then `queue.finish(event)`."""
         event: TurnEvent = self.queue.begin(event_type, target, source, amount)
-        running = self.running
+        running = self._running
         if isinstance(running, Rule):
             event.ability = running._ability
-        if self.recorder is not None and event_type is events.MOVE and target.stealthed:
-            self.recorder.events[-1].seen_by = [target.team]
+        if self._recorder is not None and event_type is events.MOVE and target.stealthed:
+            self._recorder.events[-1].seen_by = [target.team]
         return event
 
     def tell(self, event_type: EventType, target: Character, source: Character, amount: int = 0) -> bool:
@@ -321,7 +321,7 @@ class Encounter(Game[Action]):
             self._sides[character.team] &= ~bit
             self._sides[team] |= bit
             self._round._waiting &= ~bit
-        if hidden and not character.stealthed and not self.mode.enumerated:
+        if hidden and not character.stealthed and not self._mode.enumerated:
             self._last_seen[character.number] = character.square
         self._stealthed = self._stealthed | bit if hidden else self._stealthed & ~bit
 
@@ -444,7 +444,7 @@ class Encounter(Game[Action]):
 
     def lineup_choices(self) -> list[str]:
         """The roles that a member can have."""
-        return list({role.name: None for role in self.catalogue.constants(Role) if role.playable})
+        return list({role.name: None for role in self._catalogue.constants(Role) if role.playable})
 
     def lineup(self) -> list[list[str]]:
         """Each team's members' first roles."""

@@ -52,7 +52,7 @@ def describe_detail(variant: Variant, view: Encounter, seat: int | None, part: i
     passives = [type(rule) for rule in view.queue if isinstance(rule, PassiveAbility) and rule.owner is character]
     return {
         "weapon": character.weapon.name,
-        "stats": [character.stat(stat) for stat in view.catalogue.family(Stat)],
+        "stats": [character.stat(stat) for stat in view._catalogue.family(Stat)],
         "abilities": [title(ability) for ability in (*passives, *character.abilities())],
     }
 
@@ -70,7 +70,7 @@ def _statuses(view: Encounter) -> dict[Character, list[Any]]:
 
 
 def _character(character: Character) -> dict[str, Any]:
-    catalogue, square = character.game.catalogue, character.square
+    catalogue, square = character.game._catalogue, character.square
     pools = [each for each in catalogue.family(Resource) if character.uses(each) or character.amount(each)]
     return {
         "name": str(character),

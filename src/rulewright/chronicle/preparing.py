@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 def prepare(game: Encounter, table: dict[str, Any]) -> None:
     file = files.read(table or read_toml(next(iter(game.setups.values()))))
-    for rule in game.catalogue.subclasses(Rule):
+    for rule in game._catalogue.subclasses(Rule):
         check_rule(rule)
     _list_content(game)
     _list_status_rules(game)
@@ -39,7 +39,7 @@ def prepare(game: Encounter, table: dict[str, Any]) -> None:
 
 
 def _list_content(game: Encounter) -> None:
-    catalogue = game.catalogue
+    catalogue = game._catalogue
     actives = [kind for kind in catalogue.subclasses(ActiveAbility) if kind is not ActiveAbility]
     for what, count, most in (
         ("active abilities", len(actives), MOST_ACTIVE_ABILITIES),
@@ -58,7 +58,7 @@ def _list_content(game: Encounter) -> None:
 
 def _list_status_rules(game: Encounter) -> None:
     """The first ability to have rules `during` a status defines it for everyone. Another's come only with that one."""
-    catalogue = game.catalogue
+    catalogue = game._catalogue
     following = [rule for rule in catalogue.subclasses(Rule) if rule.during is not None]
     nested = {rule for ability in catalogue.subclasses(Ability) for rule in nested_rules(ability)}
     definers = {rule.during: rule._written_in for rule in reversed(following) if rule in nested}
@@ -78,7 +78,7 @@ def find(name: str, things: Iterable[T], what: str) -> T:
 
 
 def _enrol(game: Encounter, member: files.Member, seat: int) -> None:
-    catalogue, index = game.catalogue, len(game._roster)
+    catalogue, index = game._catalogue, len(game._roster)
     roles = [find(name, catalogue.constants(Role), "role") for name in member.roles]
     if len(set(roles)) < len(roles):
         raise SetupError("a role is listed twice.")
@@ -110,7 +110,7 @@ def _enrol(game: Encounter, member: files.Member, seat: int) -> None:
 
 def _adjust(character: Character, member: files.Member) -> None:
     game = character.game
-    stats = {find(name, game.catalogue.family(Stat), "stat"): value for name, value in member.stats.items()}
+    stats = {find(name, game._catalogue.family(Stat), "stat"): value for name, value in member.stats.items()}
     for stat in sorted(stats, key=lambda stat: bool(stat.parts)):
         character._add_to_stat(stat, stats[stat] - character.stats[game.number(stat)])
     character.max_health = character._full_health()
@@ -118,12 +118,12 @@ def _adjust(character: Character, member: files.Member) -> None:
         raise SetupError(f"health is {member.health}, but its maximum is {character.max_health}. Raise its stats.")
     character.health = member.health or character.max_health
     for name, amount in member.resources.items():
-        resource = find(name, game.catalogue.family(Resource), "resource")
+        resource = find(name, game._catalogue.family(Resource), "resource")
         if amount > character.limit(resource):
             raise SetupError(f"{resource} is {amount}, but its limit is {character.limit(resource)}.")
         character.pools[game.number(resource)] = amount
     if member.weapon is not None:
-        character._own_weapon = character.weapon = find(member.weapon, game.catalogue.family(Weapon), "weapon")
+        character._own_weapon = character.weapon = find(member.weapon, game._catalogue.family(Weapon), "weapon")
 
 
 def relined(file: files.EncounterFile, lineup: list[list[str]]) -> dict[str, Any]:

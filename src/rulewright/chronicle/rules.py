@@ -13,6 +13,7 @@ from rulewright.chronicle.squares import Square
 from rulewright.chronicle.vocabulary import Resource
 from rulewright.engine.constants import snake_case, written_name
 from rulewright.engine.errors import DefinitionError
+from rulewright.engine.rules import owner_of
 
 if TYPE_CHECKING:
     from rulewright.chronicle.character import Character
@@ -78,7 +79,7 @@ class Rule(rulewright.Rule[Character]):
     @property
     def _part_of(self) -> rulewright.Rule[Character] | None:
         """An ability may act by itself, as its own only rule."""
-        return self if isinstance(self, Ability) and self.game.owner_of(self) is not None else self.holder
+        return self if isinstance(self, Ability) and owner_of(self) is not None else self.holder
 
     @property
     def ability(self) -> type[Ability] | None:
@@ -90,7 +91,7 @@ class Rule(rulewright.Rule[Character]):
         holder = self._part_of
         if isinstance(holder, Ability):
             return type(holder)
-        return self.game._asked.ability if self.game.owner_of(self) is None else self._written_in
+        return self.game._asked.ability if owner_of(self) is None else self._written_in
 
     @property
     def target(self) -> Character:
@@ -98,7 +99,7 @@ class Rule(rulewright.Rule[Character]):
         holder = self._part_of
         if isinstance(holder, ActiveAbility):
             return holder._target
-        return self.game._asked.target if self.game.owner_of(self) is None else self.owner
+        return self.game._asked.target if owner_of(self) is None else self.owner
 
     @property
     def second_target(self) -> Character | None:
@@ -111,7 +112,7 @@ class Rule(rulewright.Rule[Character]):
         holder = self._part_of
         if isinstance(holder, ActiveAbility):
             return holder._square
-        return self.game._asked.square if self.game.owner_of(self) is None else self.owner.square
+        return self.game._asked.square if owner_of(self) is None else self.owner.square
 
     @property
     def hit(self) -> bool:
@@ -122,7 +123,7 @@ class Rule(rulewright.Rule[Character]):
     def fail(self) -> None:
         """The ability's later rules do nothing."""
         holder = self._part_of
-        if self.game.mode.audited and isinstance(holder, ActiveAbility) and not holder._stopped:
+        if self.game._mode.audited and isinstance(holder, ActiveAbility) and not holder._stopped:
             self.game.count_failure(type(holder), holder.owner.team)
         self.finish()
 

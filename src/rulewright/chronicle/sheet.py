@@ -77,7 +77,7 @@ class Sheet(Entity):
     def boost(self, stat: Stat, amount: int) -> None:
         """Raises or lowers a stat for as long as the running rule lasts."""
         if self.alive:
-            boost = self.game.queue.create(Boost, self, None, self.game.running)
+            boost = self.game.queue.create(Boost, self, None, self.game._running)
             boost._stat, boost._amount = stat, amount
             self.game.queue.activate(boost)
 
@@ -150,7 +150,7 @@ class Sheet(Entity):
     def _cause(self: Any, source: Character | None) -> Character:
         if source is not None:
             return source
-        running = self.game.running
+        running = self.game._running
         cause: Character = self if running is None else running.owner
         return cause
 
@@ -218,6 +218,6 @@ class Sheet(Entity):
             self.pools[number] = self._limits[number] if resource.full else 0
 
     def name_item(self, field: str, index: int) -> str | None:
-        return str(self.game.catalogue.family(Stat if field == "stats" else Resource)[index]) + (
+        return str(self.game._catalogue.family(Stat if field == "stats" else Resource)[index]) + (
             " stat" if field == "stats" and index == self.game.number(HEALTH) else ""
         )

@@ -23,6 +23,7 @@ from rulewright.chronicle.rules import Ability, ActiveAbility, title
 from rulewright.chronicle.squares import Square
 from rulewright.chronicle.turns import Action
 from rulewright.chronicle.vocabulary import Weapon
+from rulewright.engine import control
 from rulewright.engine.dice import stream
 from rulewright.engine.files import load_file
 from rulewright.engine.recording import Event, Recorder
@@ -89,7 +90,7 @@ class Scene:
         self.game: Encounter = self.variant.empty()
         self.events: list[Event] = Recorder(self.variant, self.game).events
         with self.rolling(rolls):
-            self.game.reset(stream(seed, 0, 0))
+            control.reset(self.game, stream(seed, 0, 0))
 
     @property
     def characters(self) -> list[Character]:
@@ -111,13 +112,13 @@ class Scene:
     @contextmanager
     def rolling(self, rolls: Rolls) -> Iterator[None]:
         """Scripts the dice for verbs that a test calls itself, such as `take_damage`."""
-        if self.game.scripted and rolls is None:
+        if self.game._scripted and rolls is None:
             yield
             return
         with rolling(self.game, rolls):
-            self.game._begin_step()
+            control.begin_step(self.game)
             yield
-            self.game._end_step()
+            control.end_step(self.game)
 
     def end_turn(self, rolls: Rolls = None) -> None:
         """Ends the present turn, and starts the next."""

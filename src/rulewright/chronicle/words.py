@@ -9,6 +9,7 @@ from rulewright.chronicle.events import TurnEvent
 from rulewright.chronicle.rules import SQUARE, ActiveAbility, Status, title
 from rulewright.chronicle.squares import Square
 from rulewright.chronicle.turns import END, NONE, Action
+from rulewright.engine.rules import target_of
 
 if TYPE_CHECKING:
     from rulewright.chronicle.encounter import Encounter
@@ -37,7 +38,7 @@ def describe_action(game: Encounter, action: Action) -> str:
 
 
 def describe_event(game: Encounter, event: TurnEvent) -> str:
-    plain = event.type.name + ("" if game.target_of(event) is None else ": {target}")
+    plain = event.type.name + ("" if target_of(event) is None else ": {target}")
     return (event.type.text or plain + (" ({amount})" if event.amount else "")).format_map(_Fields(event))
 
 

@@ -32,8 +32,9 @@ from rulewright.compiler.types import (
     pack,
     unpack,
 )  # fmt: skip
-from rulewright.engine import machine
-from rulewright.engine.game import BLANK_WIDTH, Game
+from rulewright.engine import control, machine
+from rulewright.engine.control import BLANK_WIDTH
+from rulewright.engine.game import Game
 from rulewright.engine.layout import layout, spans
 from rulewright.engine.sequences import Array
 from rulewright.engine.state import Region, Struct
@@ -236,13 +237,13 @@ def _cast(to: Calls, kind: Value, value: Value) -> Value:
 # The game's constants
 
 intrinsic(Struct.game.fget)(lambda to, view: to.game_of(locate(view)[0]))  # type: ignore[attr-defined]
-intrinsic(Game.catalogue.fget)(lambda to, game: known(to.catalogue))  # type: ignore[attr-defined]
-intrinsic(Game.mode.fget)(lambda to, game: known(to.mode))  # type: ignore[attr-defined]
-intrinsic(Game.recorder.fget)(lambda to, game: known(None))  # type: ignore[attr-defined]
-intrinsic(Game.scripted.fget)(lambda to, game: known(False))  # type: ignore[attr-defined]
+intrinsic(Game._catalogue.fget)(lambda to, game: known(to.catalogue))  # type: ignore[attr-defined]
+intrinsic(Game._mode.fget)(lambda to, game: known(to.mode))  # type: ignore[attr-defined]
+intrinsic(Game._recorder.fget)(lambda to, game: known(None))  # type: ignore[attr-defined]
+intrinsic(Game._scripted.fget)(lambda to, game: known(False))  # type: ignore[attr-defined]
 
 
-@intrinsic(Game.number)
+@intrinsic(control.number_of)
 def _number(to: Calls, game: Value, thing: Value) -> Value:
     if thing.is_known:
         return known(to.catalogue.number(thing.known))
@@ -252,7 +253,7 @@ def _number(to: Calls, game: Value, thing: Value) -> Value:
     return integer(thing.code)
 
 
-@intrinsic(Game.value)
+@intrinsic(control.value_of)
 def _value(to: Calls, game: Value, param: Value) -> Value:
     param = to.running(to.present(param))
     if param.type is not PARAM:
@@ -260,7 +261,7 @@ def _value(to: Calls, game: Value, param: Value) -> Value:
     return integer(to.peek(locate(game)[0], param.code, "Param"))
 
 
-@intrinsic(Game.blank)
+@intrinsic(control.blank_of)
 def _blank(to: Calls, game: Value, kind: Value) -> Value:
     kind = to.running(to.present(kind))
     if not isinstance(kind.type, ClassOf):

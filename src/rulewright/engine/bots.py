@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
+from rulewright.engine import control
 from rulewright.engine.constants import Param, snake_case
 from rulewright.engine.dice import Dice
 from rulewright.engine.errors import DefinitionError
@@ -116,6 +117,6 @@ class Random(Bot[Game[Any], Any]):
 
     def choose(self, view: Game[Any]) -> Any:
         view.list_options()
-        if not view.options:
-            raise DefinitionError(view.describe_dead_end())
-        return view.action_at(self.dice.choice(view.options))
+        if not view._options:
+            raise DefinitionError(control.describe_dead_end(view))
+        return view.action_at(self.dice.choice(view._options))

@@ -18,8 +18,9 @@ from typing import Any
 
 from rulewright.engine import shapes
 from rulewright.engine.constants import Constant, Param, written_name
+from rulewright.engine.control import BLANK_WIDTH
 from rulewright.engine.errors import DefinitionError
-from rulewright.engine.game import BLANK_WIDTH, Game
+from rulewright.engine.game import Game
 from rulewright.engine.layout import Field, hidden_cells, layout, resolve, shape_of, spans, where
 from rulewright.engine.mistakes import check_hooks, check_menu, check_names, check_settings, check_struct, ships
 from rulewright.engine.queue import MOST_EVENT_TYPES, MOST_KINDS
@@ -51,6 +52,7 @@ class Catalogue:
         for root in (Kind, OVERRIDE, Rule, game, *includes):
             self._visit(root, whole_module=True)
         self._param_numbers = {name: number for number, name in enumerate(self.params)}
+        self.verbs -= {verb for verb in self.verbs if _is_taken(game, verb)}
         self._check()
         self._measure()
 
@@ -105,7 +107,7 @@ class Catalogue:
             parts = _named_by(thing)
             if not ships(thing):
                 self._used.update(_names(thing.__code__))
-            if thing.__module__ != Game.__module__:
+            if not thing.__module__.startswith("rulewright.engine."):
                 self.verbs |= _game_verbs(thing)
         elif isinstance(thing, type) and issubclass(thing, Struct | Constant):
             self._visit_class(thing)
@@ -184,7 +186,7 @@ class Catalogue:
         """Whether there is any rule to attach. If not, the TurnQueue costs nothing."""
 
         def within(*regions: Region) -> list[Field]:
-            return [f for f in fields.values() if f.region in regions and (self.attaches or f.name != "queue")]
+            return [f for f in fields.values() if f.region in regions and (self.attaches or f.name != "_queue")]
 
         self.position_spans = spans(within(Region.POSITION))
         self.state_spans = spans(within(Region.RUN, Region.POSITION))
@@ -205,7 +207,7 @@ class Catalogue:
         observe = getattr(self.game, "observe", None)
         self.sight: Any = observe and shape_of(resolve(observe.__annotations__["return"], observe))
         """The shape of what `observe` returns, if the game has that method."""
-        self.acts_cell = fields["audit"].offset
+        self.acts_cell = fields["_audit"].offset
         self.blanks_start = fields["_blanks"].offset
         self.params_start = game_size
         self.size = game_size + MOST_PARAMS
@@ -278,6 +280,13 @@ def _game_verbs(function: FunctionType) -> set[str]:
             if speaker in ("self", "game", "Outcome"):
                 verbs.add(str(step.argval))
     return verbs
+
+
+def _is_taken(game: type, verb: str) -> bool:
+    """Whether the author has given one of Game's verbs another meaning, and not just added to it."""
+    own = getattr(game, verb, None)
+    extends = isinstance(own, FunctionType) and verb in own.__code__.co_names
+    return verb in vars(Game) and own is not vars(Game)[verb] and not extends
 
 
 def _named_by(function: FunctionType) -> Iterator[Any]:

@@ -95,9 +95,9 @@ class Dice(Struct):
         """0 to `total` - 1, evenly."""
         if total < 1:
             raise ValueError(f"a die cannot have {total} sides")
-        if self.game.mode.enumerated:
-            return self.game.odometer.read(total)  # type: ignore[no-any-return]
-        if self.game.scripted:
+        if self.game._mode.enumerated:
+            return self.game._odometer.read(total)  # type: ignore[no-any-return]
+        if self.game._scripted:
             return self._scripted(total)
         state = wrapping_add(self._state, _STEP)
         self._state = state
@@ -113,8 +113,8 @@ class Dice(Struct):
         return face - 1
 
     def _same_below(self, end: int) -> None:
-        if self.game.mode.enumerated:
-            self.game.odometer.widen(end)
+        if self.game._mode.enumerated:
+            self.game._odometer.widen(end)
 
     def roll(self, sides: int) -> int:
         """1 to `sides`, evenly."""
@@ -169,13 +169,13 @@ class Dice(Struct):
 
     def by_percent(self, *options: tuple[int, T]) -> T:
         """As `by_weight`, for odds that are meant to total 100."""
-        if self.game.recorder is not None:
-            self.game.recorder.percentages([weight for weight, _ in options])
-        if self.game.mode.audited:
+        if self.game._recorder is not None:
+            self.game._recorder.percentages([weight for weight, _ in options])
+        if self.game._mode.audited:
             weights, _ = zip(*options, strict=True)
             if sum(weights) != 100:
-                rule = self.game.running
-                self.game.audit.odd_percentages |= 1 << (0 if rule is None else rule._number % 63)
+                rule = self.game._running
+                self.game._audit.odd_percentages |= 1 << (0 if rule is None else rule._number % 63)
         return self.by_weight(*options)
 
     def take(self, pile: List[T]) -> T:

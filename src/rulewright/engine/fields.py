@@ -8,6 +8,7 @@ from typing import Any
 from rulewright.engine.game import Game
 from rulewright.engine.layout import layout
 from rulewright.engine.recording import show
+from rulewright.engine.rules import owner_of
 from rulewright.engine.sequences import Array, PerSeat
 from rulewright.engine.shapes import Inline, Shape
 from rulewright.engine.state import Region
@@ -22,7 +23,7 @@ def public_fields(game: Game[Any], seat: int | None, encode: Callable[[Any], Any
     is a list, and what is hidden is None.
     """
     gap = "_" if encode else " "
-    hidden = [range(at, at + length) for at, length, knower in game.catalogue.hidden if seat not in (None, knower)]
+    hidden = [range(at, at + length) for at, length, knower in game._catalogue.hidden if seat not in (None, knower)]
 
     def data(shape: Shape, at: int) -> Any:
         if any(at in cells and at + shape.size - 1 in cells for cells in hidden):
@@ -52,7 +53,7 @@ def describe_position(game: Game[Any], seat: int | None) -> str:
     if picture := game.picture():
         return picture
     fields = public_fields(game, seat)
-    if game.catalogue.attaches:
+    if game._catalogue.attaches:
         fields["in play"] = ", ".join(rules_in_play(game)) or "nothing"
     width = max(map(len, fields), default=0) + 2
     return "\n".join(
@@ -61,7 +62,7 @@ def describe_position(game: Game[Any], seat: int | None) -> str:
 
 
 def rules_in_play(game: Game[Any]) -> list[str]:
-    owners = ((rule, game.owner_of(rule)) for rule in game.queue)
+    owners = ((rule, owner_of(rule)) for rule in game._queue)
     return [show(type(rule)) + ("" if owner is None else f" ({owner})") for rule, owner in owners]
 
 

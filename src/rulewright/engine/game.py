@@ -1,30 +1,31 @@
-"""The one interface through which every tool plays every game."""
+"""What an author writes and calls. The tools drive a game through `control`, so an author may take most names."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from enum import Enum, IntEnum
+from collections.abc import Mapping
+from enum import Enum
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, get_args, get_origin
 
+from rulewright.engine import control
 from rulewright.engine.constants import Constant, Param
+from rulewright.engine.control import BLANK_WIDTH, MOST_SEATS
 from rulewright.engine.dice import Dice, Odometer
-from rulewright.engine.errors import DefinitionError, IllegalActionError, SetupError
+from rulewright.engine.errors import DefinitionError, SetupError
 from rulewright.engine.layout import Declaration, is_record, layout, where
-from rulewright.engine.machine import address, clear_cells, copy_cells, load, peek, view_at
+from rulewright.engine.machine import address
+from rulewright.engine.outcomes import Outcome
 from rulewright.engine.queue import (
     CHOSEN,
     DEEPEST,
     EVENT_BUDGET,
     FAILED,
-    MOST_COUNTED_ACTIONS,
     MOST_KINDS,
     Audit,
     TurnQueue,
 )
-from rulewright.engine.rules import Rule, TurnEvent
+from rulewright.engine.rules import Rule, TurnEvent, target_of
 from rulewright.engine.sequences import Array, List, PerSeat
-from rulewright.engine.shapes import Maybe, Reference
 from rulewright.engine.state import Entity, Hidden, History, Kind, Scratch, Setup, Struct, size
 
 if TYPE_CHECKING:
@@ -37,28 +38,6 @@ if TYPE_CHECKING:
 
 A = TypeVar("A")
 K = TypeVar("K", bound=Kind)
-
-MOST_SEATS = 8
-MOST_DECISIONS = 100_000
-"""In one turn. Past this the game is unfinished."""
-BLANK_WIDTH = 6
-"""The cells that every Rule has."""
-_ANY_CHARACTER = Maybe(Reference(None))
-
-
-class Outcome(IntEnum):
-    PLAYING = 0
-    FIRST = 1
-    SECOND = 2
-    THIRD = 3
-    FOURTH = 4
-    FIFTH = 5
-    SIXTH = 6
-    SEVENTH = 7
-    EIGHTH = 8
-    DRAW = 9
-    LOST = 10
-    UNFINISHED = 11
 
 
 class Game(Struct, Generic[A]):
@@ -112,17 +91,16 @@ class Game(Struct, Generic[A]):
     outcome: Outcome
     seat: int
     """Who must decide, or in a simultaneous game whose action is being looked at."""
-    running: Scratch[Rule[Any] | None]
+    _running: Scratch[Rule[Any] | None]
     _depth: Scratch[int]
     _budget: Scratch[int]
     _calls: Scratch[int]
-    odometer: Scratch[Odometer]
-    audit: Scratch[Audit]
+    _odometer: Scratch[Odometer]
+    _audit: Scratch[Audit]
 
     if TYPE_CHECKING:
-        queue: TurnQueue
-        options: List[int]
-        """The menu's legal entries, once `list_options` has been called."""
+        _queue: TurnQueue
+        _options: List[int]
         _chosen: PerSeat[A]
         _events: Array[TurnEvent[Any]]
 
@@ -145,10 +123,10 @@ class Game(Struct, Generic[A]):
             raise DefinitionError(f"{where(cls)}: write `Game[Action]`, with an Enum, int or a NamedTuple of those.")
         menu = cls.menu_size if isinstance(cls.menu_size, int) else len(cls._actions) or cls.most_options
         return {
-            "queue": Declaration(_queue_class(cls.max_rules), (), Game),
+            "_queue": Declaration(_queue_class(cls.max_rules), (), Game),
             "_events": Declaration(Scratch[Array[event]], (DEEPEST,), Game),  # type: ignore[valid-type]
             "_chosen": Declaration(Scratch[PerSeat[action]], (), Game),  # type: ignore[valid-type]
-            "options": Declaration(Scratch[List[int]], (menu,), Game),
+            "_options": Declaration(Scratch[List[int]], (menu,), Game),
         }
 
     # What an author writes
@@ -216,13 +194,13 @@ class Game(Struct, Generic[A]):
 
     def count_choice(self, kind: type[Kind], seat: int) -> None:
         """Tells an audit that a seat has chosen to use a feature."""
-        if self.mode.audited:
-            self.audit.post(self.number(kind), CHOSEN, seat, 0)
+        if self._mode.audited:
+            self._audit.post(control.number_of(self, kind), CHOSEN, seat, 0)
 
     def count_failure(self, kind: type[Kind], seat: int) -> None:
         """Tells an audit that such a choice has failed."""
-        if self.mode.audited:
-            self.audit.post(self.number(kind), FAILED, seat, 0)
+        if self._mode.audited:
+            self._audit.post(control.number_of(self, kind), FAILED, seat, 0)
 
     # The menu: a finite numbering of actions, for solving, searching and learning
 
@@ -233,9 +211,6 @@ class Game(Struct, Generic[A]):
     def menu_size(self) -> int:
         return len(self._actions)
 
-    def describe_dead_end(self) -> str:
-        return f"{where(type(self), 'allows')}: no action is allowed. End the game, offer a pass, or add a `return`."
-
     def action_at(self, index: int) -> A:
         if self._actions:
             return self._actions[index]  # type: ignore[no-any-return]
@@ -243,10 +218,10 @@ class Game(Struct, Generic[A]):
 
     def list_options(self) -> None:
         """Fills `options` with the entries that `self.seat` may choose, in rising order."""
-        self.options.clear()
+        self._options.clear()
         for index in range(self.menu_size):
             if self.allows(self.action_at(index)):
-                self.options.append(index)
+                self._options.append(index)
 
     # Verbs
 
@@ -258,26 +233,23 @@ class Game(Struct, Generic[A]):
         self._decisions, self._budget = 0, EVENT_BUDGET
         if not self.simultaneous:
             self.seat = 0 if self.seat + 1 >= self.seats else self.seat + 1
-        if self.turns >= self.max_turns and not self.mode.enumerated:
-            self.finish(Outcome.UNFINISHED)
+        if self.turns >= self.max_turns and not self._mode.enumerated:
+            control.finish(self, Outcome.UNFINISHED)
 
     def win(self, seat: int) -> None:
         if not 0 <= seat < self.seats:
             raise IndexError(f"there is no seat {seat}")
-        self.finish(Outcome(seat + 1))
+        control.finish(self, Outcome(seat + 1))
 
     def lose(self) -> None:
         """Nobody wins, as when a solitaire game is lost."""
-        self.finish(Outcome.LOST)
+        control.finish(self, Outcome.LOST)
 
     def tie(self) -> None:
-        self.finish(Outcome.DRAW)
+        control.finish(self, Outcome.DRAW)
 
     def finish(self, outcome: Outcome) -> None:
-        """The first ending stands. A turn in which anyone has decided anything is counted."""
-        if not self.over:
-            self.outcome = outcome
-            self.turns += self._decisions > 0
+        control.finish(self, outcome)
 
     @property
     def over(self) -> bool:
@@ -291,136 +263,56 @@ class Game(Struct, Generic[A]):
 
     def blank(self, kind: type[K]) -> K:
         """A view of a class with no memory, for calling its methods and reading its constants and parameters."""
-        return view_at(kind, self, address(self._blanks) + BLANK_WIDTH * self.number(kind))
+        return control.blank_of(self, kind)
 
-    def owner_of(self, rule: Rule[Any]) -> Any:
-        """A rule's owner, or None where `rule.owner` would be an error."""
-        return load(_ANY_CHARACTER, self, address(rule) + 1)
+    def number(self, thing: Constant | type[Kind]) -> int:
+        """The small number that stands for a constant within its family, or for a class."""
+        return control.number_of(self, thing)
 
-    def target_of(self, event: TurnEvent[Any]) -> Any:
-        """An event's target, or None where `event.target` would be an error."""
-        return load(_ANY_CHARACTER, self, address(event) + 1)
+    def value(self, param: Param) -> int:
+        """The present value of any parameter."""
+        return control.value_of(self, param)
 
-    def source_of(self, event: TurnEvent[Any]) -> Any:
-        return load(_ANY_CHARACTER, self, address(event) + 2)
+    @property
+    def queue(self) -> TurnQueue:
+        return self._queue
 
-    # What tools call
+    @property
+    def options(self) -> List[int]:
+        """The menu's legal entries, once `list_options` has been called."""
+        return self._options
 
-    def reset(self, key: int) -> None:
-        """Begins a game whose rules draw from the stream `key`."""
-        for span in self.catalogue.state_spans:
-            clear_cells(self, span.start, span.fixed)
-        self.dice.seed(key)
-        self._begin_step()
-        self.start()
-        self._end_step()
-
-    def decides(self, seat: int) -> bool:
-        return self.simultaneous or seat == self.seat
+    # What a bot calls, on its copy of the game
 
     def accepts(self, seat: int, action: A) -> bool:
         """Whether `seat` must decide now, and may do this."""
-        if self.over or not (0 <= seat < self.seats and self.decides(seat)):
-            return False
-        if self.action_class is int and not 0 <= action < self.menu_size:  # type: ignore[operator]
-            return False
-        if not self.simultaneous:
-            return self.allows(action)
-        self.seat = seat
-        allowed = self.allows(action)
-        self.seat = 0
-        return allowed
+        return control.accepts(self, seat, action)
 
     def submit(self, seat: int, action: A) -> None:
         """Notes a seat's action, for `step`."""
-        if not self.accepts(seat, action):
-            raise IllegalActionError(f"{self.describe_action(seat, action)} is not allowed now.")
-        self._chosen[seat] = action
+        control.submit(self, seat, action)
 
     def step(self) -> None:
         """Plays the submitted actions, up to the next decision."""
-        self._begin_step()
-        self._decisions += 1
-        if self.simultaneous:
-            for seat in range(self.seats):
-                self.seat = seat
-                self._apply(seat)
-            self.seat = 0
-            self.resolve()
-        elif 0 <= self.seat < self.seats:
-            self._apply(self.seat)
-        else:
-            raise DefinitionError(f"{where(type(self), 'apply')}: there is no seat {self.seat}. Add `% self.seats`.")
-        if self._decisions >= MOST_DECISIONS and not self.mode.enumerated:
-            self.finish(Outcome.UNFINISHED)
-        self._end_step()
-
-    def _apply(self, seat: int) -> None:
-        if self.recorder is not None:
-            self.recorder.decided(seat, self._chosen[seat])
-        if self.mode.audited and 0 < len(self._actions) <= MOST_COUNTED_ACTIONS:
-            self.audit.actions[MOST_SEATS * peek(self, address(self._chosen) + seat) + seat] += 1
-        self.apply(self._chosen[seat])
-
-    def _begin_step(self) -> None:
-        self._depth, self._calls, self._budget, self.running = 0, 0, EVENT_BUDGET, None
-
-    def _end_step(self) -> None:
-        if self.recorder is not None:
-            self.recorder.settled()
-        if self.catalogue.attaches:
-            self.queue.tidy()
-
-    def state_runs(self) -> Iterator[tuple[int, int]]:
-        """The start and length of each run of cells that a copy of the game needs."""
-        for span in self.catalogue.state_spans:
-            yield span.start, span.fixed + (span.stride and span.stride * peek(self, span.start + span.fixed - 1))
-
-    def position_runs(self) -> Iterator[tuple[int, int]]:
-        """Likewise for the position alone: two games are in the same position when these cells are equal."""
-        for span in self.catalogue.position_spans:
-            yield span.start, span.fixed + (span.stride and span.stride * peek(self, span.start + span.fixed - 1))
-
-    def copy_from(self, other: Game[A]) -> None:
-        """Takes over the state of another game of the same variant."""
-        for start, length in other.state_runs():
-            copy_cells(self, start, other, start, length)
-
-    def show(self, other: Game[A], seat: int) -> None:
-        """Becomes what `seat` can see of another game."""
-        self.copy_from(other)
-        for start, length, knower in self.catalogue.hidden:
-            if knower != seat:
-                clear_cells(self, start, length)
-        self.seat = seat if self.simultaneous else self.seat
-        self._begin_step()
-        self.conceal(seat)
+        control.step(self)
 
     # Known to the compiler, as constants
 
     @property
-    def catalogue(self) -> Catalogue:
+    def _catalogue(self) -> Catalogue:
         return self._world.catalogue
 
     @property
-    def mode(self) -> Mode:
+    def _mode(self) -> Mode:
         return self._world.mode
 
     @property
-    def recorder(self) -> Recorder | None:
+    def _recorder(self) -> Recorder | None:
         return self._world.recorder
 
     @property
-    def scripted(self) -> bool:
+    def _scripted(self) -> bool:
         return self._world.script is not None
-
-    def number(self, thing: Constant | type[Kind]) -> int:
-        """The small number that stands for a constant within its family, or for a class."""
-        return self.catalogue.number(thing)
-
-    def value(self, param: Param) -> int:
-        """The present value of any parameter."""
-        return self._world.value(param)
 
     # Words, which are never compiled
 
@@ -446,7 +338,7 @@ class Game(Struct, Generic[A]):
         """Every way that this game can end."""
         names = {Outcome(seat + 1): self.seat_name(seat) if self.seats > 1 else "won" for seat in range(self.seats)}
         for verb, outcome in (("tie", Outcome.DRAW), ("lose", Outcome.LOST)):
-            if verb in self.catalogue.verbs or outcome.name in self.catalogue.verbs:
+            if verb in self._catalogue.verbs or outcome.name in self._catalogue.verbs:
                 names[outcome] = outcome.name.lower()
         return names | {Outcome.UNFINISHED: "unfinished"}
 
@@ -459,7 +351,7 @@ class Game(Struct, Generic[A]):
 
     def describe_event(self, event: TurnEvent[Any]) -> str:
         """The event's sentence, once it is over."""
-        target = self.target_of(event)
+        target = target_of(event)
         plain = event.type.name + ("" if target is None else ": {target}") + (" ({amount})" if event.amount else "")
         return (event.type.text or plain).format_map(_EventFields(event))
 

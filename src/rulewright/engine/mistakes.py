@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import re
 from difflib import get_close_matches
 from typing import Any
 
@@ -17,11 +18,12 @@ from rulewright.engine.state import Entity, Kind, Size, Struct
 
 OWN_RANDOM = "Python's own random numbers cannot be used in rules; roll `self.dice`"
 
-_ENGINE_S_OWN = {
-    *("accepts", "blank", "catalogue", "copy_from", "finish", "game", "mode", "notes", "number", "options", "over"),
-    *("queue", "recorder", "reset", "scripted", "show", "step", "submit", "value", "audit", "dice", "odometer"),
-    *("outcome", "running", "seat", "turns"),
+_RESERVED = {"dice", "game", "outcome", "over", "seat", "turns"}
+_CONVENIENCES = {
+    *("accepts", "blank", "count_choice", "count_failure", "end_game", "end_turn", "finish", "lose", "notes", "number"),
+    *("options", "queue", "reward", "step", "submit", "tie", "value", "win"),
 }
+"""What a Game offers its author and the engine never calls, so that an author's own name wins."""
 _ANY_KIND_OF_NUMBER = {"seats", "max_turns", "menu_size"}
 _ELSEWHERE: dict[type, dict[str, str]] = {
     Dice: {
@@ -64,16 +66,23 @@ def advice_on_constant(name: str, value: object) -> str:
 def check_names(game: type[Game[Any]]) -> None:
     """A field, parameter or method that took one of the engine's names would quietly replace it."""
     fields = declarations(game)
+    private = {*Game._declared, *Game.__annotations__, *game._generated_fields()}  # type: ignore[attr-defined]
+    private = {name for name in private if re.match("_[a-z]", name)}
     for cls in game.__mro__[: game.__mro__.index(Game)]:
         written = vars(cls).get("_declared", vars(cls))
         for name in [*inspect.get_annotations(cls), *written]:
             ours, theirs = vars(Game).get(name), written.get(name)
-            if name in _ENGINE_S_OWN or (
-                name in vars(Game)
-                and not name.startswith("_")
-                and name not in _ANY_KIND_OF_NUMBER
-                and (name in fields or isinstance(theirs, Param) or inspect.isfunction(ours) != callable(theirs))
-                and not isinstance(theirs, type)
+            if (
+                name in _RESERVED
+                or (name in private and not ships(cls))
+                or (
+                    name in vars(Game)
+                    and name not in _CONVENIENCES
+                    and not name.startswith("_")
+                    and name not in _ANY_KIND_OF_NUMBER
+                    and (name in fields or isinstance(theirs, Param) or inspect.isfunction(ours) != callable(theirs))
+                    and not isinstance(theirs, type)
+                )
             ):
                 raise DefinitionError(
                     f"{where(cls, name)}: every Game already has a `{name}`, which this would replace. Rename yours."
@@ -97,7 +106,7 @@ def check_hooks(cls: type[Struct], used: set[str]) -> None:
         name: value
         for base in reversed(ours)
         for name, value in vars(base).get("_declared", {}).items()
-        if not name.startswith("_") and name not in _ENGINE_S_OWN
+        if not name.startswith("_") and name not in _RESERVED | _CONVENIENCES
     }
     for name, value in vars(cls)["_declared"].items():
         if inspect.isfunction(value) and inspect.isfunction(hook := hooks.get(name)):

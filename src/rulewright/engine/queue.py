@@ -11,11 +11,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
+from rulewright.engine import control
 from rulewright.engine.constants import written_name
 from rulewright.engine.dice import derive
 from rulewright.engine.errors import RuleLoopError
 from rulewright.engine.machine import Static, address, clear_cells, copy_cells, peek, poke, view_at
-from rulewright.engine.rules import OVERRIDE, C, EventType, Rule, TurnEvent
+from rulewright.engine.rules import OVERRIDE, C, EventType, Rule, TurnEvent, owner_of, source_of, target_of
 from rulewright.engine.sequences import Array, List
 from rulewright.engine.state import Entity, Struct, size
 
@@ -135,7 +136,7 @@ class TurnQueue(Struct):
 
     def create(self, kind: type[R], owner: Any = None, source: Any = None, holder: Rule[Any] | None = None) -> R:
         """The first half of `attach`, for setting a rule's fields before it is activated."""
-        rule = self._create(self.game.blank(kind), holder)
+        rule = self._create(control.blank_of(self.game, kind), holder)
         if owner is not None:
             rule.owner = owner
             rule.source = owner
@@ -165,7 +166,7 @@ class TurnQueue(Struct):
         if rule.holder is not None and rule.holder.ended:
             self.discard(rule)
             return
-        owner = self.game.owner_of(rule)
+        owner = owner_of(rule)
         for event_type in rule._overrides:
             self._place(rule, event_type, owner, True, False)
         for event_type in rule._on:
@@ -222,25 +223,25 @@ class TurnQueue(Struct):
     def enter(self, rule: Rule[Any], method: str) -> tuple[Rule[Any] | None, int]:
         """Marks what follows as `rule`'s doing. Hand both results to `leave`."""
         game = self.game
-        outer, game.running = game.running, rule
-        if game.recorder is not None:
-            game.recorder.enter(rule, method)
-        return outer, game.audit.acts if game.mode.audited else 0
+        outer, game._running = game._running, rule
+        if game._recorder is not None:
+            game._recorder.enter(rule, method)
+        return outer, game._audit.acts if game._mode.audited else 0
 
     def leave(self, rule: Rule[Any], outer: Rule[Any] | None, acts: int) -> None:
         game = self.game
-        game.running = outer
-        if game.mode.audited:
-            game.audit.called[rule._number] += 1
-            game.audit.acted[rule._number] += game.audit.acts != acts
-        if game.recorder is not None:
-            game.recorder.leave()
+        game._running = outer
+        if game._mode.audited:
+            game._audit.called[rule._number] += 1
+            game._audit.acted[rule._number] += game._audit.acts != acts
+        if game._recorder is not None:
+            game._recorder.leave()
 
     # TurnEvents
 
     def place(self, event_type: EventType, target: Any = None, *, override: bool = False, once: bool = False) -> None:
         """Has the running rule notified of `event_type`, when it happens to `target` or, with none, to anyone."""
-        rule = self.game.running
+        rule = self.game._running
         if not address(self._rows) < address(rule) <= address(self._rows) + len(self._rows):
             raise ValueError("only an attached rule can place a TurnEvent")
         self._place(rule, event_type, target, override, once)
@@ -252,10 +253,10 @@ class TurnQueue(Struct):
         if len(self._waiting) > 1 and peek(self, address(waiting) - self._waiting._stride) > address(rule):
             self._shuffled = True
         waiting.rule, waiting.target, waiting.once = rule, target, once
-        waiting.key = 2 * self.game.number(event_type) + (override or event_type is OVERRIDE)
+        waiting.key = 2 * control.number_of(self.game, event_type) + (override or event_type is OVERRIDE)
         self._chain(waiting)
-        if self.game.recorder is not None:
-            self.game.recorder.placed(rule, event_type, target)
+        if self.game._recorder is not None:
+            self.game._recorder.placed(rule, event_type, target)
 
     def _chain(self, waiting: Waiting) -> None:
         if len(self._heads) <= waiting.key:
@@ -283,7 +284,7 @@ class TurnQueue(Struct):
 
     def listeners(self, event_type: EventType, target: Any = None) -> Iterator[Rule[Any]]:
         """The attached rules that wait for `event_type` to happen to `target`, oldest first, overrides aside."""
-        waiting = self._head(2 * self.game.number(event_type))
+        waiting = self._head(2 * control.number_of(self.game, event_type))
         while waiting is not None:
             rule = waiting.rule
             if rule is not None and not rule.ended and (waiting.target is None or waiting.target is target):
@@ -293,7 +294,7 @@ class TurnQueue(Struct):
     def remove(self, event_type: EventType) -> None:
         """Takes away the running rule's TurnEvents for `event_type`."""
         for waiting in self._waiting:
-            if waiting.rule is self.game.running and waiting.key // 2 == self.game.number(event_type):
+            if waiting.rule is self.game._running and waiting.key // 2 == control.number_of(self.game, event_type):
                 self._drop(waiting)
 
     # Events
@@ -320,10 +321,10 @@ class TurnQueue(Struct):
             event.target = target
         if source is not None:
             event.source = source
-        if game.recorder is not None:
-            game.recorder.begin(event)
-        if game.mode.audited:
-            game.audit.acts += 1
+        if game._recorder is not None:
+            game._recorder.begin(event)
+        if game._mode.audited:
+            game._audit.acts += 1
         return event
 
     def permits(self, event: TurnEvent[Any]) -> bool:
@@ -340,27 +341,27 @@ class TurnQueue(Struct):
         """Ends an event that nobody else is to hear of. False if it was cancelled."""
         game = self.game
         game._depth -= 1
-        if game.mode.audited:
-            audit, number = game.audit, game.number(event.type)
+        if game._mode.audited:
+            audit, number = game._audit, control.number_of(game, event.type)
             audit.events[number] += 1
             audit.cancelled[number] += event.cancelled
-            rule = game.running
+            rule = game._running
             if rule is not None and not event.cancelled:
                 self._post(rule, number, event, event.amount)
-            if game.mode.traced:
+            if game._mode.traced:
                 event._newest = 0  # How many rules wait is no part of what happened.
                 for at in range(address(event), address(event) + game._events._stride):
                     audit.trace = derive(audit.trace ^ peek(self, at), 0)
-        if game.recorder is not None:
-            game.recorder.close(event)
+        if game._recorder is not None:
+            game._recorder.close(event)
         return not event.cancelled
 
     def _post(self, rule: Rule[Any], what: int, event: TurnEvent[Any], amount: int) -> None:
         """It goes down to the seat of the event's source, or failing that of the rule's owner."""
-        doer = self.game.source_of(event)
+        doer = source_of(event)
         if doer is None:
-            doer = self.game.owner_of(rule)
-        self.game.audit.post(rule._number, what, None if doer is None else doer.owning_seat(), amount)
+            doer = owner_of(rule)
+        self.game._audit.post(rule._number, what, None if doer is None else doer.owning_seat(), amount)
 
     def audience(self, event: TurnEvent[Any], event_type: Static[EventType]) -> Iterator[Rule[Any]]:
         """In place of `finish`, for a game that calls the attached rules itself, between `enter` and `leave`.
@@ -369,7 +370,7 @@ class TurnQueue(Struct):
         """
         newest = self._newest()
         self._tell_fixed(event, event_type, False)
-        for rule in self._due(self._head(2 * self.game.number(event_type)), None, newest, event):  # noqa: UP028
+        for rule in self._due(self._head(2 * control.number_of(self.game, event_type)), None, newest, event):  # noqa: UP028
             yield rule
 
     def _newest(self) -> int:
@@ -379,17 +380,17 @@ class TurnQueue(Struct):
         for kind in self.game.fixed_rules:
             heard = kind._overrides if override else kind._on
             if (event_type in heard or (override and OVERRIDE in heard)) and not event.cancelled:
-                self._notify(self.game.blank(kind), event)
+                self._notify(control.blank_of(self.game, kind), event)
 
     def _deliver(self, event: TurnEvent[Any], event_type: Static[EventType], override: Static[bool]) -> None:
         game = self.game
-        if game.catalogue.attaches and not event._newest:
+        if game._catalogue.attaches and not event._newest:
             event._newest = self._newest()
         self._tell_fixed(event, event_type, override)
-        if game.catalogue.attaches:
-            key = 2 * game.number(event_type) + override
+        if game._catalogue.attaches:
+            key = 2 * control.number_of(game, event_type) + override
             first = self._head(key)
-            second = self._head(2 * game.number(OVERRIDE) + 1) if override else None
+            second = self._head(2 * control.number_of(game, OVERRIDE) + 1) if override else None
             if first is not None or second is not None:
                 self._deliver_along(first, second, event._newest, event)
 
@@ -404,7 +405,7 @@ class TurnQueue(Struct):
         self, first: Waiting | None, second: Waiting | None, newest: int, event: TurnEvent[Any]
     ) -> Iterator[Rule[Any]]:
         """Follows two chains at once, oldest entry first, up to those placed since the publication began."""
-        target = self.game.target_of(event)
+        target = target_of(event)
         while not event.cancelled:
             if second is not None and (first is None or address(second) < address(first)):
                 first, second = second, first
@@ -420,12 +421,12 @@ class TurnQueue(Struct):
 
     def _notify(self, rule: Any, event: TurnEvent[Any]) -> None:
         outer, acts = self.enter(rule, "notify")
-        if self.game.mode.audited:
+        if self.game._mode.audited:
             amount = event.amount
             rule.notify(event)
             if event.cancelled or event.amount != amount:
                 way, change = (CANCELLED, amount) if event.cancelled else (ALTERED, event.amount - amount)
-                self._post(rule, way + self.game.number(event.type), event, change)
+                self._post(rule, way + control.number_of(self.game, event.type), event, change)
         else:
             rule.notify(event)
         self.leave(rule, outer, acts)
@@ -472,7 +473,7 @@ class TurnQueue(Struct):
         self._tidy_waiting(start, end)
         if self._shuffled:
             self._shuffled = self._is_shuffled()
-        at = first if self.game.catalogue.links_rules else end
+        at = first if self.game._catalogue.links_rules else end
         while at < end:
             rule = view_at(Rule, self, at)
             for link in rule._links:

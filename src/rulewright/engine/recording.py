@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from rulewright.engine.constants import written_name
 from rulewright.engine.dice import Dice
 from rulewright.engine.layout import layout
-from rulewright.engine.rules import EventType, Rule, TurnEvent
+from rulewright.engine.rules import EventType, Rule, TurnEvent, owner_of, target_of
 from rulewright.engine.sequences import Array, List, PerSeat
 from rulewright.engine.shapes import Inline, Member, Real, Record, Shape, Whole
 
@@ -97,7 +97,7 @@ class Recorder:
             # That a rule answered a private event would give the event away.
             pending.event.seen_by = parent.seen_by if parent and parent.type != "decision" else None
             if pending.rule.private:
-                pending.event.seen_by = _seat_of(self.game.owner_of(pending.rule))
+                pending.event.seen_by = _seat_of(owner_of(pending.rule))
             parent = pending.event
         return parent
 
@@ -121,9 +121,9 @@ class Recorder:
         """A rule has placed a TurnEvent."""
 
     def begin(self, view: TurnEvent[Any]) -> None:
-        event = self._add(view.type.name, self.game.running, "", self._current())
+        event = self._add(view.type.name, self.game._running, "", self._current())
         if view.type.private:
-            event.seen_by = _seat_of(self.game.target_of(view))
+            event.seen_by = _seat_of(target_of(view))
         self._open.append(_Open(event, view=view))
 
     def close(self, view: TurnEvent[Any]) -> None:
@@ -186,7 +186,7 @@ class Recorder:
         return _name_within(self.game, at, "")
 
     def _rule_at(self, at: int) -> Rule[Any] | None:
-        rows = self.game.queue._rows
+        rows = self.game._queue._rows
         if not rows._at < at <= rows._at + len(rows):
             return None
         rule = self.game._world.view(Rule, rows._at + 1)

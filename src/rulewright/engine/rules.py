@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from rulewright.engine.constants import Constant
 from rulewright.engine.dice import Dice
+from rulewright.engine.machine import address, load
+from rulewright.engine.shapes import Maybe, Reference
 from rulewright.engine.state import Entity, Kind
 
 if TYPE_CHECKING:
@@ -13,6 +15,7 @@ if TYPE_CHECKING:
 
 C = TypeVar("C", bound=Entity)
 """The class of a game's characters, which the game names as `character_class`."""
+_ANY_CHARACTER = Maybe(Reference(None))
 
 
 class EventType(Constant):
@@ -65,7 +68,7 @@ class Rule(Kind, Generic[C]):
 
     @property
     def queue(self) -> TurnQueue:
-        return self.game.queue  # type: ignore[no-any-return]
+        return self.game._queue  # type: ignore[no-any-return]
 
     def allows(self, character: C) -> bool:
         """Whether the ability that this rule is part of can be used. It must write nothing and roll nothing."""
@@ -86,7 +89,7 @@ class Rule(Kind, Generic[C]):
 
     def _which(self) -> str:
         """What tells it from others of its class, after its name in an explanation. Never compiled."""
-        owner = self.game.owner_of(self)
+        owner = owner_of(self)
         return "" if owner is None else f" of {owner}"
 
 
@@ -104,3 +107,17 @@ class TurnEvent(Entity, Generic[C]):
     def cancel(self) -> None:
         """No later rule hears of the event. From the OVERRIDE queue, it does not happen at all."""
         self.cancelled = True
+
+
+def owner_of(rule: Rule[Any]) -> Any:
+    """A rule's owner, or None where `rule.owner` would be an error."""
+    return load(_ANY_CHARACTER, rule, address(rule) + 1)
+
+
+def target_of(event: TurnEvent[Any]) -> Any:
+    """An event's target, or None where `event.target` would be an error."""
+    return load(_ANY_CHARACTER, event, address(event) + 1)
+
+
+def source_of(event: TurnEvent[Any]) -> Any:
+    return load(_ANY_CHARACTER, event, address(event) + 2)

@@ -10,12 +10,14 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from rulewright.engine import control
 from rulewright.engine.catalogue import catalogue_of
 from rulewright.engine.constants import Param
+from rulewright.engine.control import BLANK_WIDTH, MOST_SEATS
 from rulewright.engine.dice import stream
 from rulewright.engine.errors import InputError, SetupError, match_name
 from rulewright.engine.files import load_file, load_game, read_toml
-from rulewright.engine.game import BLANK_WIDTH, MOST_SEATS, Game
+from rulewright.engine.game import Game
 from rulewright.engine.queue import DEEPEST
 from rulewright.engine.world import Mode, World, allocate
 
@@ -84,7 +86,9 @@ class Variant:
     def _configure(self, earlier: Variant | None = None) -> None:
         """`earlier` has this setup, and differs in no parameter that `configure` read. Its work is copied."""
         catalogue = self.catalogue
-        world = _Watching(catalogue, allocate(catalogue.size), PLAIN, dict(earlier.template.notes) if earlier else {})
+        world = _Watching(
+            catalogue, allocate(catalogue.size), PLAIN, dict(earlier.template._world.notes) if earlier else {}
+        )
         if earlier:
             earlier.install(world.cells)
         else:
@@ -135,7 +139,7 @@ class Variant:
 
     def view(self, cells: memoryview, mode: Mode = PLAIN) -> Any:
         """An interpreted game over memory that is already set up, such as compiled code is playing in."""
-        return World(self.catalogue, cells, mode, self.template.notes).game
+        return World(self.catalogue, cells, mode, self.template._world.notes).game
 
     def empty(self, mode: Mode = PLAIN) -> Any:
         """An interpreted game that has not started."""
@@ -147,16 +151,16 @@ class Variant:
         """Game `index` of a seed, interpreted, at its first decision. `rolls` scripts the rules' dice by face."""
         game = self.empty(mode)
         game._world.script = None if rolls is None else deque(rolls)
-        game.reset(stream(seed, index, 0))
+        control.reset(game, stream(seed, index, 0))
         return game
 
     def copy_of(self, game: Game[Any], seat: int | None = None) -> Any:
         """A game that plays on without touching the original; with a seat, only what that seat can see."""
-        other = self.empty(game.mode)
+        other = self.empty(game._mode)
         if seat is None:
-            other.copy_from(game)
+            control.copy_state(other, game)
         else:
-            other.show(game, seat)
+            control.copy_view(other, game, seat)
         return other
 
     def sentence(self, cls: type) -> str:

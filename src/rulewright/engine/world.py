@@ -26,7 +26,7 @@ class Mode(NamedTuple):
     enumerated: bool = False
     """Dice follow an odometer, and there is no turn limit."""
     audited: bool = False
-    """Events and the work of each rule are counted, in `Game.audit`."""
+    """Events and the work of each rule are counted, in `Game._audit`."""
     traced: bool = True
     """When audited, `audit.trace` is kept too. It costs more than all the counting."""
 

@@ -17,11 +17,12 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from rulewright.compiler import Buffer, FaultError, bot_layout
+from rulewright.engine import control
 from rulewright.engine.dice import stream
 from rulewright.engine.errors import IllegalActionError, InputError, PlayError, check_whole
 from rulewright.engine.fields import describe_position
 from rulewright.engine.files import describe_failure
-from rulewright.engine.game import Outcome
+from rulewright.engine.outcomes import Outcome
 from rulewright.engine.variant import GameName
 from rulewright.engine.world import allocate
 from rulewright.envs import stepping as s
@@ -112,7 +113,9 @@ class Games:
         largest = near = 0
         if packs:
             largest = sum(span.most for span in self.variant.catalogue.state_spans) + bots_size
-            at_first = Match(self.variant, [Player("", None)] * self.variant.seats, 0, recorder=None).game.state_runs()
+            at_first = control.state_runs(
+                Match(self.variant, [Player("", None)] * self.variant.seats, 0, recorder=None).game
+            )
             near = min(largest, sum(length for _, length in at_first) + _ROOM_TO_GROW + bots_size)
         store = table.stride * (threads if packs else self.slots)
         try:
@@ -193,7 +196,7 @@ class Games:
         while len(moved):
             for slot in moved[np.isin(self.records[moved, s.STATUS], (s.WAITING, s.HOSTED))].tolist():
                 for seat, host in self._hosts.items():
-                    if self._view(slot).decides(seat):
+                    if control.decides(self._view(slot), seat):
                         self._ask(host, slot, seat)
             moved = np.flatnonzero(self.records[:, s.STATUS] == s.HOSTED)
             self._calls[0](0, self.slots, True)
@@ -202,7 +205,7 @@ class Games:
         game = self._view(slot)
         cells = host.choose([slot], [game.observe(seat) if host.bot.observes else self.seen_by(seat, slot)])
         try:
-            game.submit(seat, self.variant.catalogue.action.assemble(game._world, cells.tolist()))
+            control.submit(game, seat, self.variant.catalogue.action.assemble(game._world, cells.tolist()))
         except (IllegalActionError, ValueError) as error:
             raise BotError(slot, str(error)) from None
 
@@ -213,7 +216,7 @@ class Games:
 
     def seen_by(self, seat: int, slot: int = 0) -> Any:
         view = self._view(slot, seat)
-        view.show(self._view(slot), seat)
+        control.copy_view(view, self._view(slot), seat)
         return view
 
     def _fail(self, slot: int, cause: BotError | None = None) -> NoReturn:

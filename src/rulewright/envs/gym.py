@@ -14,7 +14,7 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from rulewright.engine.game import Outcome
+from rulewright.engine.outcomes import Outcome
 from rulewright.engine.variant import GameName
 from rulewright.envs.games import RENDER_MODES, Games, Options, checked_render_mode, entry_of
 from rulewright.envs.stepping import ACTIONS, ENDED, OFFENDERS, OUTCOME, STATUS

@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rulewright.compiler import Buffer
-from rulewright.engine import shapes
+from rulewright.engine import control, shapes
+from rulewright.engine.control import BLANK_WIDTH
 from rulewright.engine.errors import DefinitionError, InputError
-from rulewright.engine.game import BLANK_WIDTH, Game
+from rulewright.engine.game import Game
 from rulewright.engine.layout import layout
 from rulewright.engine.machine import Static, address, load, peek
 from rulewright.engine.rules import Rule
@@ -64,11 +65,11 @@ def encode(view: Game[Any], seat: int, table: Any, out: Any, start: int, reals: 
     fields = table[FIELDS]
     for column in range(fields):
         out[start + column] = _read(view, table, table[HEADER + column], 0, seat, reals)
-    if view.catalogue.attaches:
+    if view._catalogue.attaches:
         width, seen = table[ROW_WIDTH], 0
         place = start + fields
         end = place + width * table[ROWS]
-        for rule in view.queue:
+        for rule in view._queue:
             seen += 1
             if place < end:
                 entries = HEADER + fields + width * rule._number
@@ -90,9 +91,9 @@ def mark_options(game: Game[Any], seat: int, masks: Any, start: int) -> None:
     game.list_options()
     if game.simultaneous:
         game.seat = 0
-    if not game.options:
-        raise DefinitionError(game.describe_dead_end())
-    for option in game.options:
+    if not game._options:
+        raise DefinitionError(control.describe_dead_end(game))
+    for option in game._options:
         if not 0 <= option < game.menu_size:
             raise IndexError(f"`list_options` gave {option}, which is outside the menu")
         masks[start + option] = 1

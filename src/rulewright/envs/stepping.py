@@ -5,8 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from rulewright.engine.game import Game, Outcome
+from rulewright.engine import control
+from rulewright.engine.game import Game
 from rulewright.engine.machine import copy_cells, elsewhere, peek
+from rulewright.engine.outcomes import Outcome
 from rulewright.envs.observations import encode, mark_options
 from rulewright.runner.seats import Seats, ask_bots, begin_game, needs_outside
 
@@ -30,7 +32,7 @@ class Plan:
 
 
 def _unpack(game: Game[Any], plan: Plan, place: int) -> None:
-    for span in game.catalogue.state_spans:
+    for span in game._catalogue.state_spans:
         length = span.fixed + (span.stride and span.stride * peek(game, place + span.fixed - 1))
         copy_cells(game, span.start, game, place, length)
         place += length
@@ -41,9 +43,9 @@ def _unpack(game: Game[Any], plan: Plan, place: int) -> None:
 
 def _pack(game: Game[Any], plan: Plan, slot: int, slots: int, store: int, near: int) -> int:
     """Each game has `near` cells close to its neighbours', and further off the most that it can need."""
-    needed = sum(length for _, length in game.state_runs()) + sum(length for _, length in plan.bot_cells)
+    needed = sum(length for _, length in control.state_runs(game)) + sum(length for _, length in plan.bot_cells)
     place = home = slot * near if needed <= near else slots * near + slot * plan.largest
-    for start, length in game.state_runs():
+    for start, length in control.state_runs(game):
         copy_cells(game, store + place, game, start, length)
         place += length
     for start, length in plan.bot_cells:
@@ -56,7 +58,7 @@ def _take_actions(game: Game[Any], plan: Plan, slot: int, records: Any, masks: A
     """Returns the seats, as bits, whose actions were masked out."""
     record, offenders = slot * (ACTIONS + len(plan.learners)), 0
     for learner, seat in enumerate(plan.learners):
-        if game.decides(seat):
+        if control.decides(game, seat):
             entry, logged = records[record + ACTIONS + learner], records[record + LOGGED]
             if not (
                 0 <= entry < game.menu_size and masks[(slot * len(plan.learners) + learner) * game.menu_size + entry]
@@ -68,12 +70,12 @@ def _take_actions(game: Game[Any], plan: Plan, slot: int, records: Any, masks: A
             records[record + LOGGED] = logged + 1
             if game.simultaneous:
                 game.seat = seat
-            game.submit(seat, game.action_at(entry))
+            control.submit(game, seat, game.action_at(entry))
     return offenders
 
 
 def _asks_a_learner(game: Game[Any], plan: Plan) -> bool:
-    return any(game.decides(seat) for seat in plan.learners)
+    return any(control.decides(game, seat) for seat in plan.learners)
 
 
 def _show(
@@ -81,15 +83,15 @@ def _show(
 ) -> None:
     for learner, seat in enumerate(plan.learners):
         row, menu = slot * len(plan.learners) + learner, game.menu_size
-        if game.catalogue.hides:
+        if game._catalogue.hides:
             view = elsewhere(game, seats[seat].world)
-            view.show(game, seat)
+            control.copy_view(view, game, seat)
             encode(view, seat, table, sights, row * width, plan.reals)
         else:
             encode(game, seat, table, sights, row * width, plan.reals)
         for entry in range(row * menu, (row + 1) * menu):
             masks[entry] = status != WAITING
-        if status == WAITING and game.decides(seat):
+        if status == WAITING and control.decides(game, seat):
             mark_options(game, seat, masks, row * menu)
 
 
@@ -131,7 +133,7 @@ def advance(
         answered = before != ENDED
         while not (game.over or offenders) and (answered or not needs_outside(game, seats)):
             ask_bots(game, seats)
-            game.step()
+            control.step(game)
             answered = False
         if offenders or (game.over and (before == UNTOLD or records[record + LOGGED])):
             status = ENDED

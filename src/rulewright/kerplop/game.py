@@ -162,7 +162,7 @@ class KerPlop(Game[Move]):
     # The flow of play
 
     def configure(self, table: dict[str, Any]) -> None:
-        for level in read_levels(table, self.catalogue.subclasses(Drawable)):
+        for level in read_levels(table, self._catalogue.subclasses(Drawable)):
             first = len(self._placings)
             for square, kind in level.pieces:
                 self._placings.append(Placing(kind, square))

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rulewright import Outcome, Rule, TurnEvent, Variant
+from rulewright.engine import control
 from rulewright.engine.machine import address
 from rulewright.engine.recording import Event, Recorder
 from rulewright.engine.world import Mode
@@ -113,10 +114,10 @@ class _Trials:
         return Danger(square, lose, hit, point, clear, exact)
 
     def _every_way(self, square: int) -> Iterator[tuple[float, list[str]]]:
-        odometer = self.counted.odometer
+        odometer = self.counted._odometer
         odometer.reset()
         for _ in range(MOST_WAYS + 1):
-            self.counted.show(self.view, 0)
+            control.copy_view(self.counted, self.view, 0)
             followed = self._meet(self.counted, square)
             yield odometer.chance(), followed
             if not odometer.advance():
@@ -124,7 +125,7 @@ class _Trials:
 
     def _some_ways(self, square: int) -> Iterator[tuple[float, list[str]]]:
         for seed in range(SAMPLES):
-            self.sampled.show(self.view, 0)
+            control.copy_view(self.sampled, self.view, 0)
             self.sampled.dice.seed(seed)
             yield 1 / SAMPLES, self._meet(self.sampled, square)
 

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
 from rulewright import Variant
+from rulewright.engine import control
 from rulewright.engine.dice import stream
 from rulewright.engine.files import load_file
 from rulewright.engine.recording import Recorder
@@ -45,7 +46,7 @@ class Trial:
         )
         self.game: KerPlop = self.variant.empty()
         self.player, self.events = self.game.player, Recorder(self.variant, self.game).events
-        self._play(lambda: self.game.reset(stream(seed, 0, 0)), rolls)
+        self._play(lambda: control.reset(self.game, stream(seed, 0, 0)), rolls)
 
     def _play(self, work: Any, rolls: Rolls) -> None:
         self._turn_began = len(self.events)

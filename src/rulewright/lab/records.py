@@ -14,8 +14,9 @@ from typing import Any
 import numpy as np
 
 from rulewright.engine.errors import DefinitionError
-from rulewright.engine.game import Game, Outcome
+from rulewright.engine.game import Game
 from rulewright.engine.layout import where
+from rulewright.engine.outcomes import Outcome
 from rulewright.engine.saving import spreadsheet_text, unwritable
 from rulewright.engine.variant import Variant
 from rulewright.runner.collector import Collector, Sheet

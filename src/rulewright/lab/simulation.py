@@ -60,7 +60,7 @@ class Simulation:
 
 
 def outcome_rates(variant: Variant, tally: Tally) -> dict[str, Rate]:
-    from rulewright.engine.game import Outcome
+    from rulewright.engine.outcomes import Outcome
 
     names = {each: each.name.lower() for each in Outcome if tally.counts[each]} | variant.outcomes
     return {names[outcome]: Rate.of(tally.counts[outcome], tally.games) for outcome in sorted(names)}

@@ -15,8 +15,10 @@ from typing import Any, ClassVar
 from rulewright.engine.bots import Bot, bot_params
 from rulewright.engine.catalogue import Catalogue
 from rulewright.engine.constants import Param
+from rulewright.engine.control import MOST_SEATS
 from rulewright.engine.dice import derive
-from rulewright.engine.game import MOST_SEATS, Game, Outcome
+from rulewright.engine.game import Game
+from rulewright.engine.outcomes import Outcome
 from rulewright.engine.sequences import Array
 from rulewright.engine.state import Scratch, size
 from rulewright.engine.variant import Variant
@@ -79,8 +81,8 @@ class Mcts(Rehearsing):
 
     def choose(self, view: Game[Any]) -> Any:
         view.list_options()
-        if len(view.options) <= 1:
-            return view.action_at(view.options[0])
+        if len(view._options) <= 1:
+            return view.action_at(view._options[0])
         graph, cells = self._graph, self._save(view)
         budget = self.simulations or min(MOST_SIMULATIONS, max(FEWEST_SIMULATIONS, EFFORT // cells))
         keeps = self._is_open(view) and not self._is_guided()
@@ -98,7 +100,7 @@ class Mcts(Rehearsing):
         return self._action(view, graph.entry[edge])
 
     def _is_open(self, view: Game[Any]) -> bool:
-        return not (view.catalogue.hides or view.simultaneous)
+        return not (view._catalogue.hides or view.simultaneous)
 
     def _is_guided(self) -> bool:
         return self._guide is not None and self.guided == 1
@@ -184,7 +186,7 @@ class Mcts(Rehearsing):
                 break
             edge = first_edge if depth == 0 and first_edge >= 0 else self._select(view, node)
             action = self._action(view, graph.entry[edge])
-            if view.catalogue.hides and not view.allows(action):
+            if view._catalogue.hides and not view.allows(action):
                 break
             graph.tries[edge] += 1
             at, turns = 4 * depth, view.turns
@@ -213,7 +215,7 @@ class Mcts(Rehearsing):
 
     def _open(self, view: Game[Any], node: int, most: int) -> None:
         """Gives the node its edges: the guide's first, and then legal entries in a random order, up to `most`."""
-        graph, options = self._graph, view.options
+        graph, options = self._graph, view._options
         if self._is_guided():
             advised = self._action(view, ADVICE)
             graph.add_edge(node, ADVICE)
@@ -243,9 +245,9 @@ class Mcts(Rehearsing):
                 self._play(view, self._action(view, ADVICE))
                 continue
             view.list_options()
-            if not view.options:
+            if not view._options:
                 break  # Only a world that was imagined wrongly gets here.
-            self._play(view, view.action_at(view.dice.choice(view.options)))
+            self._play(view, view.action_at(view.dice.choice(view._options)))
         delay = _impatience(view) * (view.turns - turns)
         discount = 1 / (1 + delay + delay * delay / 2)  # Close to exp(-delay), and much quicker.
         for seat in range(view.seats):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
+from rulewright.engine import control
 from rulewright.engine.bots import Bot
 from rulewright.engine.dice import mix
 from rulewright.engine.game import Game
@@ -28,7 +29,7 @@ class Rehearsing(Bot[Game[Any], Any]):
     def _save(self, view: Game[Any]) -> int:
         """Returns how many cells that took."""
         saved, end, self._own_seat = self._saved, 0, view.seat
-        for start, length in view.state_runs():
+        for start, length in control.state_runs(view):
             saved[end], saved[end + 1] = start, length
             for offset in range(length):
                 saved[end + 2 + offset] = peek(view, start + offset)
@@ -61,7 +62,7 @@ class Rehearsing(Bot[Game[Any], Any]):
 
     def _deal(self, view: Game[Any]) -> None:
         """The unseen cells are left as a new game would have them."""
-        view.reset(self._luck)
+        control.reset(view, self._luck)
         saved, at = self._saved, 0
         while saved[at]:
             start, length = saved[at], saved[at + 1]
@@ -73,10 +74,10 @@ class Rehearsing(Bot[Game[Any], Any]):
     def _key(self, view: Game[Any]) -> int:
         """The same for positions that the seat to decide cannot tell apart by their fields."""
         key, place = 0, 0
-        for start, length in view.position_runs():
+        for start, length in control.position_runs(view):
             key = wrapping_add(key, self._weighed(view, start, start + length, place - start))
-            if view.catalogue.hides:
-                for at, cells, knower in view.catalogue.hidden:
+            if view._catalogue.hides:
+                for at, cells, knower in view._catalogue.hidden:
                     if knower != view.seat:
                         unseen = self._weighed(view, max(at, start), min(at + cells, start + length), place - start)
                         key = wrapping_add(key, wrapping_multiply(unseen, -1))
@@ -98,7 +99,7 @@ class Rehearsing(Bot[Game[Any], Any]):
             view.seat += 1
             return
         turns = view.turns
-        view.step()
+        control.step(view)
         if view.turns != turns:
             self._reseed(view)
 
@@ -108,7 +109,7 @@ class Rehearsing(Bot[Game[Any], Any]):
 
 
 def _is_unseen(view: Game[Any], cell: int, seat: int) -> bool:
-    for at, cells, knower in view.catalogue.hidden:
+    for at, cells, knower in view._catalogue.hidden:
         if at <= cell < at + cells and knower != seat:
             return True
     return False

@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from rulewright.compiler import Buffer, FaultError
-from rulewright.engine import shapes
+from rulewright.engine import control, shapes
 from rulewright.engine.catalogue import Catalogue
 from rulewright.engine.dice import stream
-from rulewright.engine.game import Game, Outcome
+from rulewright.engine.game import Game
 from rulewright.engine.machine import address, elsewhere, peek, poke, store
+from rulewright.engine.outcomes import Outcome
 from rulewright.runner.host import cell_parts
 from rulewright.runner.seats import Seat, Seats, ask_bots, begin_game, needs_outside
 from rulewright.runner.table import Table
@@ -73,14 +74,14 @@ def _take_action(game: Game[Any], seat: Seat, plan: Plan, actions: Any, row: int
         if not least <= cell <= most:
             return False
         poke(game, at + offset, cell)
-    return game.accepts(seat.number, game._chosen[seat.number])
+    return control.accepts(game, seat.number, game._chosen[seat.number])
 
 
 def _play_on(game: Game[Any], seats: Seats, plan: Plan, record: int, records: Any, actions: Any) -> None:
     answered = records[record + STATUS] == WAITING
     if answered:
         for seat in seats:
-            if seat.bot is None and game.decides(seat.number):
+            if seat.bot is None and control.decides(game, seat.number):
                 row = records[record + KEYS + len(seats) + seat.number]
                 if not _take_action(game, seat, plan, actions, row):
                     records[record + OFFENDER] = seat.number
@@ -92,19 +93,19 @@ def _play_on(game: Game[Any], seats: Seats, plan: Plan, record: int, records: An
             records[record + KEYS + seat.number] = stream(seed, index, seat.number + 1)
     while not game.over and (answered or not needs_outside(game, seats)):
         ask_bots(game, seats)
-        game.step()
+        control.step(game)
         answered = False
 
 
 def _show(game: Any, seat: Seat, plan: Plan, sights: Any, row: int, slots: int) -> None:
     if seat.observes or plan.both:
-        store(game.catalogue.sight, game, plan.sight_at, game.observe(seat.number))
-        for column in range(game.catalogue.sight.size):
-            sights[(seat.number * game.catalogue.sight.size + column) * slots + row] = peek(
+        store(game._catalogue.sight, game, plan.sight_at, game.observe(seat.number))
+        for column in range(game._catalogue.sight.size):
+            sights[(seat.number * game._catalogue.sight.size + column) * slots + row] = peek(
                 game, plan.sight_at + column
             )
     if not seat.observes:
-        elsewhere(game, seat.world).show(game, seat.number)
+        control.copy_view(elsewhere(game, seat.world), game, seat.number)
 
 
 def _advance(
@@ -125,10 +126,10 @@ def _advance(
             continue
         records[record + STATUS] = WAITING
         for seat in seats:
-            if seat.bot is None and game.decides(seat.number):
+            if seat.bot is None and control.decides(game, seat.number):
                 _show(game, seat, plan, sights, counts[ASKED + seat.number], slots)
         for seat in seats:
-            if seat.bot is None and game.decides(seat.number):
+            if seat.bot is None and control.decides(game, seat.number):
                 row = seat.number * slots + counts[ASKED + seat.number]
                 records[record + KEYS + len(seats) + seat.number], lists[slots + row] = row, slot
                 counts[ASKED + seat.number] += 1

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from rulewright.engine import control
 from rulewright.engine.dice import stream
 from rulewright.engine.errors import DefinitionError, IllegalActionError, PlayError
 from rulewright.engine.files import describe_failure
@@ -45,7 +46,7 @@ class Match:
         self._hosts: dict[int, Any] = {}
         _watch_imports(variant.game_class)
         with self._blaming():
-            self.game.reset(stream(seed, index, 0))
+            control.reset(self.game, stream(seed, index, 0))
         for seat, player in enumerate(players):
             self.seat_player(seat, player, compile_bots=compile_bots)
 
@@ -76,11 +77,13 @@ class Match:
         """The game as `seat` sees it now. It is overwritten by the next call for that seat."""
         if seat not in self._copies:
             self._copies[seat] = self.variant.empty()
-        self._copies[seat].show(self.game, seat)
+        control.copy_view(self._copies[seat], self.game, seat)
         return self._copies[seat]
 
     def _deciding(self) -> list[int]:
-        return [] if self.game.over else [seat for seat in range(self.variant.seats) if self.game.decides(seat)]
+        return (
+            [] if self.game.over else [seat for seat in range(self.variant.seats) if control.decides(self.game, seat)]
+        )
 
     def waiting(self) -> list[int]:
         """The seats without a bot that must still `submit` before the next step."""
@@ -105,7 +108,7 @@ class Match:
         if not fits:
             raise IllegalActionError(f"The numbers {cells} stand for no action.")
         with self._blaming():
-            self.game.submit(seat, action)
+            control.submit(self.game, seat, action)
         self._submitted[seat] = cells
 
     def step(self) -> None:
@@ -122,7 +125,7 @@ class Match:
         self.actions += sorted(self._submitted.items())
         self._submitted.clear()
         with self._blaming():
-            self.game.step()
+            control.step(self.game)
 
     def run(self) -> Match:
         """Steps until the game ends or a seat is `waiting`."""
@@ -135,7 +138,7 @@ class Match:
         with self._blaming():
             view = self.game.observe(seat) if host.bot.observes else self.view(seat)  # type: ignore[attr-defined]
             if host.bot.sees_all and self.players[seat].ships:
-                view.copy_from(self.game)
+                control.copy_state(view, self.game)
                 view.seat = seat
         with self._blaming(seat):
             try:
@@ -148,8 +151,8 @@ class Match:
         with self._blaming():
             view = self.view(seat)
             view.list_options()
-            if not view.options:
-                raise DefinitionError(view.describe_dead_end())
+            if not view._options:
+                raise DefinitionError(control.describe_dead_end(view))
 
     @contextmanager
     def _blaming(self, seat: int | None = None) -> Iterator[None]:

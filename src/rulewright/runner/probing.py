@@ -6,6 +6,7 @@ import random
 from contextlib import suppress
 from typing import Any
 
+from rulewright.engine import control
 from rulewright.engine.catalogue import Catalogue
 from rulewright.engine.errors import DefinitionError
 from rulewright.engine.game import Game
@@ -48,8 +49,8 @@ def _find_fault(variant: Variant) -> str | None:
         match.step()
         if scratch:
             for seat, action in actions.items():
-                copy.submit(seat, action)
-            copy.step()
+                control.submit(copy, seat, action)
+            control.step(copy)
             if changed := differing_fields(copy, game):
                 return (
                     f"{where(cls, scratch[0])}: {changed} depends on what an earlier decision left in Scratch "
@@ -73,7 +74,7 @@ def list_options(game: Game[Any], seat: int) -> None:
 
 def options_of(game: Game[Any], seat: int) -> list[int]:
     list_options(game, seat)
-    return list(game.options)
+    return list(game._options)
 
 
 def differing_fields(one: Game[Any], other: Game[Any]) -> str:

@@ -9,6 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from rulewright.engine import control
 from rulewright.engine.bots import relay
 from rulewright.engine.dice import derive, stream
 from rulewright.engine.game import Game
@@ -46,7 +47,7 @@ def begin_bot(game: Game[Any], seat: Seat, key: int) -> None:
 
 
 def begin_game(game: Game[Any], seats: Seats, seed: int, index: int) -> None:
-    game.reset(stream(seed, index, 0))
+    control.reset(game, stream(seed, index, 0))
     begin_bots(game, seats, seed, index)
 
 
@@ -64,7 +65,7 @@ def decide(game: Any, seat: Seat) -> None:
         game._chosen[seat.number] = bot._choose_for_engine(game.observe(seat.number))
     elif seat.world:
         view = world_of(game, seat)
-        view.show(game, seat.number)
+        control.copy_view(view, game, seat.number)
         view.dice.seed(derive(bot.dice._state, view.turns))
         game._chosen[seat.number] = bot._choose_for_engine(view)
     else:
@@ -77,7 +78,7 @@ def decide(game: Any, seat: Seat) -> None:
 
 def needs_outside(game: Game[Any], seats: Seats) -> bool:
     for seat in seats:
-        if seat.bot is None and game.decides(seat.number):
+        if seat.bot is None and control.decides(game, seat.number):
             return True
     return False
 
@@ -85,13 +86,13 @@ def needs_outside(game: Game[Any], seats: Seats) -> bool:
 def ask_bots(game: Game[Any], seats: Seats) -> None:
     """Every bot that must decide now submits its action."""
     for seat in seats:
-        if seat.bot is not None and game.decides(seat.number):
+        if seat.bot is not None and control.decides(game, seat.number):
             decide(game, seat)
-            game.submit(seat.number, game._chosen[seat.number])
+            control.submit(game, seat.number, game._chosen[seat.number])
 
 
 def play_out(game: Game[Any], seats: Seats) -> None:
     """Every seat must have a bot."""
     while not game.over:
         ask_bots(game, seats)
-        game.step()
+        control.step(game)

@@ -9,11 +9,13 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from rulewright.compiler import Buffer, FaultError, Routine
+from rulewright.engine import control
 from rulewright.engine.dice import stream
 from rulewright.engine.errors import PlayError
 from rulewright.engine.files import describe_failure
-from rulewright.engine.game import Game, Outcome
+from rulewright.engine.game import Game
 from rulewright.engine.machine import address, clear_cells, elsewhere
+from rulewright.engine.outcomes import Outcome
 from rulewright.engine.variant import Variant
 from rulewright.runner.batch import Batch, Ended
 from rulewright.runner.collector import Collector, Sheet
@@ -67,13 +69,13 @@ class _Run(NamedTuple):
 def _open(game: Game[Any], opening: Game[Any], key: int, kept: bool) -> bool:
     """Attaching rules is slow beside a short game, so a first position that needs no dice is kept and copied."""
     if kept:
-        game.copy_from(opening)
+        control.copy_state(game, opening)
         game.dice.seed(key)
         return True
-    game.reset(key)
-    if not game.catalogue.attaches or game.mode.audited or game.dice._state != key:
+    control.reset(game, key)
+    if not game._catalogue.attaches or game._mode.audited or game.dice._state != key:
         return False
-    opening.copy_from(game)
+    control.copy_state(opening, game)
     return True
 
 
@@ -157,7 +159,7 @@ class Simulator:
     def _redo(self, run: _Run, index: int, cells: memoryview, slot: int = 0) -> None:
         """Interpreted, a game that broke off either fails with a real traceback or shows its true result."""
         if self.collector.mode.audited:
-            audit = self.table.view(cells, slot).audit
+            audit = self.table.view(cells, slot)._audit
             clear_cells(audit, address(audit), audit._cells)
         self._interpret(run, index)
         run.tally.redone += 1

@@ -8,6 +8,7 @@ from typing import Any
 
 from rulewright.compiler import FaultError, Routine, bot_layout
 from rulewright.compiler.routine import address_of
+from rulewright.engine import control
 from rulewright.engine.bots import bot_params
 from rulewright.engine.errors import CompileError, DefinitionError
 from rulewright.engine.game import Game
@@ -132,9 +133,9 @@ class CompiledHost:
         self._run(1, key)
 
     def choose(self, slots: Sequence[int], views: Sequence[Any]) -> array[int]:
-        self._game.copy_from(views[0])
+        control.copy_state(self._game, views[0])
         self._run(0, 0)
-        return array("q", self._game.catalogue.action.flatten(self._game._world, self._game._chosen[self._seat]))
+        return array("q", self._game._catalogue.action.flatten(self._game._world, self._game._chosen[self._seat]))
 
     def _run(self, beginning: int, key: int) -> None:
         try:

@@ -79,7 +79,7 @@ def _is_read(field: Field, reads: Reads) -> bool:
 
 def _run_rules(game: Game[Any], starting: int) -> None:
     game.list_options()
-    game._chosen[0] = game.action_at(game.options[0])
+    game._chosen[0] = game.action_at(game._options[0])
     play(game, game.seats, starting != 0)
 
 

@@ -46,8 +46,8 @@ def share_of(chart: Chart, state: int, picks_columns: bool, place: int) -> float
 def drawn_action(view: Game[Any], chart: Chart, state: int, picks_columns: bool, dice: Dice) -> Any:
     view.list_options()
     left, chosen = dice.below(_FINENESS) / _FINENESS if view.simultaneous else 0.0, 0
-    for place in range(len(view.options)):
+    for place in range(len(view._options)):
         share = share_of(chart, state, picks_columns, place)
         if share > 0 and left >= 0:
             left, chosen = left - share, place
-    return view.action_at(view.options[chosen])
+    return view.action_at(view._options[chosen])

@@ -9,7 +9,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from rulewright.engine.game import MOST_SEATS, Game
+from rulewright.engine import control
+from rulewright.engine.control import MOST_SEATS
+from rulewright.engine.game import Game
 from rulewright.engine.machine import address, clear_cells, elsewhere, peek, poke
 from rulewright.runner.seats import Seat, begin_bot, decide, world_of
 from rulewright.solver.graph import ENDINGS, START
@@ -110,11 +112,11 @@ def expand(game: Game[Any], plan: Plan, store: Store, desk: Desk, effort: int) -
 
 def list_picks(game: Game[Any], plan: Plan, counts: Ints, desk: Desk, starting: bool) -> int:
     kept, asking = elsewhere(game, plan.stride), False
-    game.copy_from(kept)
-    game._begin_step()
+    control.copy_state(game, kept)
+    control.begin_step(game)
     for role in plan.roles:
         number, status = role.seat.number, GOING
-        mark, called = peek(kept, plan.marks + number), not role.best if starting else game.decides(number)
+        mark, called = peek(kept, plan.marks + number), not role.best if starting else control.decides(game, number)
         counts[ACTING] = RULES
         if not called:
             counts[PICKS + number] = 0
@@ -135,7 +137,7 @@ def list_picks(game: Game[Any], plan: Plan, counts: Ints, desk: Desk, starting: 
 
 def _add_pick(game: Game[Any], counts: Ints, desk: Desk, seat: int, mark: int, chance: float, merges: bool) -> None:
     """The action is the seat's in `_chosen`."""
-    width, first = game.catalogue.action.size, seat * MOST_PICKS
+    width, first = game._catalogue.action.size, seat * MOST_PICKS
     new = first + counts[PICKS + seat]
     desk.picks[new * (1 + width)], desk.odds[new] = mark, chance
     for cell in range(width):
@@ -151,13 +153,13 @@ def _add_pick(game: Game[Any], counts: Ints, desk: Desk, seat: int, mark: int, c
 
 
 def _list_options(game: Game[Any], plan: Plan, counts: Ints, desk: Desk, seat: int) -> int:
-    if game.catalogue.hides and counts[WATCHING] and _is_hidden(game, elsewhere(game, 2 * plan.stride), seat):
+    if game._catalogue.hides and counts[WATCHING] and _is_hidden(game, elsewhere(game, 2 * plan.stride), seat):
         return HIDDEN
     game.seat, counts[PICKS + seat] = seat, 0
     game.list_options()
-    if len(game.options) >= MOST_PICKS:
+    if len(game._options) >= MOST_PICKS:
         return TOO_MANY_WAYS
-    for entry in game.options:
+    for entry in game._options:
         game._chosen[seat] = game.action_at(entry)
         _add_pick(game, counts, desk, seat, 0, 1.0, False)
     if game.simultaneous:
@@ -166,9 +168,9 @@ def _list_options(game: Game[Any], plan: Plan, counts: Ints, desk: Desk, seat: i
 
 
 def _is_hidden(game: Game[Any], view: Game[Any], seat: int) -> bool:
-    view.show(game, seat)
+    control.copy_view(view, game, seat)
     view.seat = game.seat
-    for start, length in game.position_runs():
+    for start, length in control.position_runs(game):
         for at in range(start, start + length):
             if peek(view, at) != peek(game, at):
                 return True
@@ -177,7 +179,7 @@ def _is_hidden(game: Game[Any], view: Game[Any], seat: int) -> bool:
 
 def _list_bot(game: Game[Any], role: Role, counts: Ints, desk: Desk, mark: int) -> int:
     """With no `mark`, the picks are the ways in which the bot can begin."""
-    seat, odometer = role.seat, world_of(game, role.seat).odometer
+    seat, odometer = role.seat, world_of(game, role.seat)._odometer
     counts[PICKS + seat.number] = 0
     odometer.reset()
     for ways in range(MOST_WAYS):
@@ -186,7 +188,7 @@ def _list_bot(game: Game[Any], role: Role, counts: Ints, desk: Desk, mark: int) 
             begin_bot(game, seat, 0)
         else:
             decide(game, seat)
-            game.submit(seat.number, game._chosen[seat.number])
+            control.submit(game, seat.number, game._chosen[seat.number])
         after = _memorise(game, role, counts, desk)
         if after < 0:
             return TOO_MANY_MEMORIES
@@ -242,7 +244,7 @@ def _play_picks(game: Game[Any], plan: Plan, store: Store, desk: Desk, state: in
     for choice in range(choices):
         turns, ways = 0.0, 0
         for fall in range(falls):
-            game.odometer.reset()
+            game._odometer.reset()
             while True:
                 chance = step(game, plan, counts, desk, state == START, choice * falls + fall)
                 turns += chance * (game.turns - elsewhere(game, plan.stride).turns)
@@ -251,8 +253,8 @@ def _play_picks(game: Game[Any], plan: Plan, store: Store, desk: Desk, state: in
                     return TOO_MANY_WAYS
                 if not _add_edge(game, plan, store, desk, chance):
                     return FULL
-                counts[ROUNDINGS] = max(counts[ROUNDINGS], ways + 2 * len(game.odometer._draws))
-                if not game.odometer.advance():
+                counts[ROUNDINGS] = max(counts[ROUNDINGS], ways + 2 * len(game._odometer._draws))
+                if not game._odometer.advance():
                     break
         store.turns[counts[CHOICES]] = turns
         counts[CHOICES] += 1
@@ -262,8 +264,8 @@ def _play_picks(game: Game[Any], plan: Plan, store: Store, desk: Desk, state: in
 
 def step(game: Game[Any], plan: Plan, counts: Ints, desk: Desk, starting: bool, combination: int) -> float:
     """Plays one combination of picks with the dice as the odometer stands, and returns the chance of that."""
-    width, chance = game.catalogue.action.size, 1.0
-    game.copy_from(elsewhere(game, plan.stride))
+    width, chance = game._catalogue.action.size, 1.0
+    control.copy_state(game, elsewhere(game, plan.stride))
     for role in plan.roles:
         seat, pick = role.seat.number, role.seat.number * MOST_PICKS
         if counts[PICKS + seat] > 1:
@@ -274,17 +276,17 @@ def step(game: Game[Any], plan: Plan, counts: Ints, desk: Desk, starting: bool, 
         for cell in range(width):
             poke(game, address(game._chosen) + seat * width + cell, desk.picks[pick * (1 + width) + 1 + cell])
     play(game, len(plan.roles), starting)
-    return chance * game.odometer.chance()
+    return chance * game._odometer.chance()
 
 
 def play(game: Game[Any], seats: int, starting: bool) -> None:
     if starting:
-        game.reset(0)
+        control.reset(game, 0)
         return
     for seat in range(seats):
-        if game.decides(seat):
-            game.submit(seat, game._chosen[seat])
-    game.step()
+        if control.decides(game, seat):
+            control.submit(game, seat, game._chosen[seat])
+    control.step(game)
 
 
 def _add_edge(game: Game[Any], plan: Plan, store: Store, desk: Desk, chance: float) -> bool:

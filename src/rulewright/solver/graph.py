@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulewright.engine.game import Outcome
+from rulewright.engine.outcomes import Outcome
 from rulewright.solver.kernels import Flags, Floats, Ints
 
 START = 0

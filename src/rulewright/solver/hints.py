@@ -89,7 +89,7 @@ class Adviser:
                 None if turns is None else _mean(graph, choices, theirs, turns) + float(graph.turns[choices] @ theirs),
                 share_of(region.chart, state, columns, place),
             )
-            for place, (entry, choices) in enumerate(zip(list(view.options), table, strict=True))
+            for place, (entry, choices) in enumerate(zip(list(view._options), table, strict=True))
         ]
         advice.sort(key=lambda each: (-each.share, -round(each.chance or 0, 9), each.losing, each.turns))
         words = [_words(each) for each in advice]

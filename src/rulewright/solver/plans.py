@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from rulewright.engine.game import Game, Outcome
+from rulewright.engine.game import Game
+from rulewright.engine.outcomes import Outcome
 from rulewright.engine.variant import Variant
 from rulewright.runner.players import Player
 from rulewright.solver.chains import Forecast, forecast

@@ -16,6 +16,7 @@ from inspect import getattr_static
 from pathlib import Path
 from typing import Any
 
+from rulewright.engine import control
 from rulewright.engine.dice import mix
 from rulewright.engine.errors import RulewrightError
 from rulewright.engine.game import Game
@@ -152,7 +153,7 @@ class PythonBot(Host):
         return BotRefusedError.of(self._name, self._seat, reason)
 
     def _enumerate(self, run: Callable[[], tuple[int, ...]]) -> Picks:
-        odometer, picks = self._view.odometer, Picks()
+        odometer, picks = self._view._odometer, Picks()
         odometer.reset()
         try:
             for ways in range(MOST_WAYS):
@@ -190,11 +191,11 @@ class PythonBot(Host):
         for thing, name, make in history:
             setattr(thing, name, make())
         if not self.bot.observes:
-            self._view.show(game, self._seat)
+            control.copy_view(self._view, game, self._seat)
             self._view.turns += later
         cells = self.choose([0], [game.observe(self._seat) if self.bot.observes else self._view])
         action = self._action.assemble(game._world, cells.tolist())
-        if not game.accepts(self._seat, action):
+        if not control.accepts(game, self._seat, action):
             refusal = f"{game.describe_action(self._seat, action)} is not allowed now."
             raise BotError(0, f"  {deciding_method(self.bot)}\n{refusal}")
         return self._mark(self._playing[0], history), *cells

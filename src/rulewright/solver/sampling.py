@@ -50,8 +50,8 @@ def _step_at_random(game: Game[Any], plan: Plan, counts: Ints, desk: Desk, start
     combinations, luck = 1, derive(luck, 0)
     for role in plan.roles:
         combinations *= counts[PICKS + role.seat.number]
-    combination, settled, draws, again = multiply_high(luck, combinations), 0, game.odometer._draws, True
-    game.odometer.reset()
+    combination, settled, draws, again = multiply_high(luck, combinations), 0, game._odometer._draws, True
+    game._odometer.reset()
     while again:
         step(game, plan, counts, desk, starting, combination)
         again = False
@@ -59,7 +59,7 @@ def _step_at_random(game: Game[Any], plan: Plan, counts: Ints, desk: Desk, start
             luck, draw = derive(luck, 0), draws[settled]
             face, settled = multiply_high(luck, draw.total), settled + 1
             if face >= draw.end:
-                draw.value, game.odometer._next, again = face, 0, True
+                draw.value, game._odometer._next, again = face, 0, True
                 draws.truncate(settled)
     return luck
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from rulewright.compiler.routine import preparing_seconds
 from rulewright.engine.errors import InputError
-from rulewright.engine.game import Outcome
+from rulewright.engine.outcomes import Outcome
 from rulewright.engine.variant import GameName, Variant
 from rulewright.runner.players import Player, Players, Request, seated, split_players
 from rulewright.solver.best import BEST, Best, is_best

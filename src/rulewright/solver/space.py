@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 
 from rulewright.compiler import FaultError, Routine
+from rulewright.engine import control
 from rulewright.engine.catalogue import Catalogue
 from rulewright.engine.dice import MOST_DRAWS
 from rulewright.engine.errors import RulewrightError
@@ -128,7 +129,7 @@ class Explorer:
         for start in range(0, 3 * stride, stride):
             table.install(self.cells[start : start + table.stride], variant)
         self.game, self.kept = (variant.view(self.cells[at : at + stride], ENUMERATED) for at in (0, stride))
-        self._interpret(lambda: self.kept.reset(0) if root is None else self.kept.copy_from(root))
+        self._interpret(lambda: control.reset(self.kept, 0) if root is None else control.copy_state(self.kept, root))
         self.kept.turns *= root is not None
         cells = np.asarray(self.cells[stride:])
         first = np.concatenate([cells[span.start : span.start + span.most] for span in self.plan.spans])
@@ -197,7 +198,7 @@ class Explorer:
         for seat, bot in self.bots.items():
             if counts[x.CURRENT] == START:
                 picks = bot.beginnings()
-            elif self.kept.decides(seat):
+            elif control.decides(self.kept, seat):
                 picks = bot.picks(self.kept, self.cells[self.plan.stride + self.plan.marks + seat])
             else:
                 continue
@@ -251,7 +252,7 @@ class Explorer:
         try:
             work()
         except Exception as error:
-            if MOST_DRAWS in (len(self.game.odometer._draws), len(self.kept.odometer._draws)):
+            if MOST_DRAWS in (len(self.game._odometer._draws), len(self.kept._odometer._draws)):
                 raise UnsolvableError(
                     f"One decision of {self.variant.name} can roll over {MOST_DRAWS} dice, as when a rule rolls "
                     "again until it is content. Have it draw once, from what is allowed."
@@ -265,12 +266,12 @@ class Explorer:
 
         def again() -> None:
             for seat in range(0 if starting else game.seats):
-                game.copy_from(self.kept)
-                if self.players[seat].bot is None and game.decides(seat):
+                control.copy_state(game, self.kept)
+                if self.players[seat].bot is None and control.decides(game, seat):
                     game.seat = seat
                     game.list_options()
-            game.copy_from(self.kept)
-            game.odometer._next = 0
+            control.copy_state(game, self.kept)
+            game._odometer._next = 0
             x.play(game, game.seats, starting)
 
         self._interpret(again)

@@ -12,11 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from rulewright.compiler import Buffer, FaultError, Routine
+from rulewright.engine import control
 from rulewright.engine.dice import stream
 from rulewright.engine.errors import InputError
 from rulewright.engine.fields import describe_position
 from rulewright.engine.files import describe_failure
-from rulewright.engine.game import Game, Outcome
+from rulewright.engine.game import Game
+from rulewright.engine.outcomes import Outcome
 from rulewright.engine.variant import GameName, Variant
 from rulewright.runner.match import Match
 from rulewright.runner.players import Player, own_bots, seated
@@ -68,16 +70,16 @@ def check_game(
 def _run(game: Game[Any], entries: Any, task: int, number: int) -> float:
     """One routine for every task, so that the rules are compiled once. `number` is a key or a seat."""
     if task == _RESET:
-        game.reset(number)
+        control.reset(game, number)
     elif task == _STEP:
         for seat in range(game.seats):
-            if game.decides(seat):
-                game.submit(seat, action_at(game, seat, entries[seat]))
-        game.step()
+            if control.decides(game, seat):
+                control.submit(game, seat, action_at(game, seat, entries[seat]))
+        control.step(game)
     elif task == _LIST:
         list_options(game, number)
     elif task == _IMAGINE:
-        game.show(game, number)
+        control.copy_view(game, game, number)
         game.imagine(number)
     else:
         return game.payoff(number)
@@ -117,16 +119,18 @@ class _Trial:
     def _check_menu(self, seat: int) -> list[int]:
         game, before = self.game, self.variant.copy_of(self.game)
         options = options_of(game, seat)
-        self._require(bool(options), "" if options else game.describe_dead_end())
+        self._require(bool(options), "" if options else control.describe_dead_end(game))
         rising = all(low < high for low, high in pairwise([-1, *options, game.menu_size]))
         self._require(rising, f"`options` must rise, from 0 to below `menu_size`, and they are {options}")
         for entry in self.choices.sample(options, min(len(options), _SAMPLED_OPTIONS)):
             action = action_at(game, seat, entry)
-            self._require(game.accepts(seat, action), f"`list_options` offers {action}, which `allows` refuses")
+            self._require(
+                control.accepts(game, seat, action), f"`list_options` offers {action}, which `allows` refuses"
+            )
             self._require(isinstance(game.describe_action(seat, action), str), "`describe_action` must return text")
         self._same(before, game, ASKING_CHANGES)
         self._run_compiled(_LIST, seat)
-        self._require(list(self.compiled.options) == options, "compiled, the legal actions are others")
+        self._require(list(self.compiled._options) == options, "compiled, the legal actions are others")
         seen = options_of(self.match.view(seat), seat)
         self._require(seen == options, f"what seat {seat} may do depends on what it cannot see: {options}, not {seen}")
         return options

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar, overload
 
+from rulewright.engine import control
 from rulewright.engine.dice import stream
 from rulewright.engine.game import Game
 from rulewright.engine.variant import GameName, Variant
@@ -38,7 +39,7 @@ def start(game: GameName, *, rolls: Rolls = None, seed: int = 0, **options: Any)
     """A game at its first decision, whose fields may be read and set. `options` are a Variant's, such as `set`."""
     started = Variant(game, **options).empty()
     with rolling(started, rolls):
-        started.reset(stream(seed, 0, 0))
+        control.reset(started, stream(seed, 0, 0))
     return started
 
 
@@ -50,5 +51,5 @@ def act(game: Game[A], *actions: A, rolls: Rolls = None) -> None:
     with rolling(game, rolls):
         for first in range(0, len(actions), together):
             for offset, action in enumerate(actions[first : first + together]):
-                game.submit(game.seat + offset, action)
-            game.step()
+                control.submit(game, game.seat + offset, action)
+            control.step(game)

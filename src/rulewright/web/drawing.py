@@ -9,6 +9,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from rulewright.engine import control
 from rulewright.engine.errors import DefinitionError
 from rulewright.engine.fields import public_fields, rules_in_play
 from rulewright.engine.files import load_file
@@ -48,11 +49,11 @@ def describe_plainly(variant: Variant, view: Game[Any], seat: int | None, decidi
     options = []
     if deciding and seat is not None:
         view.list_options()
-        options = [[index, view.describe_action(seat, view.action_at(index))] for index in view.options]
-    deciders = [each for each in range(view.seats) if view.decides(each)]
+        options = [[index, view.describe_action(seat, view.action_at(index))] for index in view._options]
+    deciders = [each for each in range(view.seats) if control.decides(view, each)]
     picture = view.picture()
     fields = {} if picture else public_fields(view, seat)
-    if view.catalogue.attaches and not picture:
+    if view._catalogue.attaches and not picture:
         fields["in play"] = rules_in_play(view)
     return {"picture": picture, "fields": fields, "deciders": deciders, "options": options}
 

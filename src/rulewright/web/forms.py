@@ -7,9 +7,9 @@ from typing import Annotated, TypeVar
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from starlette.requests import Request as Http
 
+from rulewright.engine.control import MOST_SEATS
 from rulewright.engine.errors import InputError
 from rulewright.engine.files import parse_toml
-from rulewright.engine.game import MOST_SEATS
 from rulewright.runner.players import Request
 from rulewright.web.guard import read_body
 from rulewright.web.library import Library

@@ -5,6 +5,7 @@ from __future__ import annotations
 from array import array
 from typing import Any, NamedTuple
 
+from rulewright.engine import control
 from rulewright.engine.errors import IllegalActionError, InputError, PlayError
 from rulewright.engine.game import Game
 from rulewright.lab.explain.explain import Account, Causes, rule_names, why_event, why_rule
@@ -55,7 +56,9 @@ class Review:
 
     def _mark(self, turn: int) -> _Mark:
         game = self.match.game
-        runs = [(start, array("q", game._world.cells[start : start + n].tobytes())) for start, n in game.state_runs()]
+        runs = [
+            (start, array("q", game._world.cells[start : start + n].tobytes())) for start, n in control.state_runs(game)
+        ]
         return _Mark(len(self.match.actions), len(self.match.events), turn, runs)
 
     def _at(self, step: int) -> _Mark:

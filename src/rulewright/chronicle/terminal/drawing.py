@@ -86,7 +86,7 @@ def draw_map(
 
 def _notes(character: Character) -> str:
     resources = [
-        each for each in character.game.catalogue.family(Resource) if character.uses(each) or character.amount(each)
+        each for each in character.game._catalogue.family(Resource) if character.uses(each) or character.amount(each)
     ]
     notes = [f"{each} {character.amount(each)}/{character.limit(each)}" for each in resources]
     statuses = Counter(title(type(status)).lower() for status in character.statuses())

@@ -13,7 +13,8 @@ from typing import Any, Literal
 import numpy as np
 
 from rulewright.engine.errors import InputError
-from rulewright.engine.game import Game, Outcome
+from rulewright.engine.game import Game
+from rulewright.engine.outcomes import Outcome
 from rulewright.engine.variant import GameName
 from rulewright.lab.balance.progress import Progress
 from rulewright.lab.balance.scores import scores

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from rulewright.engine.game import Outcome
+from rulewright.engine.outcomes import Outcome
 from rulewright.engine.variant import Variant
 from rulewright.lab.executor import Case, Stage, Task, with_values
 from rulewright.lab.simulation import outcome_rates

@@ -1,6 +1,6 @@
 """What a game is worth to a seat."""
 
-from rulewright.engine.game import Outcome
+from rulewright.engine.outcomes import Outcome
 
 
 def scores(seat: int, seats: int) -> list[float]:

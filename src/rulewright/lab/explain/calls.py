@@ -84,7 +84,7 @@ class CallWatcher(Recorder):
         sys.settrace(self._trace if on else self._outer_trace)
 
     def _push(self, rule: Any, method: str) -> None:
-        call = Call(rule, method, self.turn, self.game.audit.acts)
+        call = Call(rule, method, self.turn, self.game._audit.acts)
         call.followed = self.follows(call)
         if call.followed:
             call.label = label(rule) if isinstance(rule, Rule) else written_name(type(rule))

@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from types import FrameType
 from typing import Any
 
+from rulewright.engine import control
 from rulewright.engine.constants import written_name
 from rulewright.engine.game import Game
 from rulewright.engine.layout import layout
 from rulewright.engine.recording import Event
-from rulewright.engine.rules import OVERRIDE, EventType, Rule, TurnEvent
+from rulewright.engine.rules import OVERRIDE, EventType, Rule, TurnEvent, target_of
 from rulewright.engine.shapes import Shape
 from rulewright.engine.variant import Variant
 from rulewright.lab.explain.calls import Call, CallWatcher, label, own_methods
@@ -60,7 +61,7 @@ class RuleWatcher(CallWatcher):
         if turn not in self.turns:
             self.turns[turn] = TurnNotes()
             self.set_tracing(turn in self.detailed)
-            for rule in self.game.queue:
+            for rule in self.game._queue:
                 if type(rule) in self.subject.kinds:
                     self._waits_of(rule)
             for rule, event_type, target in self._waiting():
@@ -71,14 +72,18 @@ class RuleWatcher(CallWatcher):
         return self._this_turn().in_play.setdefault((type(rule), label(rule)), set())
 
     def _waiting(self, event_type: EventType | None = None) -> Iterator[tuple[Rule[Any], EventType, Any]]:
-        game, types = self.game, self.game.catalogue.family(EventType)
+        game, types = self.game, self.game._catalogue.family(EventType)
         for kind in game.fixed_rules:
             for each in (*kind._overrides, *kind._on) if kind in self.subject.kinds else ():
                 if event_type is None or each in (event_type, OVERRIDE):
-                    yield game.blank(kind), each, None
-        for number in range(len(types)) if event_type is None else {game.number(event_type), game.number(OVERRIDE)}:
+                    yield control.blank_of(game, kind), each, None
+        for number in (
+            range(len(types))
+            if event_type is None
+            else {control.number_of(game, event_type), control.number_of(game, OVERRIDE)}
+        ):
             for key in (2 * number + 1, 2 * number):
-                waiting = game.queue._head(key)
+                waiting = game._queue._head(key)
                 while waiting is not None:
                     rule = waiting.rule
                     if rule is not None and type(rule) in self.subject.kinds and not rule.ended:
@@ -105,7 +110,7 @@ class RuleWatcher(CallWatcher):
 
     def changed(self, shape: Shape, at: int, before: list[int]) -> None:
         super().changed(shape, at, before)
-        if at not in self.game.catalogue.watched.events:
+        if at not in self.game._catalogue.watched.events:
             return
         delivery = next((each for each in reversed(self._deliveries) if each.view._at <= at), None)
         if delivery is None or at >= delivery.view._at + self.game._events._stride:
@@ -125,7 +130,7 @@ class RuleWatcher(CallWatcher):
         if event.cancelled:
             self._this_turn().cancellations.append(self._cancellation(event))
         for rule, target in delivery.untold:
-            if target is None or target is self.game.target_of(view):
+            if target is None or target is target_of(view):
                 self._note_missed(rule, delivery)
 
     def _cancellation(self, event: Event) -> Words:
@@ -197,7 +202,7 @@ class RuleWatcher(CallWatcher):
         heard = self._deliveries[-1].event if call.method == "notify" else None
         called = _CALLED.get(call.method, f"ran `{call.method}`")
         words: Words = [f"{call.label} was told of ", heard] if heard else [f"{call.label} {called}"]
-        if act is None and self.game.audit.acts == call.acts:
+        if act is None and self.game._audit.acts == call.acts:
             if heard or getattr(getattr(kind, call.method, None), "__code__", None) in own_methods(kind):
                 words.append(", and did nothing")
                 self._note(Reason.STOPPED, kind, call.label, call.turn, words, event=heard and heard.id, steps=steps)

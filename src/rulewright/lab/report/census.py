@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from rulewright.engine.game import Outcome
+from rulewright.engine.outcomes import Outcome
 from rulewright.engine.variant import Variant
 from rulewright.lab.records import Mean
 from rulewright.lab.report.census_notes import EXACT_LENGTHS, LATEST, LEAST, LENGTH_STEP, MOST, CensusScribe

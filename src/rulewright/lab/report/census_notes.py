@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rulewright.engine.game import MOST_SEATS, Game, Outcome
+from rulewright.engine.control import MOST_SEATS
+from rulewright.engine.game import Game
 from rulewright.engine.machine import address, lowest_bit, poke
+from rulewright.engine.outcomes import Outcome
 from rulewright.engine.queue import CHOSEN, FAILED, MOST_COUNTED_ACTIONS, MOST_EVENT_TYPES
 from rulewright.engine.rules import EventType
 from rulewright.engine.variant import Variant
@@ -67,7 +69,7 @@ def _note_example(notes: Any, at: int, example: float) -> None:
 
 
 def _note_rules(game: Game[Any], plan: Plan, notes: Any) -> None:
-    audit = game.audit
+    audit = game._audit
     for kind in range(plan.kinds):
         if audit.called[kind]:
             at = plan.at.rules + kind * PER_KIND
@@ -80,12 +82,12 @@ def _note_rules(game: Game[Any], plan: Plan, notes: Any) -> None:
 def _note_actions(game: Game[Any], plan: Plan, notes: Any) -> None:
     for action in range(plan.actions):
         for seat in range(plan.seats):
-            notes[plan.at.actions + action * plan.seats + seat] += game.audit.actions[action * MOST_SEATS + seat]
-            game.audit.actions[action * MOST_SEATS + seat] = 0
+            notes[plan.at.actions + action * plan.seats + seat] += game._audit.actions[action * MOST_SEATS + seat]
+            game._audit.actions[action * MOST_SEATS + seat] = 0
 
 
 def _note_postings(game: Game[Any], plan: Plan, notes: Any, example: float) -> None:
-    audit = game.audit
+    audit = game._audit
     for posting in audit.postings:
         kind, what, seat = posting.kind, posting.what, posting.seat
         if what == CHOSEN:
@@ -117,7 +119,7 @@ def _write(game: Game[Any], plan: Plan, notes: Any, index: int, row: int) -> Non
     place = game.outcome * LENGTHS + min(LENGTHS - 1, length)
     notes[plan.at.lengths + place] += 1
     _note_example(notes, plan.at.length_examples + place, example)
-    if game.mode.audited:
+    if game._mode.audited:
         _note_audit(game, plan, notes, example)
 
 
@@ -125,9 +127,9 @@ def _note_audit(game: Game[Any], plan: Plan, notes: Any, example: float) -> None
     _note_rules(game, plan, notes)
     _note_actions(game, plan, notes)
     _note_postings(game, plan, notes, example)
-    while game.audit.odd_percentages:
-        _note_example(notes, plan.at.odd_examples + lowest_bit(game.audit.odd_percentages), example)
-        game.audit.odd_percentages &= game.audit.odd_percentages - 1
+    while game._audit.odd_percentages:
+        _note_example(notes, plan.at.odd_examples + lowest_bit(game._audit.odd_percentages), example)
+        game._audit.odd_percentages &= game._audit.odd_percentages - 1
 
 
 class CensusScribe(Collector):

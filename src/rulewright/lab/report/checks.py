@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rulewright.engine.errors import PlayError, RuleLoopError
-from rulewright.engine.game import Outcome
+from rulewright.engine.outcomes import Outcome
 from rulewright.engine.variant import Variant
 from rulewright.lab.report.census import Census
 from rulewright.lab.report.findings import Finding, Place, finding, place_of

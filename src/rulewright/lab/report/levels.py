@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rulewright.engine.files import read_text
-from rulewright.engine.game import Outcome
+from rulewright.engine.outcomes import Outcome
 from rulewright.engine.variant import Variant
 from rulewright.lab.report.census import Census
 from rulewright.lab.report.findings import Finding, Place, finding, place_of

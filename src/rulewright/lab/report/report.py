@@ -10,7 +10,7 @@ from typing import Any
 from markupsafe import Markup
 
 from rulewright.engine.errors import InputError, PlayError
-from rulewright.engine.game import Outcome
+from rulewright.engine.outcomes import Outcome
 from rulewright.engine.saving import check_destination, write_whole
 from rulewright.engine.variant import GameName
 from rulewright.lab.balance.matchups import Matchups, matchups

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rulewright.engine.errors import InputError, PlayError
-from rulewright.engine.game import Outcome
+from rulewright.engine.outcomes import Outcome
 from rulewright.engine.variant import Variant
 from rulewright.lab.executor import Case
 from rulewright.lab.records import Mean, Records

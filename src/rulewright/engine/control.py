@@ -1,0 +1,160 @@
+"""How the engine and the tools drive a game, interpreted or compiled.
+
+These are functions and not methods of Game, so that a game may have a `step` or a `value` of its own.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from rulewright.engine.constants import Constant, Param
+from rulewright.engine.errors import DefinitionError, IllegalActionError
+from rulewright.engine.layout import where
+from rulewright.engine.machine import address, clear_cells, copy_cells, peek, view_at
+from rulewright.engine.outcomes import Outcome
+from rulewright.engine.queue import EVENT_BUDGET, MOST_COUNTED_ACTIONS
+from rulewright.engine.state import Kind
+
+if TYPE_CHECKING:
+    from rulewright.engine.game import Game
+
+A = TypeVar("A")
+K = TypeVar("K", bound=Kind)
+
+MOST_SEATS = 8
+MOST_DECISIONS = 100_000
+"""In one turn. Past this the game is unfinished."""
+BLANK_WIDTH = 6
+"""The cells that every Rule has."""
+
+
+def reset(game: Game[Any], key: int) -> None:
+    """Begins a game whose rules draw from the stream `key`."""
+    for span in game._catalogue.state_spans:
+        clear_cells(game, span.start, span.fixed)
+    game.dice.seed(key)
+    begin_step(game)
+    game.start()
+    end_step(game)
+
+
+def decides(game: Game[Any], seat: int) -> bool:
+    return game.simultaneous or seat == game.seat
+
+
+def accepts(game: Game[A], seat: int, action: A) -> bool:
+    """Whether `seat` must decide now, and may do this."""
+    if game.over or not (0 <= seat < game.seats and decides(game, seat)):
+        return False
+    if game.action_class is int and not 0 <= action < game.menu_size:  # type: ignore[operator]
+        return False
+    if not game.simultaneous:
+        return game.allows(action)
+    game.seat = seat
+    allowed = game.allows(action)
+    game.seat = 0
+    return allowed
+
+
+def submit(game: Game[A], seat: int, action: A) -> None:
+    """Notes a seat's action, for `step`."""
+    if not accepts(game, seat, action):
+        raise IllegalActionError(f"{game.describe_action(seat, action)} is not allowed now.")
+    game._chosen[seat] = action
+
+
+def step(game: Game[Any]) -> None:
+    """Plays the submitted actions, up to the next decision."""
+    begin_step(game)
+    game._decisions += 1
+    if game.simultaneous:
+        for seat in range(game.seats):
+            game.seat = seat
+            _apply(game, seat)
+        game.seat = 0
+        game.resolve()
+    elif 0 <= game.seat < game.seats:
+        _apply(game, game.seat)
+    else:
+        raise DefinitionError(f"{where(type(game), 'apply')}: there is no seat {game.seat}. Add `% self.seats`.")
+    if game._decisions >= MOST_DECISIONS and not game._mode.enumerated:
+        finish(game, Outcome.UNFINISHED)
+    end_step(game)
+
+
+def _apply(game: Game[Any], seat: int) -> None:
+    if game._recorder is not None:
+        game._recorder.decided(seat, game._chosen[seat])
+    if game._mode.audited and 0 < len(game._actions) <= MOST_COUNTED_ACTIONS:
+        game._audit.actions[MOST_SEATS * peek(game, address(game._chosen) + seat) + seat] += 1
+    game.apply(game._chosen[seat])
+
+
+def begin_step(game: Game[Any]) -> None:
+    game._depth, game._calls, game._budget, game._running = 0, 0, EVENT_BUDGET, None
+
+
+def end_step(game: Game[Any]) -> None:
+    if game._recorder is not None:
+        game._recorder.settled()
+    if game._catalogue.attaches:
+        game._queue.tidy()
+
+
+def finish(game: Game[Any], outcome: Outcome) -> None:
+    """The first ending stands. A turn in which anyone has decided anything is counted."""
+    if not game.over:
+        game.outcome = outcome
+        game.turns += game._decisions > 0
+
+
+def describe_dead_end(game: Game[Any]) -> str:
+    return f"{where(type(game), 'allows')}: no action is allowed. End the game, offer a pass, or add a `return`."
+
+
+# Copies
+
+
+def state_runs(game: Game[Any]) -> Iterator[tuple[int, int]]:
+    """The start and length of each run of cells that a copy of the game needs."""
+    for span in game._catalogue.state_spans:
+        yield span.start, span.fixed + (span.stride and span.stride * peek(game, span.start + span.fixed - 1))
+
+
+def position_runs(game: Game[Any]) -> Iterator[tuple[int, int]]:
+    """Likewise for the position alone: two games are in the same position when these cells are equal."""
+    for span in game._catalogue.position_spans:
+        yield span.start, span.fixed + (span.stride and span.stride * peek(game, span.start + span.fixed - 1))
+
+
+def copy_state(into: Game[A], source: Game[A]) -> None:
+    """Takes over the state of another game of the same variant."""
+    for start, length in state_runs(source):
+        copy_cells(into, start, source, start, length)
+
+
+def copy_view(into: Game[A], source: Game[A], seat: int) -> None:
+    """Makes `into` what `seat` can see of another game."""
+    copy_state(into, source)
+    for start, length, knower in into._catalogue.hidden:
+        if knower != seat:
+            clear_cells(into, start, length)
+    into.seat = seat if into.simultaneous else into.seat
+    begin_step(into)
+    into.conceal(seat)
+
+
+# Known to the compiler by name
+
+
+def number_of(game: Game[Any], thing: Constant | type[Kind]) -> int:
+    return game._catalogue.number(thing)
+
+
+def value_of(game: Game[Any], param: Param) -> int:
+    return game._world.value(param)
+
+
+def blank_of(game: Game[Any], kind: type[K]) -> K:
+    return view_at(kind, game, address(game._blanks) + BLANK_WIDTH * number_of(game, kind))
