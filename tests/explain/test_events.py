@@ -90,3 +90,20 @@ def test_an_event_s_direct_effects_are_listed(burnout):
 def test_a_bad_question_is_refused_with_its_cause(burnout, question, told):
     with pytest.raises(InputError, match=told):
         explain(burnout, **question)
+
+
+def test_a_death_by_bleeding_is_traced_to_the_gut_that_made_the_wound(played):
+    games = (played("chronicle", seed, setup="duel") for seed in range(200))
+    saved, death = next(
+        (saved, event)
+        for saved in games
+        for event in saved.events
+        if event.type == "death" and "Gut.Bleeds" in why_event(saved, event.id).summary
+    )
+
+    chain = explain(saved, event=death.id).chain
+
+    bleeds, cut = (next(c for c in chain if (c.type, c.rule) == ("rule", name)) for name in ("Gut.Bleeds", "Gut.Cut"))
+    assert bleeds.since.id == chain[chain.index(cut) - 1].id and "wounded" in bleeds.since.text.lower()
+    assert cut.turn < death.turn and chain[-1].type == "decision" and "Gut" in chain[-1].text
+    assert any("weapon_attack" in step.source for step in cut.steps)

@@ -81,6 +81,8 @@ def _add_cause(grid: Table, cause: Cause, mark: str = "") -> None:
     if cause.changes:
         grid.add_row("", plain("; ".join(map(str, cause.changes)), "cyan"))
     _add_steps(grid, cause.steps)
+    if since := cause.since:
+        grid.add_row("", plain(f"In play since turn {since.turn}, event {since.id}: {since.text}", "dim"))
 
 
 def _show_causes(result: Causes) -> None:
@@ -91,6 +93,8 @@ def _show_causes(result: Causes) -> None:
         say(f"Turn {chain[0].turn}: {result.summary}\n", "bold")
     for number, cause in enumerate(chain):
         if number < _LONGEST_CHAIN or number == len(chain) - 1:
+            if any(each.since and each.since.id == cause.id for each in chain[:number]):
+                grid.add_row("", plain(f"\nEarlier, in turn {cause.turn}:", "underline"))
             _add_cause(grid, cause, "because " if number else "")
         elif number == _LONGEST_CHAIN:
             grid.add_row("", plain(f"... {len(chain) - number - 1:,} more, which --json lists", "dim"))
