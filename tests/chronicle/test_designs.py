@@ -22,7 +22,7 @@ from rulewright.chronicle import (
     Status,
     WeaponAttack,
 )
-from rulewright.chronicle.terminal.cards import cards
+from rulewright.chronicle.screens.cards import cards
 from rulewright.chronicle.testing import HITS, Scene, load_file, member
 from rulewright.engine.errors import RulewrightError
 

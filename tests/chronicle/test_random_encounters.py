@@ -23,7 +23,7 @@ from rulewright.chronicle import (
     Rule,
     Status,
 )
-from rulewright.chronicle.ai import improvise
+from rulewright.chronicle.rules.ai import improvise
 from rulewright.compiler import FaultError, Routine
 from rulewright.engine import control
 from rulewright.engine.dice import stream

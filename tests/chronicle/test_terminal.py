@@ -13,10 +13,10 @@ from rich.console import Console
 
 from rulewright import InputError
 from rulewright.chronicle import MAGE, WARLOCK, Stealthed
-from rulewright.chronicle.terminal.cards import cards
-from rulewright.chronicle.terminal.choosing import Choice
-from rulewright.chronicle.terminal.commands import read_command
-from rulewright.chronicle.terminal.drawing import draw_map, tokens
+from rulewright.chronicle.screens.cards import cards
+from rulewright.chronicle.screens.terminal.choosing import Choice
+from rulewright.chronicle.screens.terminal.commands import read_command
+from rulewright.chronicle.screens.terminal.drawing import draw_map, tokens
 from rulewright.chronicle.testing import Scene, member
 from rulewright.lab.playing import play
 

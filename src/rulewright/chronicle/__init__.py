@@ -1,8 +1,6 @@
 """Chronicle, a tactics game built from one-sentence rules. Everything that a designer's file needs is here."""
 
 from rulewright import OVERRIDE, Array, Constant, EventType, List, Param, Ref, TurnQueue, size
-from rulewright.chronicle.character import Character
-from rulewright.chronicle.common import Attack, Cooldown, Countdown, Price, SpellAttack, WeaponAttack
 from rulewright.chronicle.content.berserker import BERSERKER, Berserk, Fury, Gut, Rage, Wounded, Wrath
 from rulewright.chronicle.content.mage import MAGE, Armageddon, CallingFire, Firebolt, Frostbolt, Frozen, Thunderbolt
 from rulewright.chronicle.content.psion import PSION, Dominate, Dominated, Shatter, Shielded, TelekineticShield
@@ -10,7 +8,22 @@ from rulewright.chronicle.content.purger import PURGER, Aegis, Mend, Revelation,
 from rulewright.chronicle.content.warlock import WARLOCK, ZOMBIE, BloodPact, Bound, Dreadbolt, Frightened, RaiseDead
 from rulewright.chronicle.content.warp import WARP, Backstab, Seconds, Stealthed, Vanish
 from rulewright.chronicle.encounter import Encounter
-from rulewright.chronicle.events import (
+from rulewright.chronicle.rules.base import (
+    ALLY,
+    ANYONE,
+    ENEMY,
+    SELF,
+    SQUARE,
+    Ability,
+    ActiveAbility,
+    Gate,
+    PassiveAbility,
+    Rule,
+    Status,
+)
+from rulewright.chronicle.rules.character import Character
+from rulewright.chronicle.rules.common import Attack, Cooldown, Countdown, Price, SpellAttack, WeaponAttack
+from rulewright.chronicle.rules.events import (
     ACTIVATE_ABILITY,
     ATTACK,
     DEATH,
@@ -32,24 +45,11 @@ from rulewright.chronicle.events import (
     TAKE_DAMAGE,
     TurnEvent,
 )
-from rulewright.chronicle.groups import Group
-from rulewright.chronicle.role import Role
-from rulewright.chronicle.rules import (
-    ALLY,
-    ANYONE,
-    ENEMY,
-    SELF,
-    SQUARE,
-    Ability,
-    ActiveAbility,
-    Gate,
-    PassiveAbility,
-    Rule,
-    Status,
-)
-from rulewright.chronicle.squares import DIRECTIONS, NOWHERE, Square, distance, shifted
-from rulewright.chronicle.turns import END, Action, Round, Turn
-from rulewright.chronicle.vocabulary import (
+from rulewright.chronicle.rules.groups import Group
+from rulewright.chronicle.rules.role import Role
+from rulewright.chronicle.rules.squares import DIRECTIONS, NOWHERE, Square, distance, shifted
+from rulewright.chronicle.rules.turns import END, Action, Round, Turn
+from rulewright.chronicle.rules.vocabulary import (
     ACCURACY,
     AGILITY,
     BLEED,

@@ -8,21 +8,21 @@ from typing import Any, ClassVar, NamedTuple
 
 import rulewright
 from rulewright import Array, EventType, Feature, Game, History, List, Outcome, Param, Scratch, Setup, measure, size
-from rulewright.chronicle import ai, events, vocabulary, words
-from rulewright.chronicle.board import MOST_WORDS, Paths, Terrain
 from rulewright.chronicle.bots import Greedy, Random
-from rulewright.chronicle.character import Character
 from rulewright.chronicle.content import ROLES
-from rulewright.chronicle.effects import Boost, Influence
-from rulewright.chronicle.events import END_ENCOUNTER, START_ENCOUNTER, TurnEvent
-from rulewright.chronicle.groups import Group
-from rulewright.chronicle.menu import MOST_ACTIVE_ABILITIES, MOST_CHARACTERS, Menu
-from rulewright.chronicle.role import Role
-from rulewright.chronicle.rules import Ability, ActiveAbility, PassiveAbility, Rule, Status
-from rulewright.chronicle.squares import NOWHERE, Square
-from rulewright.chronicle.turns import NONE, Action, Round, Turn
-from rulewright.chronicle.using import Question
-from rulewright.chronicle.vocabulary import MOST_RESOURCES, MOST_STATS, SPEED, Resource, Stat
+from rulewright.chronicle.rules import ai, events, vocabulary, words
+from rulewright.chronicle.rules.base import Ability, ActiveAbility, PassiveAbility, Rule, Status
+from rulewright.chronicle.rules.board import MOST_WORDS, Paths, Terrain
+from rulewright.chronicle.rules.character import Character
+from rulewright.chronicle.rules.effects import Boost, Influence
+from rulewright.chronicle.rules.events import END_ENCOUNTER, START_ENCOUNTER, TurnEvent
+from rulewright.chronicle.rules.groups import Group
+from rulewright.chronicle.rules.menu import MOST_ACTIVE_ABILITIES, MOST_CHARACTERS, Menu
+from rulewright.chronicle.rules.role import Role
+from rulewright.chronicle.rules.squares import NOWHERE, Square
+from rulewright.chronicle.rules.turns import NONE, Action, Round, Turn
+from rulewright.chronicle.rules.using import Question
+from rulewright.chronicle.rules.vocabulary import MOST_RESOURCES, MOST_STATS, SPEED, Resource, Stat
 from rulewright.engine.machine import address, copy_cells, lowest_bit
 from rulewright.engine.queue import MOST_KINDS
 
@@ -67,8 +67,8 @@ class Encounter(Game[Action]):
         name: Path(__file__).with_name("encounters") / f"{name}.toml" for name in ("skirmish", "duel", "crossroads")
     }
     empty_setup = "the file is empty. An encounter needs a `map` and `[[teams]]`."
-    screen = "rulewright.chronicle.terminal.screen:EncounterScreen"
-    web_page = "rulewright.chronicle.page"
+    screen = "rulewright.chronicle.screens.terminal.screen:EncounterScreen"
+    web_page = "rulewright.chronicle.screens.page"
     lineup_noun: ClassVar[str] = "role"
 
     max_rounds = Param(100, least=1, doc="After this many rounds the encounter is unfinished.")
@@ -118,7 +118,7 @@ class Encounter(Game[Action]):
     # The flow of play
 
     def configure(self, table: dict[str, Any]) -> None:
-        from rulewright.chronicle.preparing import prepare
+        from rulewright.chronicle.loading.preparing import prepare
 
         prepare(self, table)
 
@@ -452,6 +452,6 @@ class Encounter(Game[Action]):
 
     def with_lineup(self, lineup: list[list[str]]) -> dict[str, Any]:
         """This encounter's setup table, with one role for each member. Names, squares and stats stay."""
-        from rulewright.chronicle.preparing import relined
+        from rulewright.chronicle.loading.preparing import relined
 
         return relined(self.notes["file"], lineup)

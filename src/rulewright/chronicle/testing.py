@@ -15,14 +15,14 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from rulewright import EventType, Variant
-from rulewright.chronicle import ai, using
-from rulewright.chronicle.character import Character
 from rulewright.chronicle.encounter import Encounter
-from rulewright.chronicle.role import Role
-from rulewright.chronicle.rules import Ability, ActiveAbility, title
-from rulewright.chronicle.squares import Square
-from rulewright.chronicle.turns import Action
-from rulewright.chronicle.vocabulary import Weapon
+from rulewright.chronicle.rules import ai, using
+from rulewright.chronicle.rules.base import Ability, ActiveAbility, title
+from rulewright.chronicle.rules.character import Character
+from rulewright.chronicle.rules.role import Role
+from rulewright.chronicle.rules.squares import Square
+from rulewright.chronicle.rules.turns import Action
+from rulewright.chronicle.rules.vocabulary import Weapon
 from rulewright.engine import control
 from rulewright.engine.dice import stream
 from rulewright.engine.files import load_file

@@ -1,9 +1,10 @@
 """The berserker, whose rage is strength, and whose calm can kill."""
 
 from rulewright import Param
-from rulewright.chronicle.character import Character
-from rulewright.chronicle.common import WeaponAttack
-from rulewright.chronicle.events import (
+from rulewright.chronicle.rules.base import ActiveAbility, PassiveAbility, Rule, Status
+from rulewright.chronicle.rules.character import Character
+from rulewright.chronicle.rules.common import WeaponAttack
+from rulewright.chronicle.rules.events import (
     ATTACK,
     END_TURN,
     HEAL,
@@ -11,9 +12,8 @@ from rulewright.chronicle.events import (
     TAKE_DAMAGE,
     TurnEvent,
 )
-from rulewright.chronicle.role import Role
-from rulewright.chronicle.rules import ActiveAbility, PassiveAbility, Rule, Status
-from rulewright.chronicle.vocabulary import (
+from rulewright.chronicle.rules.role import Role
+from rulewright.chronicle.rules.vocabulary import (
     BLEED,
     GAIN_RAGE,
     GREATAXE,

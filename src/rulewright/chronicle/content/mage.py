@@ -1,18 +1,18 @@
 """The mage, who spends mana on bolts from afar."""
 
 from rulewright import Param
-from rulewright.chronicle.character import Character
-from rulewright.chronicle.common import Price, SpellAttack
-from rulewright.chronicle.events import (
+from rulewright.chronicle.rules.base import ActiveAbility, Rule, Status
+from rulewright.chronicle.rules.character import Character
+from rulewright.chronicle.rules.common import Price, SpellAttack
+from rulewright.chronicle.rules.events import (
     ACTIVATE_ABILITY,
     MOVE,
     START_TURN,
     TAKE_DAMAGE,
     TurnEvent,
 )
-from rulewright.chronicle.role import Role
-from rulewright.chronicle.rules import ActiveAbility, Rule, Status
-from rulewright.chronicle.vocabulary import (
+from rulewright.chronicle.rules.role import Role
+from rulewright.chronicle.rules.vocabulary import (
     FLAME,
     FROST,
     KNIFE,

@@ -1,16 +1,16 @@
 """The psion, whose powers cost only time."""
 
 from rulewright import Param
-from rulewright.chronicle.character import Character
-from rulewright.chronicle.common import Cooldown, Countdown, SpellAttack
-from rulewright.chronicle.events import (
+from rulewright.chronicle.rules.base import SELF, ActiveAbility, Rule, Status
+from rulewright.chronicle.rules.character import Character
+from rulewright.chronicle.rules.common import Cooldown, Countdown, SpellAttack
+from rulewright.chronicle.rules.events import (
     START_TURN,
     TAKE_DAMAGE,
     TurnEvent,
 )
-from rulewright.chronicle.role import Role
-from rulewright.chronicle.rules import SELF, ActiveAbility, Rule, Status
-from rulewright.chronicle.vocabulary import (
+from rulewright.chronicle.rules.role import Role
+from rulewright.chronicle.rules.vocabulary import (
     INTELLECT,
     KNIFE,
     NEURO,

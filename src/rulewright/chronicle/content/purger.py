@@ -1,18 +1,18 @@
 """The purger, who smites and mends as revelation allows."""
 
 from rulewright import Param
-from rulewright.chronicle.character import Character
-from rulewright.chronicle.common import WeaponAttack
-from rulewright.chronicle.events import (
+from rulewright.chronicle.rules.base import ALLY, ActiveAbility, PassiveAbility, Rule
+from rulewright.chronicle.rules.character import Character
+from rulewright.chronicle.rules.common import WeaponAttack
+from rulewright.chronicle.rules.events import (
     ACTIVATE_ABILITY,
     END_TURN,
     TAKE_DAMAGE,
     TurnEvent,
 )
-from rulewright.chronicle.role import Role
-from rulewright.chronicle.rules import ALLY, ActiveAbility, PassiveAbility, Rule
-from rulewright.chronicle.using import random_bit
-from rulewright.chronicle.vocabulary import (
+from rulewright.chronicle.rules.role import Role
+from rulewright.chronicle.rules.using import random_bit
+from rulewright.chronicle.rules.vocabulary import (
     FLAME,
     LONGSWORD,
 )

@@ -1,17 +1,17 @@
 """The warlock, who pays in blood and raises the dead."""
 
 from rulewright import Param
-from rulewright.chronicle.character import Character
-from rulewright.chronicle.common import Countdown, Price, SpellAttack
-from rulewright.chronicle.events import (
+from rulewright.chronicle.rules.base import SELF, ActiveAbility, PassiveAbility, Rule, Status
+from rulewright.chronicle.rules.character import Character
+from rulewright.chronicle.rules.common import Countdown, Price, SpellAttack
+from rulewright.chronicle.rules.events import (
     END_TURN,
     MOVE,
     TAKE_DAMAGE,
     TurnEvent,
 )
-from rulewright.chronicle.role import Role
-from rulewright.chronicle.rules import SELF, ActiveAbility, PassiveAbility, Rule, Status
-from rulewright.chronicle.vocabulary import (
+from rulewright.chronicle.rules.role import Role
+from rulewright.chronicle.rules.vocabulary import (
     AGILITY,
     BLEED,
     INTELLECT,

@@ -1,9 +1,10 @@
 """The warp, who buys each step and blow with seconds."""
 
 from rulewright import Param
-from rulewright.chronicle.character import Character
-from rulewright.chronicle.common import Countdown, Price, WeaponAttack
-from rulewright.chronicle.events import (
+from rulewright.chronicle.rules.base import SELF, ActiveAbility, Gate, PassiveAbility, Rule, Status
+from rulewright.chronicle.rules.character import Character
+from rulewright.chronicle.rules.common import Countdown, Price, WeaponAttack
+from rulewright.chronicle.rules.events import (
     ACTIVATE_ABILITY,
     ATTACK,
     MOVE,
@@ -11,10 +12,9 @@ from rulewright.chronicle.events import (
     TAKE_DAMAGE,
     TurnEvent,
 )
-from rulewright.chronicle.role import Role
-from rulewright.chronicle.rules import SELF, ActiveAbility, Gate, PassiveAbility, Rule, Status
-from rulewright.chronicle.squares import Square, distance, shifted
-from rulewright.chronicle.vocabulary import (
+from rulewright.chronicle.rules.role import Role
+from rulewright.chronicle.rules.squares import Square, distance, shifted
+from rulewright.chronicle.rules.vocabulary import (
     KNIFE,
     SECONDS,
     SPEED,

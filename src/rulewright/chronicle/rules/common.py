@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from rulewright.chronicle.events import END_TURN, TurnEvent
-from rulewright.chronicle.rules import ActiveAbility, Rule
-from rulewright.chronicle.vocabulary import FLAME, MAGIC, MANA, DamageType, Resource
+from rulewright.chronicle.rules.base import ActiveAbility, Rule
+from rulewright.chronicle.rules.events import END_TURN, TurnEvent
+from rulewright.chronicle.rules.vocabulary import FLAME, MAGIC, MANA, DamageType, Resource
 
 if TYPE_CHECKING:
     from rulewright import EventType
-    from rulewright.chronicle.character import Character
+    from rulewright.chronicle.rules.character import Character
 
 
 class Price(Rule):

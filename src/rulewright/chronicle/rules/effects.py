@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from rulewright.chronicle.events import END_TURN, READY_ABILITY, TurnEvent
-from rulewright.chronicle.rules import ActiveAbility, Rule
-from rulewright.chronicle.vocabulary import Resource, Stat, Weapon
+from rulewright.chronicle.rules.base import ActiveAbility, Rule
+from rulewright.chronicle.rules.events import END_TURN, READY_ABILITY, TurnEvent
+from rulewright.chronicle.rules.vocabulary import Resource, Stat, Weapon
 
 if TYPE_CHECKING:
-    from rulewright.chronicle.character import Character
+    from rulewright.chronicle.rules.character import Character
 
 
 class Boost(Rule):

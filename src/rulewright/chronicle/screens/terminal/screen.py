@@ -14,19 +14,19 @@ from rich.rule import Rule
 from rich.text import Text
 
 from rulewright import InputError, RulewrightError
-from rulewright.chronicle.character import Character
 from rulewright.chronicle.encounter import Encounter
-from rulewright.chronicle.terminal import drawing
-from rulewright.chronicle.terminal.cards import Card, cards
-from rulewright.chronicle.terminal.choosing import Choice
-from rulewright.chronicle.terminal.commands import HELP, greedy_choice, read_character, read_command
-from rulewright.chronicle.terminal.story import story
-from rulewright.chronicle.turns import Action
+from rulewright.chronicle.rules.character import Character
+from rulewright.chronicle.rules.turns import Action
+from rulewright.chronicle.screens.cards import Card, cards
+from rulewright.chronicle.screens.terminal import drawing
+from rulewright.chronicle.screens.terminal.choosing import Choice
+from rulewright.chronicle.screens.terminal.commands import HELP, greedy_choice, read_character, read_command
+from rulewright.chronicle.screens.terminal.story import story
 from rulewright.engine.recording import Event
 from rulewright.screen import Hint, QuitError, Screen, plain
 
 if TYPE_CHECKING:
-    from rulewright.chronicle.terminal.keys import Keyboard
+    from rulewright.chronicle.screens.terminal.keys import Keyboard
 
 PAUSE = 0.5
 """Seconds for which each of the bots' moves is shown, unless a key is pressed."""
@@ -46,7 +46,7 @@ class EncounterScreen(Screen):
             and self.console.is_terminal
             and not (self.console.is_dumb_terminal or self.console.legacy_windows)
         ):
-            from rulewright.chronicle.terminal.keys import Keyboard
+            from rulewright.chronicle.screens.terminal.keys import Keyboard
 
             self._keyboard = Keyboard(self._stack)
             self._window = self._stack.enter_context(self.console.screen())

@@ -6,15 +6,15 @@ from collections import defaultdict
 from typing import Any
 
 from rulewright import Variant
-from rulewright.chronicle.character import Character
-from rulewright.chronicle.common import Countdown
 from rulewright.chronicle.encounter import Encounter
-from rulewright.chronicle.rules import SELF, PassiveAbility, Status, title
-from rulewright.chronicle.squares import NOWHERE, Square
-from rulewright.chronicle.terminal.cards import Card, cards, legal_actions, rules_text
-from rulewright.chronicle.terminal.drawing import colour
-from rulewright.chronicle.turns import END, NONE
-from rulewright.chronicle.vocabulary import Resource, Stat
+from rulewright.chronicle.rules.base import SELF, PassiveAbility, Status, title
+from rulewright.chronicle.rules.character import Character
+from rulewright.chronicle.rules.common import Countdown
+from rulewright.chronicle.rules.squares import NOWHERE, Square
+from rulewright.chronicle.rules.turns import END, NONE
+from rulewright.chronicle.rules.vocabulary import Resource, Stat
+from rulewright.chronicle.screens.cards import Card, cards, legal_actions, rules_text
+from rulewright.chronicle.screens.terminal.drawing import colour
 
 
 def describe_setup(variant: Variant) -> dict[str, Any]:

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from rulewright import Dice, Struct
-from rulewright.chronicle.events import ACTIVATE_ABILITY, ATTACK, FAIL_ABILITY, TurnEvent
-from rulewright.chronicle.rules import ALLY, ANYONE, ASKED, ENEMY, SELF, SQUARE, ActiveAbility, Gate
-from rulewright.chronicle.squares import Square, distance
+from rulewright.chronicle.rules.base import ALLY, ANYONE, ASKED, ENEMY, SELF, SQUARE, ActiveAbility, Gate
+from rulewright.chronicle.rules.events import ACTIVATE_ABILITY, ATTACK, FAIL_ABILITY, TurnEvent
+from rulewright.chronicle.rules.squares import Square, distance
 from rulewright.engine.machine import lowest_bit
 
 if TYPE_CHECKING:
-    from rulewright.chronicle.character import Character
+    from rulewright.chronicle.rules.character import Character
 else:
     # Character is built on this module. In a field, the engine's stand-in for it means the same.
     from rulewright.engine.rules import C as Character

@@ -13,12 +13,12 @@ from rich.table import Table
 from rich.text import Text
 
 from rulewright import Variant
-from rulewright.chronicle.character import Character
 from rulewright.chronicle.encounter import Encounter
-from rulewright.chronicle.rules import PassiveAbility, title
-from rulewright.chronicle.squares import NOWHERE, Square
-from rulewright.chronicle.terminal.cards import Card, rules_text
-from rulewright.chronicle.vocabulary import Resource, Stat
+from rulewright.chronicle.rules.base import PassiveAbility, title
+from rulewright.chronicle.rules.character import Character
+from rulewright.chronicle.rules.squares import NOWHERE, Square
+from rulewright.chronicle.rules.vocabulary import Resource, Stat
+from rulewright.chronicle.screens.cards import Card, rules_text
 from rulewright.screen import plain
 
 CARD_WIDTH = 16

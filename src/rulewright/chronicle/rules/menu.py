@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from rulewright import List, size
-from rulewright.chronicle import using
-from rulewright.chronicle.board import Part
-from rulewright.chronicle.rules import SELF, SQUARE, ActiveAbility
-from rulewright.chronicle.squares import Square
-from rulewright.chronicle.turns import END, NONE, Action
-from rulewright.chronicle.vocabulary import SPEED
+from rulewright.chronicle.rules import using
+from rulewright.chronicle.rules.base import SELF, SQUARE, ActiveAbility
+from rulewright.chronicle.rules.board import Part
+from rulewright.chronicle.rules.squares import Square
+from rulewright.chronicle.rules.turns import END, NONE, Action
+from rulewright.chronicle.rules.vocabulary import SPEED
 
 MOST_CHARACTERS = 32
 MOST_ACTIVE_ABILITIES = 62

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from rulewright import InputError
-from rulewright.chronicle.character import Character
 from rulewright.chronicle.encounter import Encounter
-from rulewright.chronicle.rules import SELF, SQUARE
-from rulewright.chronicle.squares import DIRECTIONS, NOWHERE, Square, distance, shifted
-from rulewright.chronicle.terminal.cards import Card, legal_actions
-from rulewright.chronicle.terminal.commands import aimed, walk_to
-from rulewright.chronicle.turns import END, NONE, Action
+from rulewright.chronicle.rules.base import SELF, SQUARE
+from rulewright.chronicle.rules.character import Character
+from rulewright.chronicle.rules.squares import DIRECTIONS, NOWHERE, Square, distance, shifted
+from rulewright.chronicle.rules.turns import END, NONE, Action
+from rulewright.chronicle.screens.cards import Card, legal_actions
+from rulewright.chronicle.screens.terminal.commands import aimed, walk_to
 
 _ARROWS = dict(zip(("right", "down", "left", "up"), DIRECTIONS, strict=True))
 _ARROWS |= dict(zip("ljhk", DIRECTIONS, strict=True))

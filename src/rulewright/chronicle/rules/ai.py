@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from rulewright import Dice
-from rulewright.chronicle import using
-from rulewright.chronicle.board import MOST_SQUARES
-from rulewright.chronicle.character import Character
-from rulewright.chronicle.rules import SELF, SQUARE, ActiveAbility
-from rulewright.chronicle.squares import NOWHERE, Square, distance
-from rulewright.chronicle.turns import END, NONE, Action, Turn
-from rulewright.chronicle.vocabulary import SPEED
+from rulewright.chronicle.rules import using
+from rulewright.chronicle.rules.base import SELF, SQUARE, ActiveAbility
+from rulewright.chronicle.rules.board import MOST_SQUARES
+from rulewright.chronicle.rules.character import Character
+from rulewright.chronicle.rules.squares import NOWHERE, Square, distance
+from rulewright.chronicle.rules.turns import END, NONE, Action, Turn
+from rulewright.chronicle.rules.vocabulary import SPEED
 
 
 def improvise(turn: Turn, dice: Dice) -> Action:

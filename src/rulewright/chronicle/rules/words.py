@@ -5,10 +5,10 @@ from __future__ import annotations
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
-from rulewright.chronicle.events import TurnEvent
-from rulewright.chronicle.rules import SQUARE, ActiveAbility, Status, title
-from rulewright.chronicle.squares import Square
-from rulewright.chronicle.turns import END, NONE, Action
+from rulewright.chronicle.rules.base import SQUARE, ActiveAbility, Status, title
+from rulewright.chronicle.rules.events import TurnEvent
+from rulewright.chronicle.rules.squares import Square
+from rulewright.chronicle.rules.turns import END, NONE, Action
 from rulewright.engine.rules import target_of
 
 if TYPE_CHECKING:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from rulewright.chronicle import using
-from rulewright.chronicle.board import Part
-from rulewright.chronicle.character import Character
-from rulewright.chronicle.events import END_TURN, START_TURN
-from rulewright.chronicle.rules import SQUARE, ActiveAbility
-from rulewright.chronicle.squares import NOWHERE, Square
-from rulewright.chronicle.vocabulary import SPEED
+from rulewright.chronicle.rules import using
+from rulewright.chronicle.rules.base import SQUARE, ActiveAbility
+from rulewright.chronicle.rules.board import Part
+from rulewright.chronicle.rules.character import Character
+from rulewright.chronicle.rules.events import END_TURN, START_TURN
+from rulewright.chronicle.rules.squares import NOWHERE, Square
+from rulewright.chronicle.rules.vocabulary import SPEED
 from rulewright.engine.machine import lowest_bit
 
 NONE = -1

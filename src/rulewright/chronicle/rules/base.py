@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import rulewright
 from rulewright import EventType, Param
-from rulewright.chronicle.events import LOSE_STATUS, TurnEvent
-from rulewright.chronicle.squares import Square
-from rulewright.chronicle.vocabulary import Resource
+from rulewright.chronicle.rules.events import LOSE_STATUS, TurnEvent
+from rulewright.chronicle.rules.squares import Square
+from rulewright.chronicle.rules.vocabulary import Resource
 from rulewright.engine.constants import snake_case, written_name
 from rulewright.engine.errors import DefinitionError
 from rulewright.engine.rules import owner_of
 
 if TYPE_CHECKING:
-    from rulewright.chronicle.character import Character
     from rulewright.chronicle.encounter import Encounter
+    from rulewright.chronicle.rules.character import Character
 else:
     # Character is built on this module. In a field, the engine's stand-in for it means the same.
     from rulewright.engine.rules import C as Character
@@ -215,7 +215,7 @@ def mentions(rule: type, method: str, names: set[str], seen: frozenset[str] = fr
 
 def is_unset(rule: type, name: str) -> bool:
     """Whether the rule has no such attribute, or only the default of a ready rule such as Price."""
-    return all(name not in vars(base) or base.__module__ == "rulewright.chronicle.common" for base in rule.__mro__)
+    return all(name not in vars(base) or base.__module__ == f"{__package__}.common" for base in rule.__mro__)
 
 
 def _lend_params(ability: type, rule: type[Rule]) -> None:

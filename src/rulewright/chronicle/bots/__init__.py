@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from rulewright import Bot, Param
-from rulewright.chronicle import ai, using
-from rulewright.chronicle.character import Character
-from rulewright.chronicle.rules import SELF, SQUARE, ActiveAbility
-from rulewright.chronicle.squares import NOWHERE, Square, distance
-from rulewright.chronicle.turns import END, Action, Turn
-from rulewright.chronicle.vocabulary import SPEED
+from rulewright.chronicle.rules import ai, using
+from rulewright.chronicle.rules.base import SELF, SQUARE, ActiveAbility
+from rulewright.chronicle.rules.character import Character
+from rulewright.chronicle.rules.squares import NOWHERE, Square, distance
+from rulewright.chronicle.rules.turns import END, Action, Turn
+from rulewright.chronicle.rules.vocabulary import SPEED
 from rulewright.engine.machine import lowest_bit
 
 if TYPE_CHECKING:

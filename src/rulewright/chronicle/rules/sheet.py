@@ -5,15 +5,15 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from rulewright import Array, Entity, size
-from rulewright.chronicle.effects import Boost
-from rulewright.chronicle.events import DEATH, HEAL, MAX_HEALTH_FALLS, MAX_HEALTH_RISES, TAKE_DAMAGE
-from rulewright.chronicle.role import Role
-from rulewright.chronicle.squares import Square
-from rulewright.chronicle.vocabulary import HEALTH, MOST_RESOURCES, MOST_STATS, DamageType, Resource, Stat, Weapon
+from rulewright.chronicle.rules.effects import Boost
+from rulewright.chronicle.rules.events import DEATH, HEAL, MAX_HEALTH_FALLS, MAX_HEALTH_RISES, TAKE_DAMAGE
+from rulewright.chronicle.rules.role import Role
+from rulewright.chronicle.rules.squares import Square
+from rulewright.chronicle.rules.vocabulary import HEALTH, MOST_RESOURCES, MOST_STATS, DamageType, Resource, Stat, Weapon
 
 if TYPE_CHECKING:
-    from rulewright.chronicle.character import Character
     from rulewright.chronicle.encounter import Encounter
+    from rulewright.chronicle.rules.character import Character
 
 
 class Sheet(Entity):

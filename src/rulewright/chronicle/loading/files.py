@@ -8,9 +8,9 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictInt, ValidationError, model_validator
 
 from rulewright import InputError, SetupError, match_name
-from rulewright.chronicle.board import TALLEST, WIDEST
-from rulewright.chronicle.menu import MOST_CHARACTERS
-from rulewright.chronicle.squares import Square, distance
+from rulewright.chronicle.rules.board import TALLEST, WIDEST
+from rulewright.chronicle.rules.menu import MOST_CHARACTERS
+from rulewright.chronicle.rules.squares import Square, distance
 
 WALL, FLOOR = "#", "."
 LONGEST_NAME, LARGEST_STAT = 40, 10_000

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
-from rulewright.chronicle import using
-from rulewright.chronicle.effects import Cooling, Influence, Regeneration
-from rulewright.chronicle.events import DODGE, GAIN_STATUS, HIT, MOVE, READY_ABILITY, SUMMON, TurnEvent
-from rulewright.chronicle.groups import Group
-from rulewright.chronicle.role import Role
-from rulewright.chronicle.rules import Ability, ActiveAbility, PassiveAbility, Rule, Status
-from rulewright.chronicle.sheet import Sheet
-from rulewright.chronicle.squares import DIRECTIONS, NOWHERE, Square, distance, shifted
-from rulewright.chronicle.vocabulary import (
+from rulewright.chronicle.rules import using
+from rulewright.chronicle.rules.base import Ability, ActiveAbility, PassiveAbility, Rule, Status
+from rulewright.chronicle.rules.effects import Cooling, Influence, Regeneration
+from rulewright.chronicle.rules.events import DODGE, GAIN_STATUS, HIT, MOVE, READY_ABILITY, SUMMON, TurnEvent
+from rulewright.chronicle.rules.groups import Group
+from rulewright.chronicle.rules.role import Role
+from rulewright.chronicle.rules.sheet import Sheet
+from rulewright.chronicle.rules.squares import DIRECTIONS, NOWHERE, Square, distance, shifted
+from rulewright.chronicle.rules.vocabulary import (
     ACCURACY,
     EVASION,
     MAGIC,

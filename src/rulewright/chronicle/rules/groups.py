@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from rulewright.chronicle.squares import Square, distance
-from rulewright.chronicle.using import random_bit
+from rulewright.chronicle.rules.squares import Square, distance
+from rulewright.chronicle.rules.using import random_bit
 from rulewright.engine.machine import lowest_bit
 
 if TYPE_CHECKING:
-    from rulewright.chronicle.character import Character
     from rulewright.chronicle.encounter import Encounter
+    from rulewright.chronicle.rules.character import Character
 
     @dataclass
     class _Members(Sequence[Character]):

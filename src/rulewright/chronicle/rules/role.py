@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from rulewright import Constant
-from rulewright.chronicle.common import Attack
-from rulewright.chronicle.rules import Ability, ActiveAbility, PassiveAbility
-from rulewright.chronicle.vocabulary import UNARMED, Resource, Weapon, named_param
+from rulewright.chronicle.rules.base import Ability, ActiveAbility, PassiveAbility
+from rulewright.chronicle.rules.common import Attack
+from rulewright.chronicle.rules.vocabulary import UNARMED, Resource, Weapon, named_param
 from rulewright.engine.errors import DefinitionError
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from rulewright import Array, Struct, size
-from rulewright.chronicle.squares import DIRECTIONS, NOWHERE, Square, shifted
+from rulewright.chronicle.rules.squares import DIRECTIONS, NOWHERE, Square, shifted
 
 if TYPE_CHECKING:
     from rulewright.chronicle.encounter import Encounter

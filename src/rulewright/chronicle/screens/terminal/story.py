@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from rulewright.chronicle import events as types
+from rulewright.chronicle.rules import events as types
 from rulewright.engine.constants import snake_case
 from rulewright.engine.recording import Event
 from rulewright.screen import plain

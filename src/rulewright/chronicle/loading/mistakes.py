@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from rulewright import Param
-from rulewright.chronicle import events
-from rulewright.chronicle.common import Cooldown, Price, SpellAttack
-from rulewright.chronicle.rules import ASKED, Ability, ActiveAbility, Rule, Status, Targets, is_unset
-from rulewright.chronicle.vocabulary import GAIN_RAGE, LOSE_RAGE
+from rulewright.chronicle.rules import events
+from rulewright.chronicle.rules.base import ASKED, Ability, ActiveAbility, Rule, Status, Targets, is_unset
+from rulewright.chronicle.rules.common import Cooldown, Price, SpellAttack
+from rulewright.chronicle.rules.vocabulary import GAIN_RAGE, LOSE_RAGE
 from rulewright.engine.errors import DefinitionError
 from rulewright.engine.layout import layout, once_per_class, source_of, where
 
@@ -60,7 +60,7 @@ def _left_out(rule: Any) -> Iterator[tuple[str, str]]:
     heard = {*rule._on, *rule._overrides} - {ASKED}
     if heard and rule.notify is Rule.notify:
         yield "(on|overrides)", "it waits for an event, but has no `notify(self, event)`."
-    if rule.activate.__module__.startswith("rulewright.chronicle.rules") or rule.activate is Rule.activate:
+    if rule.activate.__module__.startswith("rulewright.chronicle.rules.base") or rule.activate is Rule.activate:
         if rule.notify is not Rule.notify and not heard:
             yield "notify", "its `notify` would never be called. Name an event type with `on` or `overrides`."
         if not rule._overrides and heard <= _WITH_AN_EFFECT and _CHANGE_OF_EVENT.search(source_of(rule.notify)):

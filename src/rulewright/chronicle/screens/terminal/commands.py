@@ -8,16 +8,16 @@ from collections.abc import Mapping
 from typing import TypeVar
 
 from rulewright import InputError, match_name
-from rulewright.chronicle import using
 from rulewright.chronicle.bots import Greedy
-from rulewright.chronicle.character import Character
 from rulewright.chronicle.encounter import Encounter
-from rulewright.chronicle.rules import SELF, SQUARE
-from rulewright.chronicle.squares import NOWHERE, Square
-from rulewright.chronicle.terminal.cards import Card
-from rulewright.chronicle.terminal.drawing import tokens
-from rulewright.chronicle.turns import END, NONE, Action
-from rulewright.chronicle.vocabulary import SPEED
+from rulewright.chronicle.rules import using
+from rulewright.chronicle.rules.base import SELF, SQUARE
+from rulewright.chronicle.rules.character import Character
+from rulewright.chronicle.rules.squares import NOWHERE, Square
+from rulewright.chronicle.rules.turns import END, NONE, Action
+from rulewright.chronicle.rules.vocabulary import SPEED
+from rulewright.chronicle.screens.cards import Card
+from rulewright.chronicle.screens.terminal.drawing import tokens
 
 T = TypeVar("T")
 

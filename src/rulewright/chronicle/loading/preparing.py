@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from rulewright import InputError, SetupError, match_name
-from rulewright.chronicle import files
-from rulewright.chronicle.character import Character
 from rulewright.chronicle.encounter import MOST_OPENINGS, During, Encounter, Income, Opening
-from rulewright.chronicle.menu import MOST_ACTIVE_ABILITIES
-from rulewright.chronicle.mistakes import check_rule
-from rulewright.chronicle.role import Role
-from rulewright.chronicle.rules import Ability, ActiveAbility, PassiveAbility, Rule, Status, nested_rules, title
-from rulewright.chronicle.vocabulary import MOST_RESOURCES, MOST_STATS, Resource, Stat, Weapon
+from rulewright.chronicle.loading import files
+from rulewright.chronicle.loading.mistakes import check_rule
+from rulewright.chronicle.rules.base import Ability, ActiveAbility, PassiveAbility, Rule, Status, nested_rules, title
+from rulewright.chronicle.rules.character import Character
+from rulewright.chronicle.rules.menu import MOST_ACTIVE_ABILITIES
+from rulewright.chronicle.rules.role import Role
+from rulewright.chronicle.rules.vocabulary import MOST_RESOURCES, MOST_STATS, Resource, Stat, Weapon
 from rulewright.engine.files import read_toml
 
 T = TypeVar("T")

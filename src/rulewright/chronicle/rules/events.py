@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 
 import rulewright
 from rulewright import EventType, Kind
-from rulewright.chronicle.squares import Square
-from rulewright.chronicle.vocabulary import DamageType
+from rulewright.chronicle.rules.squares import Square
+from rulewright.chronicle.rules.vocabulary import DamageType
 
 if TYPE_CHECKING:
-    from rulewright.chronicle.character import Character
-    from rulewright.chronicle.rules import Ability, Status
+    from rulewright.chronicle.rules.base import Ability, Status
+    from rulewright.chronicle.rules.character import Character
 else:
     # These classes are built on this module. In a field, the engine's stand-ins for them take the same cells.
     from rulewright.engine.rules import C as Character

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from rulewright import Variant
-from rulewright.chronicle import using
-from rulewright.chronicle.character import Character
 from rulewright.chronicle.encounter import Encounter
-from rulewright.chronicle.rules import SELF, ActiveAbility, mentions, nested_rules, title
-from rulewright.chronicle.turns import Action
+from rulewright.chronicle.rules import using
+from rulewright.chronicle.rules.base import SELF, ActiveAbility, mentions, nested_rules, title
+from rulewright.chronicle.rules.character import Character
+from rulewright.chronicle.rules.turns import Action
 
 _ROLLS = {"roll_to_hit", "attack", "spell_attack", "weapon_attack"}
 

@@ -1,0 +1,1 @@
+"""Chronicle in the terminal and in the browser."""
