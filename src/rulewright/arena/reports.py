@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rulewright.engine.errors import InputError
-from rulewright.engine.saving import check_destination, spreadsheet_text, write_whole
+from rulewright.engine.saving import FileKind, check_destination, spreadsheet_text, write_whole
 
 if TYPE_CHECKING:
     from rulewright.arena.database import Database
@@ -18,15 +18,19 @@ if TYPE_CHECKING:
 
 Place = str | Path | None
 WIDEST_GRID = 100
+_TABLE = FileKind("a table of standings", rb"name,rank,")
+_PAGE = FileKind("a page of standings", rb"(?s)<!doctype html>.*<title>[^<]*: standings</title>")
+_LETTER = FileKind("an entrant's log", rb".*: rank \d+ of \d+, ")
 
 
 def check_places(db: str | Path, outputs: list[Place], logs: Place = None) -> None:
-    """Before the games are played, not after."""
+    """Before the games are played, not after. The outputs are the CSV file and the page."""
     files = [Path(each) for each in (db, *outputs) if each is not None]
     if files[0].is_dir() or not files[0].parent.is_dir():
         raise InputError(f"{db}: nothing can be saved there; name a file in a folder that exists.")
-    for file in files[1:]:
-        check_destination(file, "the standings")
+    for file, kind in zip(outputs, (_TABLE, _PAGE), strict=True):
+        if file is not None:
+            check_destination(file, kind)
     if len({file.resolve() for file in files}) < len(files):
         raise InputError("The database and each file to be saved must have a name of its own.")
     if logs is not None and (Path(logs).is_file() or not Path(logs).parent.is_dir()):
@@ -35,9 +39,9 @@ def check_places(db: str | Path, outputs: list[Place], logs: Place = None) -> No
 
 def write(database: Database, results: Results, csv: Place, html: Place, logs: Place) -> None:
     if csv is not None:
-        write_whole(csv, as_csv(results))
+        write_whole(csv, as_csv(results), _TABLE)
     if html is not None:
-        write_whole(html, as_html(results))
+        write_whole(html, as_html(results), _PAGE)
     if logs is not None:
         Path(logs).mkdir(exist_ok=True)
         taken: set[str] = set()
@@ -46,7 +50,7 @@ def write(database: Database, results: Results, csv: Place, html: Place, logs: P
             while stem.casefold() in taken:
                 stem += "_"
             taken.add(stem.casefold())
-            write_whole(Path(logs, f"{stem}.txt"), as_letter(results, name, printed))
+            write_whole(Path(logs, f"{stem}.txt"), as_letter(results, name, printed), _LETTER)
 
 
 def as_csv(results: Results) -> str:

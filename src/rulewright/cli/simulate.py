@@ -29,7 +29,9 @@ def command(
     from rulewright.lab.simulation import simulate
 
     if records is not None:
-        check_destination(records, "the records")
+        from rulewright.lab.records import RECORDS
+
+        check_destination(records, RECORDS)
     with working("Playing", games) as progress:
         result = simulate(
             game,

@@ -24,7 +24,6 @@ def command(
     as_json: o.JsonOption = False,
 ) -> None:
     """Show a tournament, finished or not, or take one game out of it as a replay. No bot is run."""
-    from rulewright.arena import reports
     from rulewright.arena.results import game_replay, pairing_games, standings
     from rulewright.screen import plain
 
@@ -33,7 +32,10 @@ def command(
     if index is not None or save is not None:
         if not pair or index is None or save is None:
             raise InputError("To take out a game, give all of --pair A B, --index K and --save FILE.")
-        reports.check_places(db, [save])
+        from rulewright.engine.saving import check_destination
+        from rulewright.runner.replays import REPLAY
+
+        check_destination(save, REPLAY)
         replay = game_replay(db, *pair, index, game=game, include=include or ())
         replay.save(save)
         if as_json:

@@ -26,6 +26,7 @@ from rulewright.engine.mistakes import check_hooks, check_menu, check_names, che
 from rulewright.engine.queue import MOST_EVENT_TYPES, MOST_KINDS
 from rulewright.engine.rules import OVERRIDE, EventType, Rule
 from rulewright.engine.sequences import Array
+from rulewright.engine.sets import sort_sets_of
 from rulewright.engine.state import Kind, Plain, Region, Struct
 
 MOST_PARAMS = 2_048
@@ -53,6 +54,7 @@ class Catalogue:
             self._visit(root, whole_module=True)
         self._param_numbers = {name: number for number, name in enumerate(self.params)}
         self.verbs -= {verb for verb in self.verbs if _is_taken(game, verb)}
+        sort_sets_of(game, *self._seen.values())
         self._check()
         self._measure()
 
@@ -190,6 +192,7 @@ class Catalogue:
 
         self.position_spans = spans(within(Region.POSITION))
         self.state_spans = spans(within(Region.RUN, Region.POSITION))
+        self.scratch_spans = spans([field for field in within(Region.SCRATCH) if not ships(field.declared_by)])
         self.setup_spans = spans([field for field in within(Region.SETUP) if field.name != "_blanks"])
         self.setup_classes = {cls for field in within(Region.SETUP) for cls in _classes_within(field.shape)}
         self.setup_end = self.state_spans[0].start

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from rulewright.engine.constants import Constant, Param
 from rulewright.engine.errors import DefinitionError, IllegalActionError
 from rulewright.engine.layout import where
-from rulewright.engine.machine import address, clear_cells, copy_cells, peek, view_at
+from rulewright.engine.machine import address, clear_cells, copy_cells, is_compiled, peek, view_at
 from rulewright.engine.outcomes import Outcome
 from rulewright.engine.queue import EVENT_BUDGET, MOST_COUNTED_ACTIONS
+from rulewright.engine.stack import allow_events
 from rulewright.engine.state import Kind
 
 if TYPE_CHECKING:
@@ -49,6 +50,7 @@ def accepts(game: Game[A], seat: int, action: A) -> bool:
         return False
     if game.action_class is int and not 0 <= action < game.menu_size:  # type: ignore[operator]
         return False
+    clear_scratch(game)
     if not game.simultaneous:
         return game.allows(action)
     game.seat = seat
@@ -93,6 +95,9 @@ def _apply(game: Game[Any], seat: int) -> None:
 
 def begin_step(game: Game[Any]) -> None:
     game._depth, game._calls, game._budget, game._running = 0, 0, EVENT_BUDGET, None
+    clear_scratch(game)
+    if not is_compiled():
+        allow_events(0)
 
 
 def end_step(game: Game[Any]) -> None:
@@ -100,6 +105,13 @@ def end_step(game: Game[Any]) -> None:
         game._recorder.settled()
     if game._catalogue.attaches:
         game._queue.tidy()
+    clear_scratch(game)
+
+
+def clear_scratch(game: Game[Any]) -> None:
+    """Nothing that an author's rules leave there may reach another decision, another copy or another game."""
+    for span in game._catalogue.scratch_spans:
+        clear_cells(game, span.start, span.fixed)
 
 
 def finish(game: Game[Any], outcome: Outcome) -> None:
@@ -132,6 +144,7 @@ def copy_state(into: Game[A], source: Game[A]) -> None:
     """Takes over the state of another game of the same variant."""
     for start, length in state_runs(source):
         copy_cells(into, start, source, start, length)
+    clear_scratch(into)
 
 
 def copy_view(into: Game[A], source: Game[A], seat: int) -> None:

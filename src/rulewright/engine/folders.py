@@ -22,6 +22,8 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
+from rulewright.engine.sets import HELPERS, compile_sorted
+
 _PREFIX = "_rulewright_"
 _packages: dict[str, Folder] = {}
 _folders: dict[Path, Folder] = {}
@@ -35,11 +37,11 @@ class _Loader(SourceFileLoader):
         _packages[fullname.partition(".")[0]].read[Path(self.path)] = text
         linecache.cache.pop(self.path, None)
         linecache.getlines(self.path)
-        return compile(text, self.path, "exec", dont_inherit=True)
+        return compile_sorted(text, self.path)
 
     def exec_module(self, module: ModuleType) -> None:
         importer = _packages[module.__name__.partition(".")[0]].import_from_within
-        vars(module)["__builtins__"] = vars(builtins) | {"__import__": importer}
+        vars(module)["__builtins__"] = vars(builtins) | HELPERS | {"__import__": importer}
         super().exec_module(module)
 
 

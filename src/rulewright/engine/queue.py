@@ -15,9 +15,10 @@ from rulewright.engine import control
 from rulewright.engine.constants import written_name
 from rulewright.engine.dice import derive
 from rulewright.engine.errors import RuleLoopError
-from rulewright.engine.machine import Static, address, clear_cells, copy_cells, peek, poke, view_at
+from rulewright.engine.machine import Static, address, clear_cells, copy_cells, is_compiled, peek, poke, view_at
 from rulewright.engine.rules import OVERRIDE, C, EventType, Rule, TurnEvent, owner_of, source_of, target_of
 from rulewright.engine.sequences import Array, List
+from rulewright.engine.stack import allow_events
 from rulewright.engine.state import Entity, Struct, size
 
 R = TypeVar("R", bound=Rule[Any])
@@ -313,6 +314,8 @@ class TurnQueue(Struct):
         game._budget -= 1
         if depth >= DEEPEST or game._budget < 0:
             raise RuleLoopError(self._describe_loop())
+        if not is_compiled() and depth % 64 == 63:
+            allow_events(depth)
         game._depth = depth + 1
         event = game._events[depth]
         clear_cells(self, address(event), game._events._stride)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import inspect
-import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -18,12 +17,11 @@ from rulewright.engine.dice import stream
 from rulewright.engine.errors import InputError, SetupError, match_name
 from rulewright.engine.files import load_file, load_game, read_toml
 from rulewright.engine.game import Game
-from rulewright.engine.queue import DEEPEST
+from rulewright.engine.stack import allow_usual_depth
 from rulewright.engine.world import Mode, World, allocate
 
 GameName = str | Path | type[Game[Any]]
 PLAIN = Mode()
-_FRAMES_PER_EVENT = 20
 
 
 class Variant:
@@ -43,7 +41,7 @@ class Variant:
         include: Iterable[Any] = (),
         bot_params: Callable[[Variant], Iterable[Param]] = lambda variant: (),
     ) -> None:
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_PER_EVENT * DEEPEST))
+        allow_usual_depth()
         self.name, self.game_class = load_game(game)
         if isinstance(setup, str | Path) and self.game_class.setups and _is_bare_name(Path(setup)):
             setup = self.game_class.setups[match_name(str(setup), self.game_class.setups, "setup")]

@@ -22,7 +22,7 @@ from rulewright.engine.errors import PlayError, RulewrightError, SetupError
 from rulewright.engine.variant import Variant
 from rulewright.runner.players import Player, Request, seated, split_players
 from rulewright.runner.simulator import SLOTS, Simulator, Tally
-from rulewright.runner.workers import chosen_jobs, in_slices
+from rulewright.runner.workers import chosen_jobs, in_slices, process_pool
 
 if TYPE_CHECKING:
     from rulewright.lab.cluster.client import Cluster
@@ -242,22 +242,13 @@ class Executor(ExitStack):
             )
 
     def _open_pool(self) -> None:
-        from loky import ProcessPoolExecutor
-
-        settings = self.stage.opener(), self.stage.request
-        self._pool = ProcessPoolExecutor(self._jobs, initializer=_open_worker, initargs=settings)
-        self.callback(self._pool.shutdown, kill_workers=True)
+        self._pool = self.enter_context(process_pool(self._jobs, _open_worker, self.stage.opener(), self.stage.request))
 
 
 _worker: list[Stage] = []
 
 
 def _open_worker(opener: Callable[[Request], Stage], request: Request) -> None:
-    import signal
-    import sys
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    sys.stdout = sys.stderr  # Whatever bots print must stay out of a result that is being piped.
     _worker.append(opener(request))
 
 

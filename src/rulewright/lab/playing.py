@@ -52,7 +52,9 @@ def play(
     if not 0 <= (index or 0) < LARGEST_SEED:
         raise InputError(f"--index is a game's number, from 0 up, not {index}.")
     if save is not None:
-        check_destination(save, "the replay")
+        from rulewright.runner.replays import REPLAY
+
+        check_destination(save, REPLAY)
     request = Request(game, players, setup, preset, set, include, confine).with_open_hands(open_hands)
     variant, found = request.resolve(humans=True)
     console = console or Console()

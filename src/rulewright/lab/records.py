@@ -17,11 +17,12 @@ from rulewright.engine.errors import DefinitionError
 from rulewright.engine.game import Game
 from rulewright.engine.layout import where
 from rulewright.engine.outcomes import Outcome
-from rulewright.engine.saving import spreadsheet_text, unwritable
+from rulewright.engine.saving import FileKind, replacing, spreadsheet_text
 from rulewright.engine.variant import Variant
 from rulewright.runner.collector import Collector, Sheet
 from rulewright.stats.intervals import Z95
 
+RECORDS = FileKind("a table of records", rb"game,outcome,turns\b")
 MOST_RECORDS = 50_000_000
 MOST_MEASURES = 256
 LARGEST_MEASURE = 2.0**53
@@ -141,16 +142,13 @@ class Records(dict[str, Any]):
 
     def save(self, path: str | Path) -> None:
         """As CSV."""
-        try:
-            with Path(path).open("w", newline="", encoding="utf-8") as file:
-                writer = csv.writer(file)
-                writer.writerow(map(spreadsheet_text, self))
-                for start in range(0, len(self["game"]), 100_000):
-                    part = {name: column[start : start + 100_000].tolist() for name, column in self.items()}
-                    part["outcome"] = map(spreadsheet_text, part["outcome"])
-                    writer.writerows(zip(*part.values(), strict=True))
-        except OSError as error:
-            raise unwritable(path, error) from None
+        with replacing(path, RECORDS) as file:
+            writer = csv.writer(file)
+            writer.writerow(map(spreadsheet_text, self))
+            for start in range(0, len(self["game"]), 100_000):
+                part = {name: column[start : start + 100_000].tolist() for name, column in self.items()}
+                part["outcome"] = map(spreadsheet_text, part["outcome"])
+                writer.writerows(zip(*part.values(), strict=True))
 
     def _repr_html_(self) -> str:
         from rulewright.lab import charts

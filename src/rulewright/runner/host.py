@@ -18,6 +18,7 @@ from rulewright.engine.errors import PlayError, RulewrightError
 from rulewright.engine.files import describe_failure
 from rulewright.engine.layout import once_per_class, plain_makers, where
 from rulewright.engine.mistakes import ships
+from rulewright.engine.sets import sort_sets_of
 from rulewright.engine.variant import Variant
 from rulewright.runner.bot_dice import Luck, QuickLuck, redirect_imports, running
 from rulewright.runner.players import BotClass
@@ -56,6 +57,7 @@ def _is_its_own_cell(part: shapes.Shape) -> bool:
 @once_per_class
 def _quickened(bot: BotClass) -> BotClass:
     """The same bot, arranged to suit CPython, which tunes each function for one class and prefers slots."""
+    sort_sets_of(bot)
     names = {name: value for base in reversed(bot.__mro__[:-1]) for name, value in vars(base).items()}
     own: dict[str, Any] = {"__module__": bot.__module__, "__qualname__": bot.__qualname__}
     for name, value in names.items():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import random
 from contextlib import suppress
 from typing import Any
@@ -37,26 +38,33 @@ def _find_fault(variant: Variant) -> str | None:
     fields = layout(cls).fields.values()
     scratch = [field.name for field in fields if field.region is Region.SCRATCH and field.declared_by is not Game]
     match = None
-    for index in range(min(_MOST_DECISIONS, _MOST_ENTRIES // variant.template.menu_size)):
+    for index in range(min(_MOST_DECISIONS, 1 + _MOST_ENTRIES // variant.template.menu_size)):
         if match is None or match.game.over:
             match = Match(variant, [Player("", None)] * variant.seats, 0, index, recorder=None)
-        game, copy = match.game, variant.copy_of(match.game)
+            keep_scratch(match.game)
+        game, twin = match.game, variant.copy_of(match.game)
         actions = {seat: action_at(game, seat, choices.choice(options_of(game, seat))) for seat in match.waiting()}
-        if changed := differing_fields(copy, game):
+        if changed := differing_fields(twin, game):
             return f"{where(cls, 'allows')}: {ASKING_CHANGES.format(changed)}"
         for seat, action in actions.items():
             match.submit(seat, action)
         match.step()
         if scratch:
             for seat, action in actions.items():
-                control.submit(copy, seat, action)
-            control.step(copy)
-            if changed := differing_fields(copy, game):
+                control.submit(twin, seat, action)
+            control.step(twin)
+            if changed := differing_fields(twin, game):
                 return (
                     f"{where(cls, scratch[0])}: {changed} depends on what an earlier decision left in Scratch "
                     f"({', '.join(scratch)}). Fill it before you read it, or make it an ordinary field"
                 )
     return None
+
+
+def keep_scratch(game: Game[Any]) -> None:
+    """The engine clears Scratch. Beside its copy, a game that is spared this shows whether rules rely on it."""
+    game._world.catalogue = catalogue = copy.copy(game._catalogue)
+    catalogue.scratch_spans = ()
 
 
 def action_at(game: Game[Any], seat: int, entry: int) -> Any:

@@ -14,12 +14,13 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from rulewright.engine.errors import IllegalActionError, InputError, PlayError
 from rulewright.engine.files import read_text, registered_games
 from rulewright.engine.recording import Event, Recorder
-from rulewright.engine.saving import write_whole
+from rulewright.engine.saving import FileKind, write_whole
 from rulewright.engine.variant import GameName, Variant
 from rulewright.runner.match import Match
 from rulewright.runner.players import LARGEST_SEED, Player
 
 VERSION = 1
+REPLAY = FileKind("a replay", rb'(?s)\s*\{.*"format"\s*:\s*"rulewright replay"')
 LARGEST_REPLAY = 256 << 20
 Count = Annotated[int, Field(ge=0, le=LARGEST_SEED)]
 
@@ -87,7 +88,7 @@ class Replay(BaseModel):
         return cls.parse(read_text(Path(path), LARGEST_REPLAY), str(path))
 
     def save(self, path: str | Path) -> None:
-        write_whole(path, self.model_dump_json() + "\n")
+        write_whole(path, self.model_dump_json() + "\n", REPLAY)
 
     def variant(
         self, game: GameName | None = None, include: Iterable[Any] = (), *, as_it_stood: bool = False

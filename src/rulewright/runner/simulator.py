@@ -23,6 +23,7 @@ from rulewright.runner.host import BotError, Host
 from rulewright.runner.match import Match
 from rulewright.runner.players import Player
 from rulewright.runner.seats import Seats, begin_bots, play_out
+from rulewright.runner.shared_state import SharedStateGuard
 from rulewright.runner.table import Table
 
 Engine = Literal["compiled", "mixed", "interpreted"]
@@ -117,6 +118,7 @@ class Simulator:
         self.variant, self.players, self.collector = variant, list(players), (collector or Collector)(variant)
         self.reasons: dict[int, str] = {}
         self.engine: Engine = "interpreted"
+        self._guard = SharedStateGuard(players)
         if interpreted:
             return
         mode, write, plan = self.collector.mode, self.collector.write, self.collector.plan
@@ -136,6 +138,8 @@ class Simulator:
         notes = self.collector.blank(end - first)
         tally = Tally(sheets=[Sheet(first, notes)] if len(notes) else [])
         getattr(self, f"_play_{self.engine}")(_Run(variant or self.variant, seed, first, end, notes, tally))
+        if self.engine != "compiled":
+            self._guard.played(variant or self.variant, seed, end - first)
         return tally
 
     def _play_interpreted(self, run: _Run) -> None:

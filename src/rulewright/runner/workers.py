@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 import queue
+import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing
-from typing import TypeVar
+from contextlib import closing, contextmanager, suppress
+from typing import Any, TypeVar
 
 from rulewright.engine.errors import check_whole
 
@@ -41,6 +43,34 @@ def start_thread(work: Callable[[], object]) -> threading.Thread:
     finally:
         threading.stack_size(usual)
     return thread
+
+
+@contextmanager
+def process_pool(jobs: int, initializer: Callable[..., object], *arguments: object) -> Iterator[Any]:
+    """An executor whose processes first call `initializer`. They end with the block, or with this process."""
+    from multiprocessing import Pipe
+
+    from loky import ProcessPoolExecutor
+
+    lifeline, held = Pipe(duplex=False)
+    with lifeline, held:
+        pool = ProcessPoolExecutor(jobs, initializer=_begin_worker, initargs=(lifeline, initializer, arguments))
+        try:
+            yield pool
+        finally:
+            pool.shutdown(kill_workers=True)
+
+
+def _begin_worker(lifeline: Any, initializer: Callable[..., object], arguments: tuple[object, ...]) -> None:
+    def exit_with_parent() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()  # Nothing is ever sent. The system closes the pipe when the parent dies.
+        os._exit(1)
+
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    sys.stdout = sys.stderr  # Whatever bots print must stay out of a result that is being piped.
+    initializer(*arguments)
 
 
 def step_aside() -> None:

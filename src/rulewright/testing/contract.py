@@ -22,7 +22,14 @@ from rulewright.engine.outcomes import Outcome
 from rulewright.engine.variant import GameName, Variant
 from rulewright.runner.match import Match
 from rulewright.runner.players import Player, own_bots, seated
-from rulewright.runner.probing import ASKING_CHANGES, action_at, differing_fields, list_options, options_of
+from rulewright.runner.probing import (
+    ASKING_CHANGES,
+    action_at,
+    differing_fields,
+    keep_scratch,
+    list_options,
+    options_of,
+)
 from rulewright.runner.replays import Replay, first_difference
 
 _SAMPLED_OPTIONS = 12
@@ -91,6 +98,7 @@ class _Trial:
         self.variant, self.choices = variant, random.Random(stream(seed, index, 1))
         self.match = Match(variant, [Player("random", None)] * variant.seats, seed, index)
         self.game, self.compiled = self.match.game, variant.empty()
+        keep_scratch(self.game)
         self._routine, self._entries = routine, array("q", [0] * variant.seats)
 
     def play(self, decisions: int) -> None:

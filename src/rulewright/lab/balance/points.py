@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TextIO
 
-from rulewright.engine.saving import spreadsheet_text, unwritable
+from rulewright.engine.saving import FileKind, spreadsheet_text, unwritable
 from rulewright.stats.intervals import Rate
 
+TABLE = FileKind("a sweep's table", rb".*_rate,.*,games,mean_turns")
 _NEVER = Rate(0, 0.0, 0.0, 0.0)
 """For an outcome that a point cannot have, such as a win by a seat that is not there."""
 

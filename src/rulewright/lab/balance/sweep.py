@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from rulewright.engine.errors import InputError, RulewrightError
-from rulewright.engine.saving import check_destination, write_whole
+from rulewright.engine.saving import FileKind, check_destination, write_whole
 from rulewright.engine.variant import GameName
 from rulewright.lab import charts
 from rulewright.lab.balance.exact import ExactStage, mean_turns, rates_of
 from rulewright.lab.balance.grid import Grid, Vary
-from rulewright.lab.balance.points import Ledger, Point, columns_of
+from rulewright.lab.balance.points import TABLE, Ledger, Point, columns_of
 from rulewright.lab.balance.progress import Meter, Progress
 from rulewright.lab.balance.summary import Summarised
 from rulewright.lab.executor import Executor, Stage, Task
@@ -22,6 +22,9 @@ from rulewright.lab.simulation import check_games
 from rulewright.runner.players import Players, Request, chosen_seed
 
 MOST_POINTS = 100_000
+
+_SVG = FileKind("a chart", rb'<svg [^>]*role="img" style="max-width:100%;font:')
+_PAGE = FileKind("a sweep's page", rb"<!doctype html>.*<title>A sweep of ")
 
 
 @dataclass(frozen=True)
@@ -47,13 +50,14 @@ class Sweep(Summarised):
 
     def save_chart(self, path: str | Path) -> None:
         """As SVG, or in a page with the table, by the file's ending."""
-        write_whole(path, self.chart() if _is_svg(path) else charts.page(f"A sweep of {self.game}", self.html()))
+        kind = _kind_of_chart(path)
+        write_whole(path, self.chart() if kind is _SVG else charts.page(f"A sweep of {self.game}", self.html()), kind)
 
 
-def _is_svg(path: str | Path) -> bool:
+def _kind_of_chart(path: str | Path) -> FileKind:
     if Path(path).suffix.lower() not in (".svg", ".html"):
         raise InputError(f"{path}: a chart's name must end with .svg or .html.")
-    return Path(path).suffix.lower() == ".svg"
+    return _SVG if Path(path).suffix.lower() == ".svg" else _PAGE
 
 
 def sweep(
@@ -89,10 +93,9 @@ def sweep(
         told = f"{sizes} = {grid.size:,}" if len(grid.axes) > 1 else sizes
         raise InputError(f"This grid has {told} points, and the limit is {MOST_POINTS:,}. Take a longer step.")
     if csv is not None:
-        check_destination(csv, "the table")
+        check_destination(csv, TABLE)
     if chart is not None:
-        check_destination(chart, "the chart")
-        _is_svg(chart)
+        check_destination(chart, _kind_of_chart(chart))
     tasks = [Task(grid.case(point), seed, 0, 1 if exact else games) for point in grid.points()]
     corners = [stage.resolve(grid.case(corner))[0].outcomes for corner in grid.corners()]
     named_alike = all(outcomes == corners[0] for outcomes in corners)

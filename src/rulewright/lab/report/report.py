@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from rulewright.engine.errors import InputError, PlayError
 from rulewright.engine.outcomes import Outcome
-from rulewright.engine.saving import check_destination, write_whole
+from rulewright.engine.saving import FileKind, check_destination, write_whole
 from rulewright.engine.variant import GameName
 from rulewright.lab.balance.matchups import Matchups, matchups
 from rulewright.lab.report.causes import Cause, causes_of, verdict_of
@@ -33,6 +33,8 @@ SEATING_TRIALS, MATCHUP_TRIALS = 5, 15
 MOST_MEASURE_EXAMPLES = 4
 MOST_AUDITED = 50_000
 """Games in which the rules' work is counted. More would hardly change a figure, and can cost more than play."""
+
+_PAGE = FileKind("a report", rb"(?s)\s*<!doctype html>.*<title>[^<]*: balance report</title>")
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ class Report:
         return page_of(self)
 
     def save(self, path: str | Path) -> None:
-        write_whole(path, self.html())
+        write_whole(path, self.html(), _PAGE)
 
     def _repr_html_(self) -> str:
         frame = '<iframe sandbox title="Balance report" style="width:100%;height:80vh;border:0" srcdoc="{}"></iframe>'
@@ -108,7 +110,7 @@ def report(
     if trials is not None and not 0 <= trials <= MOST_TRIALS:
         raise InputError(f"--trials must be from 0 to {MOST_TRIALS:,}, not {trials:,}.")
     if out is not None:
-        check_destination(out, "the report")
+        check_destination(out, _PAGE)
     with Study(Request(game, players, setup, preset, set, include), seed, jobs, progress) as study:
         made = _gathered(study, games, trials)
     if out is not None:
