@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from rulewright.engine.errors import IllegalActionError, InputError, PlayError
 from rulewright.engine.files import read_text, registered_games
-from rulewright.engine.recording import Event, Recorder
+from rulewright.engine.recording import Change, Event, Recorder
 from rulewright.engine.saving import FileKind, write_whole
 from rulewright.engine.variant import GameName, Variant
 from rulewright.runner.match import Match
@@ -158,22 +158,40 @@ def play_again(saved: Replay, match: Match) -> str | None:
         saved.continue_in(match)
     except (IllegalActionError, PlayError) as error:
         broke_off = f"Action {len(match.actions)} can no longer be played: {error}"
-    for number, (then, now) in enumerate(zip_longest(saved.events, match.events)):
-        if then and now and then.type == now.type == "rule":
-            then = replace(then, text=now.text)  # A reworded docstring changes nothing that happened.
-        if then != now:
-            fields = (
-                [name for name, value in asdict(then).items() if asdict(now)[name] != value] if then and now else []
-            )
-            told = f"Event {number} differs{' in its ' + ', '.join(fields) if fields else ''}."
-            return f"{told}\n  saved: {_told(then)}\n  now:   {broke_off if now is None and broke_off else _told(now)}"
+    if (number := first_differing_event(saved.events, match.events)) is not None:
+        then, now = (events[number] if number < len(events) else None for events in (saved.events, match.events))
+        fields = _differing_fields(then, now) if then and now else []
+        told = f"Event {number} differs{' in its ' + ', '.join(fields) if fields else ''}."
+        today = broke_off if now is None and broke_off else describe_event(now)
+        return f"{told}\n  saved: {describe_event(then)}\n  now:   {today}"
     if broke_off or (saved.outcome, saved.turns) == (match.outcome, match.game.turns):
         return broke_off
     ending = f"{match.outcome} after {match.game.turns}"
     return f"The saved game ends {saved.outcome} after {saved.turns} turns; now it is {ending}."
 
 
-def _told(event: Event | None) -> str:
+def first_differing_event(saved: list[Event], now: list[Event]) -> int | None:
+    for number, pair in enumerate(zip_longest(saved, now)):
+        if None in pair or _differing_fields(*pair):
+            return number
+    return None
+
+
+def _differing_fields(then: Event, now: Event) -> list[str]:
+    """A reworded docstring changes nothing that happened, and nor does who was told."""
+    ignored = {"seen_by", "changes", *(["text"] if then.type == "rule" else [])}
+    names = [name for name, value in vars(then).items() if name not in ignored and value != getattr(now, name)]
+    alike = len(then.changes) == len(now.changes) and all(map(_is_same_change, then.changes, now.changes))
+    return names if alike else [*names, "changes"]
+
+
+def _is_same_change(then: Change, now: Change) -> bool:
+    """A field that was saved as a bit mask may be a set today."""
+    became_a_set = now.after.startswith("{") and then.after.lstrip("-").isdigit()
+    return then.what == now.what and (became_a_set or (then.before, then.after) == (now.before, now.after))
+
+
+def describe_event(event: Event | None) -> str:
     if event is None:
         return "no such event"
     return f"turn {event.turn}, {event.text}" + "".join(f" [{change}]" for change in event.changes)
