@@ -218,7 +218,7 @@ def code_in(text: str) -> frozenset[CodeType]:
 
 def is_ordered(function: FunctionType) -> bool:
     """Whether every set that the function makes is a sorted one. It is made so first, where its source is known."""
-    if _ORDER in function.__builtins__:
+    if _ORDER in getattr(function, "__builtins__", ()):
         return True
     if _package(function) in ("rulewright", *sys.stdlib_module_names):
         return False

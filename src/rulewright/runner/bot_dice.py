@@ -20,7 +20,7 @@ from rulewright.engine.mistakes import OWN_RANDOM
 from rulewright.engine.world import Mode
 
 _MASK = 2**64 - 1
-_NO_GAME = SimpleNamespace(mode=Mode(), scripted=False, recorder=None)
+_NO_GAME = SimpleNamespace(_mode=Mode(), _scripted=False, _recorder=None)
 
 
 class Luck(Dice):
