@@ -9,6 +9,7 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
+from rulewright.engine import control
 from rulewright.engine.errors import RulewrightError
 from rulewright.engine.fields import describe_position
 from rulewright.engine.recording import Event
@@ -88,9 +89,14 @@ class Screen:
     def finish(self, game: Any, outcome: str) -> None:
         if picture := game.picture():
             self.console.print(plain(picture))
-        winner = game.outcome - 1
-        who = f" ({self.names[winner]})" if game.seats > 1 and winner < game.seats else ""
-        self.console.print(plain(f"Outcome: {outcome}{who}, after {game.turns} turn{'s' * (game.turns != 1)}.", "bold"))
+        ending = control.ending_of(game)
+        winners = [f"{game.seat_name(seat)}, {self.names[seat]}" for seat in ending.winners]
+        who = f" ({'; '.join(winners) if winners[1:] else self.names[ending.winners[0]]})" if winners else ""
+        after = f"after {game.turns} turn{'s' * (game.turns != 1)}{ending.reason and ': '}{ending.reason}"
+        self.console.print(plain(f"Outcome: {outcome}{who * (game.seats > 1)}, {after}.", "bold"))
+        if self.variant.scored:
+            payoffs = (f"{game.seat_name(seat)} {payoff:,.6g}" for seat, payoff in enumerate(ending.payoffs))
+            self.console.print(plain(f"Payoffs: {', '.join(payoffs)}."))
 
     def read_line(self, prompt: str) -> str:
         """In lower case and without spaces around it. The end of input is a wish to quit."""

@@ -19,7 +19,8 @@ from rulewright.runner.match import Match
 from rulewright.runner.players import Player, seated
 
 if TYPE_CHECKING:
-    from rulewright.runner.simulator import Engine, Tally
+    from rulewright.runner.simulator import Engine
+    from rulewright.runner.tally import Tally
 
 
 class ForfeitError(PlayError):
@@ -136,7 +137,7 @@ class ConfinedSimulator:
             yield from tallies
 
     def _play(self, seed: int, indexes: range) -> Tally:
-        from rulewright.runner.simulator import Tally
+        from rulewright.runner.tally import Tally
 
         tally, leg = Tally(), self._referee.play(self._entries, seed, indexes, self._seatings, until_forfeit=True)
         for index, (outcome, turns, forfeits, fault) in zip(indexes, leg.results, strict=False):

@@ -1,7 +1,10 @@
 """The options that commands share."""
 
+import inspect
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -31,6 +34,21 @@ MemoryOption = Annotated[
 RepeatsOption = Annotated[bool, Option("--repeats", help="Let a team have the same choice twice.")]
 JsonOption = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else, on standard output.")]
 OpenHandsOption = Annotated[bool, Option("--open-hands", help="Let `best` see what its seat cannot.")]
+
+
+def picks_variant(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command --set, --preset, --setup and --include. It takes them as `**options`, ready for its tool."""
+
+    @wraps(command)
+    def with_options(*, values: list[str] | None, include: list[Path] | None, **others: Any) -> None:
+        command(set=assignments(values), include=include or (), **others)
+
+    added = {"values": SetOption, "preset": PresetOption, "setup": SetupOption, "include": IncludeOption}
+    game, *own, _ = inspect.signature(command, eval_str=True).parameters.values()
+    parameters = [game, *(game.replace(name=name, annotation=kind, default=None) for name, kind in added.items()), *own]
+    with_options.__signature__ = inspect.Signature([each.replace(kind=each.KEYWORD_ONLY) for each in parameters])  # type: ignore[attr-defined]
+    with_options.__annotations__ = {each.name: each.annotation for each in parameters}
+    return with_options
 
 
 def assignments(given: list[str] | None, option: str = "--set") -> dict[str, str]:

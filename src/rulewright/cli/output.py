@@ -5,10 +5,13 @@ from __future__ import annotations
 import json
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import fields, is_dataclass
+from math import isinf
 from typing import TYPE_CHECKING, Any
+
+from rulewright.stats.formatting import rate_cells
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -39,12 +42,13 @@ def say(text: object = "", style: str = "") -> None:
 
 def _as_data(value: Any) -> Any:
     if is_dataclass(value):
-        return {each.name: getattr(value, each.name) for each in fields(value) if each.metadata.get("json", True)}
+        found = {each.name: getattr(value, each.name) for each in fields(value) if each.metadata.get("json", True)}
+        return {name: None if isinstance(each, float) and isinf(each) else each for name, each in found.items()}
     return str(value)
 
 
 def print_json(result: Any) -> None:
-    """A dataclass's field is left out by `field(metadata={"json": False})`."""
+    """A dataclass's field is left out by `field(metadata={"json": False})`. A bound that is infinite is null."""
     print(json.dumps(result, default=_as_data, allow_nan=False))
 
 
@@ -117,11 +121,14 @@ def outcomes_table(outcomes: Mapping[str, Rate], players: Mapping[str, str] | No
     made = table("outcome", "games", "rate", "95% interval")
     for name, rate in outcomes.items():
         label = f"{name} ({players[name]})" if players and name in players else name
-        digits = 2 if rate.high - rate.low > 0.001 else 3
-        made.add_row(
-            plain(label),
-            f"{rate.count:,}",
-            f"{rate.rate:.{digits}%}",
-            f"{rate.low:.{digits}%} to {rate.high:.{digits}%}",
-        )
+        made.add_row(plain(label), *rate_cells(rate))
     return made
+
+
+def print_table(header: Sequence[str], *rows: Sequence[object], right: int = 1) -> None:
+    from rulewright.screen import plain
+
+    made = table(*header, right=right)
+    for row in rows:
+        made.add_row(*map(plain, row))
+    results().print(made)

@@ -1,21 +1,19 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from rulewright.cli import options as o
-from rulewright.cli.output import outcomes_table, print_json, results, say, working
+from rulewright.cli.output import print_json, print_table, say, working
 from rulewright.engine.saving import check_destination
+from rulewright.stats.formatting import mean_range, mean_value
 
 
+@o.picks_variant
 def command(
     game: o.GameArgument,
     games: o.GamesOption = 10_000,
     players: o.PlayersOption = None,
-    values: o.SetOption = None,
-    preset: o.PresetOption = None,
-    setup: o.SetupOption = None,
-    include: o.IncludeOption = None,
     seed: o.SeedOption = None,
     jobs: o.JobsOption = None,
     interpreted: Annotated[bool, typer.Option("--interpreted", help="Run the rules as plain Python.")] = False,
@@ -24,8 +22,10 @@ def command(
     open_hands: o.OpenHandsOption = False,
     scheduler: o.SchedulerOption = None,
     as_json: o.JsonOption = False,
+    **options: Any,
 ) -> None:
     """Play many games, and show how often each outcome comes up."""
+    from rulewright.lab.display import simulation_tables
     from rulewright.lab.simulation import simulate
 
     if records is not None:
@@ -37,10 +37,6 @@ def command(
             game,
             games=games,
             players=players,
-            set=o.assignments(values),
-            preset=preset,
-            setup=setup,
-            include=include or (),
             seed=seed,
             confine=confine,
             open_hands=open_hands,
@@ -49,6 +45,7 @@ def command(
             interpreted=interpreted,
             records=records is not None,
             progress=progress,
+            **options,
         )
     if records is not None and result.records is not None:
         result.records.save(records)
@@ -58,9 +55,12 @@ def command(
     if result.interrupted:
         say(f"Interrupted after {result.games:,} of {games:,} games.", "yellow")
     say(f"{result.game}: {result.games:,} games, seed {result.seed}\n", "bold")
-    results().print(outcomes_table(result.outcomes, {player.seat: player.name for player in result.players}))
+    for number, rows in enumerate(simulation_tables(result)):
+        if number:
+            say()
+        print_table(*rows)
     for name, mean in result.measures.items():
-        say(f"{name}: {mean.mean:,.6g} on average ({mean.low:,.6g} to {mean.high:,.6g})")
+        say(f"{name}: {mean_value(mean)} on average ({mean_range(mean)})")
     speed = f"{result.turns / result.seconds:,.0f} turns/s in {result.seconds:.2f} s"
     say(f"\n{result.mean_turns:.2f} turns a game; {speed}; {result.engine}.")
     for player in {player.name: player for player in result.players}.values():

@@ -6,14 +6,12 @@ so that their numbers disturb no others and nothing that is already compiled goe
 
 from __future__ import annotations
 
-import dis
 import inspect
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import pairwise
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from rulewright.engine import shapes
@@ -28,6 +26,7 @@ from rulewright.engine.rules import OVERRIDE, EventType, Rule
 from rulewright.engine.sequences import Array
 from rulewright.engine.sets import sort_sets_of
 from rulewright.engine.state import Kind, Plain, Region, Struct
+from rulewright.engine.verbs import Verbs, in_engine, names_in, strings_in
 
 MOST_PARAMS = 2_048
 
@@ -42,8 +41,7 @@ class Catalogue:
         self.game, self.includes, self.character = game, includes, game.character_class
         self.kinds: list[Any] = [Kind]
         self.params: dict[str, Param] = {}
-        self.verbs: set[str] = set()
-        """What the rules ask of the game, which tells how it can end."""
+        self._strings: set[str] = set()
         self._families: dict[type, list[Any]] = {}
         self._numbers: dict[Any, int] = {Kind: 0}
         self._seen: dict[int, Any] = {}
@@ -53,7 +51,7 @@ class Catalogue:
         for root in (Kind, OVERRIDE, Rule, game, *includes):
             self._visit(root, whole_module=True)
         self._param_numbers = {name: number for number, name in enumerate(self.params)}
-        self.verbs -= {verb for verb in self.verbs if _is_taken(game, verb)}
+        self._find_endings()
         sort_sets_of(game, *self._seen.values())
         self._check()
         self._measure()
@@ -61,6 +59,8 @@ class Catalogue:
     # Look-up
 
     def number(self, thing: Any) -> int:
+        if isinstance(thing, str) and thing not in self._numbers:
+            raise DefinitionError(f"The reason {thing!r} must be written out in the rules, and not put together.")
         if thing not in self._numbers:
             raise DefinitionError(f"{thing!r} is no part of {self.game.__name__}. Add it to `content`, or include it.")
         return self._numbers[thing]
@@ -83,6 +83,8 @@ class Catalogue:
     # The search
 
     def _visit(self, thing: Any, *, whole_module: bool = False) -> None:
+        if isinstance(thing, str):
+            self._strings.add(thing)
         if id(thing) in self._seen or isinstance(thing, int | float | str | None):
             return
         self._seen[id(thing)] = thing
@@ -108,9 +110,9 @@ class Catalogue:
         elif isinstance(thing, FunctionType) and _may_hold_rules(thing.__module__, self.game):
             parts = _named_by(thing)
             if not ships(thing):
-                self._used.update(_names(thing.__code__))
-            if not thing.__module__.startswith("rulewright.engine."):
-                self.verbs |= _game_verbs(thing)
+                self._used.update(names_in(thing.__code__))
+            if not in_engine(thing):
+                self._strings.update(strings_in(thing.__code__))
         elif isinstance(thing, type) and issubclass(thing, Struct | Constant):
             self._visit_class(thing)
         if isinstance(thing, ModuleType) and not whole_module:
@@ -153,6 +155,19 @@ class Catalogue:
 
     # What follows from it
 
+    def _find_endings(self) -> None:
+        self.verbs = verbs = Verbs(self.game, list(self._seen.values()))
+        self.reasons = tuple(sorted(self._strings)) if "end_game" in verbs else ()
+        """Every string that the rules might give to `end_game`."""
+        self._numbers |= {reason: number for number, reason in enumerate(self.reasons)}
+        self.rewards, self.own_payoff = "reward" in verbs, self.game.payoff is not Game.payoff
+        self.scored = self.rewards or self.own_payoff or verbs.shares_wins
+        """Whether the Outcome alone fails to tell the payoffs."""
+        own = [vars(base)["payoff"] for base in self.game.__mro__ if "payoff" in vars(base) and base is not Game]
+        builds_on_ours = all("payoff" in names_in(method.__code__) for method in own)
+        self.adds_rewards = self.rewards and not builds_on_ours
+        """Whether the author's `payoff` leaves the rewards out, so that they must be added to it."""
+
     def _check(self) -> None:
         for each in self._seen.values():
             if isinstance(each, type) and issubclass(each, Struct) and not ships(each):
@@ -187,10 +202,14 @@ class Catalogue:
         self.attaches = any(kind not in needed for kind in self.subclasses(Rule))
         """Whether there is any rule to attach. If not, the TurnQueue costs nothing."""
 
-        def within(*regions: Region) -> list[Field]:
-            return [f for f in fields.values() if f.region in regions and (self.attaches or f.name != "_queue")]
+        needs = {"_queue": self.attaches, "_rewards": self.rewards}
 
-        self.position_spans = spans(within(Region.POSITION))
+        def within(*regions: Region) -> list[Field]:
+            return [field for field in fields.values() if field.region in regions and needs.get(field.name, True)]
+
+        # Rules that read their payoff depend on the rewards so far.
+        read_rewards = [fields["_rewards"]] if self.rewards and self.verbs.reads_payoff else []
+        self.position_spans = spans(read_rewards + within(Region.POSITION))
         self.state_spans = spans(within(Region.RUN, Region.POSITION))
         self.scratch_spans = spans([field for field in within(Region.SCRATCH) if not ships(field.declared_by)])
         self.setup_spans = spans([field for field in within(Region.SETUP) if field.name != "_blanks"])
@@ -201,9 +220,9 @@ class Catalogue:
         )
         self.hides = len(self.hidden) > 1 or self.game.conceal is not Game.conceal
         """Whether any seat can fail to see part of the position. The dice are always hidden."""
-        events = fields["_events"]
+        self.outcome_cell, events = fields["outcome"].offset, fields["_events"]
         self.watched = Watched(
-            range(self.position_spans[0].start, min(field.offset for field in within(Region.SCRATCH))),
+            range(self.outcome_cell, min(field.offset for field in within(Region.SCRATCH))),
             range(events.offset, events.offset + events.shape.size),
         )
         self.action = fields["_chosen"].shape.cls.item  # type: ignore[attr-defined]
@@ -267,33 +286,8 @@ def _may_hold_rules(module: str, game: type) -> bool:
     return package not in sys.stdlib_module_names and not file.startswith(sysconfig.get_path("purelib"))
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names(constant)
-
-
-def _game_verbs(function: FunctionType) -> set[str]:
-    """The attributes that a function takes from `self`, a game or Outcome, as in `self.game.tie`."""
-    verbs = set()
-    if not {"tie", "lose", "Outcome"}.isdisjoint(function.__code__.co_names):
-        for before, step in pairwise(dis.get_instructions(function)):
-            speaker = before.argval[-1] if isinstance(before.argval, tuple) and before.argval else before.argval
-            if speaker in ("self", "game", "Outcome"):
-                verbs.add(str(step.argval))
-    return verbs
-
-
-def _is_taken(game: type, verb: str) -> bool:
-    """Whether the author has given one of Game's verbs another meaning, and not just added to it."""
-    own = getattr(game, verb, None)
-    extends = isinstance(own, FunctionType) and verb in own.__code__.co_names
-    return verb in vars(Game) and own is not vars(Game)[verb] and not extends
-
-
 def _named_by(function: FunctionType) -> Iterator[Any]:
-    names = list(_names(function.__code__))
+    names = list(names_in(function.__code__))
     for name in names:
         value = function.__globals__.get(name)
         yield value

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from rulewright.engine.constants import Constant, Param
 from rulewright.engine.errors import DefinitionError, IllegalActionError
 from rulewright.engine.layout import where
-from rulewright.engine.machine import address, clear_cells, copy_cells, is_compiled, peek, view_at
-from rulewright.engine.outcomes import Outcome
+from rulewright.engine.machine import address, clear_cells, copy_cells, is_compiled, lowest_bit, peek, poke, view_at
+from rulewright.engine.outcomes import Ending, Outcome
 from rulewright.engine.queue import EVENT_BUDGET, MOST_COUNTED_ACTIONS
 from rulewright.engine.stack import allow_events
 from rulewright.engine.state import Kind
@@ -26,6 +26,8 @@ K = TypeVar("K", bound=Kind)
 MOST_SEATS = 8
 MOST_DECISIONS = 100_000
 """In one turn. Past this the game is unfinished."""
+LARGEST_PAYOFF = 1e100
+"""Sums of squares must stay finite."""
 BLANK_WIDTH = 6
 """The cells that every Rule has."""
 
@@ -80,7 +82,12 @@ def step(game: Game[Any]) -> None:
         _apply(game, game.seat)
     else:
         raise DefinitionError(f"{where(type(game), 'apply')}: there is no seat {game.seat}. Add `% self.seats`.")
-    if game._decisions >= MOST_DECISIONS and not game._mode.enumerated:
+    if game._decisions >= MOST_DECISIONS and not (game.over or game._mode.enumerated):
+        if game.turns == 0:
+            raise DefinitionError(
+                f"{where(type(game), 'apply')}: the first turn has had {MOST_DECISIONS:,} decisions, and is not over. "
+                "Call `self.end_turn()`, or end the game."
+            )
         finish(game, Outcome.UNFINISHED)
     end_step(game)
 
@@ -101,6 +108,10 @@ def begin_step(game: Game[Any]) -> None:
 
 
 def end_step(game: Game[Any]) -> None:
+    if game._catalogue.reasons and game._reason:
+        _rank_by_payoff(game)
+    if _out_of_turns(game):
+        finish(game, Outcome.UNFINISHED)
     if game._recorder is not None:
         game._recorder.settled()
     if game._catalogue.attaches:
@@ -114,11 +125,139 @@ def clear_scratch(game: Game[Any]) -> None:
         clear_cells(game, span.start, span.fixed)
 
 
+def _out_of_turns(game: Game[Any]) -> bool:
+    return game._mode.limits_turns and game.turns >= game.max_turns
+
+
+def end_turn(game: Game[Any]) -> None:
+    """The turn limit waits for the end of the decision, so that an ending beats it, or else for another turn's end."""
+    if game.over:
+        return
+    game._decisions, game._budget = 0, EVENT_BUDGET
+    if _out_of_turns(game):
+        finish(game, Outcome.UNFINISHED)
+        return
+    game.turns += 1
+    if not game.simultaneous:
+        game.seat = 0 if game.seat + 1 >= game.seats else game.seat + 1
+
+
+# Endings and payoffs
+
+
 def finish(game: Game[Any], outcome: Outcome) -> None:
     """The first ending stands. A turn in which anyone has decided anything is counted."""
     if not game.over:
         game.outcome = outcome
         game.turns += game._decisions > 0
+
+
+def win(game: Game[Any], *seats: int) -> None:
+    winners = 0
+    for seat in seats:
+        _check_seat(game, seat)
+        winners |= 1 << seat
+    if not game.over:
+        finish(game, _name_winners(game, winners))
+
+
+def _check_seat(game: Game[Any], seat: int) -> None:
+    if not 0 <= seat < game.seats:
+        raise IndexError(f"there is no seat {seat}")
+
+
+def _name_winners(game: Game[Any], winners: int) -> Outcome:
+    if winners & (winners - 1) == 0:
+        return Outcome(lowest_bit(winners) + 1)
+    if not game._catalogue.scored:
+        raise DefinitionError("Write a shared win as `self.win(...)` or `self.game.win(...)`, for the tools to see.")
+    game._winners = winners
+    return Outcome.SHARED
+
+
+def end_game(game: Game[Any], reason: int) -> None:
+    if not game.over:
+        game.turns += game._decisions > 0
+        game._reason = reason + 1
+        _set_unrecorded(game, Outcome.DRAW)  # Until `_rank_by_payoff`: rules may yet give rewards.
+
+
+def _set_unrecorded(game: Game[Any], outcome: Outcome) -> None:
+    poke(game, game._catalogue.outcome_cell, int(outcome))
+
+
+def _rank_by_payoff(game: Game[Any]) -> None:
+    best, winners = payoff_of(game, 0), 1
+    for seat in range(1, game.seats):
+        payoff = payoff_of(game, seat)
+        if payoff > best:
+            best, winners = payoff, 0
+        if payoff == best:
+            winners |= 1 << seat
+    all_level = game.seats > 1 and winners == (1 << game.seats) - 1
+    _set_unrecorded(game, Outcome.PLAYING)
+    game.outcome = Outcome.DRAW if all_level else _name_winners(game, winners)
+
+
+def has_won(game: Game[Any], seat: int) -> bool:
+    """Alone or with others."""
+    return game.outcome == seat + 1 or (game.outcome is Outcome.SHARED and game._winners >> seat & 1 == 1)
+
+
+def reward(game: Game[Any], seat: int, points: float) -> None:
+    _check_seat(game, seat)
+    if not game._catalogue.rewards:
+        raise DefinitionError("Write a reward as `self.reward(...)` or `self.game.reward(...)`, for the tools to see.")
+    if not -LARGEST_PAYOFF <= points <= LARGEST_PAYOFF:
+        raise ValueError(f"a reward must be a finite number, within {LARGEST_PAYOFF} of 0, and this is {points}")
+    before = game._rewards[seat]
+    game._rewards[seat] = before + points
+    if game._recorder is not None:
+        game._recorder.rewarded(seat, before, game._rewards[seat])
+    if game._mode.audited and points != 0:
+        poke(game, game._catalogue.acts_cell, peek(game, game._catalogue.acts_cell) + 1)
+
+
+def reward_of(game: Game[Any], seat: int) -> float:
+    """A seat's rewards so far."""
+    return game._rewards[seat] if game._catalogue.rewards else 0.0
+
+
+def payoff_of(game: Game[Any], seat: int) -> float:
+    """What the game is worth to a seat, for every tool. Before the end, an author's own `payoff` may mean little."""
+    payoff = _own_payoff(game, seat)
+    return payoff + reward_of(game, seat) if game._catalogue.adds_rewards else payoff
+
+
+def _own_payoff(game: Game[Any], seat: int) -> float:
+    payoff = float(game.payoff(seat))
+    if not -LARGEST_PAYOFF <= payoff <= LARGEST_PAYOFF:
+        raise DefinitionError(
+            f"{where(type(game), 'payoff')}: the payoff of seat {seat} is {payoff}. "
+            f"It must be a finite number, within {LARGEST_PAYOFF} of 0."
+        )
+    return payoff
+
+
+def final_payoff(game: Game[Any], seat: int) -> float:
+    """What an ended game pays besides its rewards. It follows from the position."""
+    if game._catalogue.rewards and not game._catalogue.own_payoff:
+        return 0.0
+    if game._catalogue.adds_rewards:
+        return _own_payoff(game, seat)
+    return _own_payoff(game, seat) - reward_of(game, seat)
+
+
+def ending_of(game: Game[Any]) -> Ending:
+    """Of a game that is over. Never compiled."""
+    seats = range(game.seats)
+    return Ending(
+        game.outcome_names().get(game.outcome, game.outcome.name.lower()),
+        game._catalogue.reasons[game._reason - 1] if game._reason else "",
+        tuple(seat for seat in seats if has_won(game, seat)),
+        tuple(payoff_of(game, seat) for seat in seats),
+        game.turns,
+    )
 
 
 def describe_dead_end(game: Game[Any]) -> str:
@@ -161,7 +300,7 @@ def copy_view(into: Game[A], source: Game[A], seat: int) -> None:
 # Known to the compiler by name
 
 
-def number_of(game: Game[Any], thing: Constant | type[Kind]) -> int:
+def number_of(game: Game[Any], thing: Constant | type[Kind] | str) -> int:
     return game._catalogue.number(thing)
 
 

@@ -55,6 +55,8 @@ def describe_position(game: Game[Any], seat: int | None) -> str:
     fields = public_fields(game, seat)
     if game._catalogue.attaches:
         fields["in play"] = ", ".join(rules_in_play(game)) or "nothing"
+    if game._catalogue.rewards:
+        fields["rewards"] = {game.seat_name(each): f"{game._rewards[each]:g}" for each in range(game.seats)}
     width = max(map(len, fields), default=0) + 2
     return "\n".join(
         name.ljust(width) + _compact(value).replace("\n", "\n" + " " * width) for name, value in fields.items()

@@ -13,12 +13,11 @@ from rulewright.engine.control import BLANK_WIDTH, MOST_SEATS
 from rulewright.engine.dice import Dice, Odometer
 from rulewright.engine.errors import DefinitionError, SetupError
 from rulewright.engine.layout import Declaration, is_record, layout, where
-from rulewright.engine.machine import address
+from rulewright.engine.machine import Static, address
 from rulewright.engine.outcomes import Outcome
 from rulewright.engine.queue import (
     CHOSEN,
     DEEPEST,
-    EVENT_BUDGET,
     FAILED,
     MOST_KINDS,
     Audit,
@@ -85,10 +84,15 @@ class Game(Struct, Generic[A]):
     _actions: ClassVar[tuple[Any, ...]] = ()
 
     _blanks: Setup[Array[int]] = size(MOST_KINDS * BLANK_WIDTH)
+    _rewards: History[PerSeat[float]]
     dice: Hidden[History[Dice]]
     turns: History[int]
     _decisions: History[int]
     outcome: Outcome
+    _winners: int
+    """A bit for each seat that shares a win."""
+    _reason: int
+    """1 more than the number of the reason that was given to `end_game`."""
     seat: int
     """Who must decide, or in a simultaneous game whose action is being looked at."""
     _running: Scratch[Rule[Any] | None]
@@ -227,19 +231,19 @@ class Game(Struct, Generic[A]):
 
     def end_turn(self) -> None:
         """Counts a turn, and hands over to the next seat. Set `seat` afterwards for any other order."""
-        if self.over:
-            return
-        self.turns += 1
-        self._decisions, self._budget = 0, EVENT_BUDGET
-        if not self.simultaneous:
-            self.seat = 0 if self.seat + 1 >= self.seats else self.seat + 1
-        if self.turns >= self.max_turns and not self._mode.enumerated:
-            control.finish(self, Outcome.UNFINISHED)
+        control.end_turn(self)
 
-    def win(self, seat: int) -> None:
-        if not 0 <= seat < self.seats:
-            raise IndexError(f"there is no seat {seat}")
-        control.finish(self, Outcome(seat + 1))
+    def win(self, seat: int, *others: int) -> None:
+        """Name several seats for a shared win."""
+        control.win(self, seat, *others)
+
+    def end_game(self, reason: Static[str]) -> None:
+        """Ends for this reason. Once the decision has been played out, the highest payoff wins."""
+        control.end_game(self, control.number_of(self, reason))
+
+    def reward(self, seat: int, points: float) -> None:
+        """Adds to a seat's payoff. The total is no part of the position."""
+        control.reward(self, seat, points)
 
     def lose(self) -> None:
         """Nobody wins, as when a solitaire game is lost."""
@@ -256,10 +260,12 @@ class Game(Struct, Generic[A]):
         return self.outcome is not Outcome.PLAYING
 
     def payoff(self, seat: int) -> float:
-        """1 for a win, -1 for a loss, and otherwise 0."""
+        """The rewards so far, in a game that gives any. Otherwise 1 for a win, -1 for a loss, and 0 for the rest."""
+        if self._catalogue.rewards:
+            return self._rewards[seat]
         if self.outcome in (Outcome.PLAYING, Outcome.DRAW, Outcome.UNFINISHED):
             return 0.0
-        return 1.0 if self.outcome == seat + 1 else -1.0
+        return 1.0 if control.has_won(self, seat) else -1.0
 
     def blank(self, kind: type[K]) -> K:
         """A view of a class with no memory, for calling its methods and reading its constants and parameters."""
@@ -337,10 +343,15 @@ class Game(Struct, Generic[A]):
     def outcome_names(self) -> dict[Outcome, str]:
         """Every way that this game can end."""
         names = {Outcome(seat + 1): self.seat_name(seat) if self.seats > 1 else "won" for seat in range(self.seats)}
-        for verb, outcome in (("tie", Outcome.DRAW), ("lose", Outcome.LOST)):
-            if verb in self._catalogue.verbs or outcome.name in self._catalogue.verbs:
-                names[outcome] = outcome.name.lower()
-        return names | {Outcome.UNFINISHED: "unfinished"}
+        verbs = self._catalogue.verbs
+        by_payoff = self.seats if "end_game" in verbs else 0
+        possible = {
+            Outcome.DRAW: "tie" in verbs or by_payoff > 1,
+            Outcome.LOST: "lose" in verbs,
+            Outcome.UNFINISHED: True,
+            Outcome.SHARED: verbs.shares_wins or by_payoff > 2,
+        }
+        return names | {outcome: outcome.name.lower() for outcome, can in possible.items() if can}
 
     def picture(self) -> str:
         """The position as lines of text, to be shown in place of its fields. It is called on a seat's view."""

@@ -126,6 +126,14 @@ def check_hooks(cls: type[Struct], used: set[str]) -> None:
         raise DefinitionError(f"{where(cls, 'resolve')}: `resolve` is called only if `simultaneous = True`.")
 
 
+def check_ending(game: type[Game[Any]], can_end: bool) -> None:
+    if not can_end:
+        raise DefinitionError(
+            f"{where(game, 'apply')}: no rule ends the game. Call `self.win(seat)`, `self.tie()`, `self.lose()` "
+            'or `self.end_game("reason")`.'
+        )
+
+
 def check_menu(game: type[Game[Any]]) -> None:
     if not game._actions and game.menu_size is Game.menu_size:
         raise DefinitionError(f"{where(game)}: say how many actions there can be, as `menu_size = 9`.")

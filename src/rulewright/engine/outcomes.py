@@ -1,5 +1,6 @@
-"""How a game can stand."""
+"""How a game can stand, and how one has ended."""
 
+from dataclasses import dataclass
 from enum import IntEnum
 
 
@@ -16,3 +17,16 @@ class Outcome(IntEnum):
     DRAW = 9
     LOST = 10
     UNFINISHED = 11
+    SHARED = 12
+    """Several seats have won."""
+
+
+@dataclass(frozen=True)
+class Ending:
+    outcome: str
+    """Its name in this game."""
+    reason: str
+    """What was given to `end_game`, or nothing."""
+    winners: tuple[int, ...]
+    payoffs: tuple[float, ...]
+    turns: int

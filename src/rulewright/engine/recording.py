@@ -117,6 +117,9 @@ class Recorder:
     def leave(self) -> None:
         self._open.pop()
 
+    def rolled(self, face: int, sides: int) -> None:
+        """The rules have rolled a die."""
+
     def placed(self, rule: Rule[Any], event_type: EventType, target: Any) -> None:
         """A rule has placed a TurnEvent."""
 
@@ -130,6 +133,10 @@ class Recorder:
         event = self._open.pop().event
         assert event is not None
         event.text, event.cancelled = self.game.describe_event(view), view.cancelled
+
+    def rewarded(self, seat: int, before: float, after: float) -> None:
+        if before != after and (event := self._current()) is not None:
+            event.changes.append(Change(f"payoff[{self.game.seat_name(seat)}]", f"{before:g}", f"{after:g}"))
 
     def percentages(self, weights: list[int]) -> None:
         if sum(weights) != 100:
@@ -152,7 +159,7 @@ class Recorder:
                 return  # The event, or the end of its holder, has told it already.
             change = Change(written_name(type(rule)), "in play", "ended")
         elif what == "outcome":
-            change = Change(what, "playing", self.game.outcome_names().get(self.game.outcome, "playing"))
+            change = Change(what, "playing", self.game.outcome_names().get(self.game.outcome, show(self.game.outcome)))
         elif pile is None:
             change = Change(what, self._earlier(shape, before), show(shape.read(world, at)))
         else:

@@ -17,6 +17,7 @@ from rulewright.engine.dice import stream
 from rulewright.engine.errors import InputError, SetupError, match_name
 from rulewright.engine.files import load_file, load_game, read_toml
 from rulewright.engine.game import Game
+from rulewright.engine.outcomes import Outcome
 from rulewright.engine.stack import allow_usual_depth
 from rulewright.engine.world import Mode, World, allocate
 
@@ -105,6 +106,14 @@ class Variant:
         if not 1 <= self.seats <= MOST_SEATS:
             raise SetupError(f"A game has 1 to {MOST_SEATS} seats, not {self.seats}.")
         self.outcomes = self.template.outcome_names()
+
+    @property
+    def scored(self) -> bool:
+        """False if the game only wins, loses and draws."""
+        return self.catalogue.scored
+
+    def outcome_name(self, outcome: int) -> str:
+        return self.outcomes.get(Outcome(outcome)) or Outcome(outcome).name.lower()
 
     def with_values(self, values: Mapping[str, object]) -> Variant:
         """The same variant with some parameters changed."""

@@ -24,11 +24,16 @@ class Mode(NamedTuple):
     """How a game is being run. Compiled code holds only what its mode needs."""
 
     enumerated: bool = False
-    """Dice follow an odometer, and there is no turn limit."""
+    """Dice follow an odometer, and there is no turn limit unless `limited`."""
     audited: bool = False
     """Events and the work of each rule are counted, in `Game._audit`."""
     traced: bool = True
     """When audited, `audit.trace` is kept too. It costs more than all the counting."""
+    limited: bool = False
+
+    @property
+    def limits_turns(self) -> bool:
+        return self.limited or not self.enumerated
 
 
 def allocate(cells: int) -> memoryview:

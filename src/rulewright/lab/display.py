@@ -1,26 +1,48 @@
-"""How a simulation shows itself in a notebook."""
+"""A simulation's tables, for the terminal and for a notebook."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from rulewright.lab import charts
+from rulewright.stats.formatting import mean_range, mean_value, rate_cells
+from rulewright.stats.intervals import Rate
 
 if TYPE_CHECKING:
     from rulewright.lab.simulation import Simulation
 
+Rows = list[tuple[str, ...]]
+"""The first is the header."""
+
+
+def _rates(what: str, rates: Mapping[str, Rate]) -> Rows:
+    return [(what, "games", "rate", "95% interval"), *((name, *rate_cells(rate)) for name, rate in rates.items())]
+
+
+def simulation_tables(result: Simulation) -> Iterator[Rows]:
+    seats = {player.seat: f"{player.seat} ({player.name})" for player in result.players}
+    yield _rates("outcome", {seats.get(name, name): rate for name, rate in result.outcomes.items()})
+    if "shared" in result.outcomes:
+        yield _rates("wins, alone or shared", dict(zip(seats.values(), result.wins, strict=False)))
+    if result.endings:
+        yield _rates("ending", result.endings)
+    if result.scored:
+        means = zip(seats.values(), result.payoffs, strict=False)
+        yield [("seat", "mean payoff", "95% interval"), *((seat, mean_value(m), mean_range(m)) for seat, m in means)]
+
 
 def simulation_html(result: Simulation) -> str:
+    from rulewright.lab import charts
+
     players = " against ".join(player.name for player in result.players)
     heading = f"{result.game}: {result.games:,} games, {players}, seed {result.seed}."
-    rates = result.outcomes.items()
-    rows = [(name, f"{r.count:,}", f"{r.rate:.2%}", f"{r.low:.2%} to {r.high:.2%}") for name, r in rates]
+    marks = {name: charts.Mark(rate.rate, rate.low, rate.high) for name, rate in result.outcomes.items()}
     parts = [
         f"{heading} {result.mean_turns:.2f} turns a game.{' Interrupted.' * result.interrupted}",
-        charts.html_table(("outcome", "games", "rate", "95% interval"), rows),
-        charts.intervals({name: charts.Mark(r.rate, r.low, r.high) for name, r in rates}, title="Outcomes"),
+        *(charts.html_table(header, rows) for header, *rows in simulation_tables(result)),
+        charts.intervals(marks, title="Outcomes"),
     ]
     if result.measures:
-        means = [(name, f"{m.mean:,.6g}", f"{m.low:,.6g} to {m.high:,.6g}") for name, m in result.measures.items()]
+        means = [(name, mean_value(mean), mean_range(mean)) for name, mean in result.measures.items()]
         parts.append(charts.html_table(("measure", "mean", "95% interval"), means))
     return str(charts.paragraphs(*parts))

@@ -21,7 +21,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from rulewright.engine.errors import PlayError, RulewrightError, SetupError
 from rulewright.engine.variant import Variant
 from rulewright.runner.players import Player, Request, seated, split_players
-from rulewright.runner.simulator import SLOTS, Simulator, Tally
+from rulewright.runner.simulator import SLOTS, Simulator
+from rulewright.runner.tally import Tally
 from rulewright.runner.workers import chosen_jobs, in_slices, process_pool
 
 if TYPE_CHECKING:

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, Unpack
 
 from rich.console import Console
 
 from rulewright.engine.errors import IllegalActionError, InputError
+from rulewright.engine.outcomes import Ending
 from rulewright.engine.recording import seen_from
 from rulewright.engine.saving import check_destination
 from rulewright.engine.variant import GameName
 from rulewright.runner.match import Match
-from rulewright.runner.players import HUMAN, LARGEST_SEED, Player, Players, Request, chosen_seed, seated
+from rulewright.runner.players import HUMAN, LARGEST_SEED, GameOptions, Player, Players, Request, chosen_seed, seated
 from rulewright.screen import QuitError, Screen, plain
 from rulewright.solver.best import is_best
 from rulewright.solver.progress import on_solve
@@ -31,22 +32,20 @@ class Played:
     outcome: str | None
     """None if a player quit."""
     turns: int
+    ending: Ending | None
 
 
 def play(
     game: GameName,
     *,
     players: Players = None,
-    set: Mapping[str, object] | None = None,
-    preset: str | None = None,
-    setup: str | Path | Mapping[str, Any] | None = None,
-    include: Iterable[Any] = (),
     seed: int | None = None,
     index: int | None = None,
     save: str | Path | None = None,
     confine: bool = False,
     open_hands: bool = False,
     console: Console | None = None,
+    **options: Unpack[GameOptions],
 ) -> Played:
     """With no players named, a human takes the first seat, unless `index` asks for one game of a simulation."""
     if not 0 <= (index or 0) < LARGEST_SEED:
@@ -55,7 +54,7 @@ def play(
         from rulewright.runner.replays import REPLAY
 
         check_destination(save, REPLAY)
-    request = Request(game, players, setup, preset, set, include, confine).with_open_hands(open_hands)
+    request = Request(game, players, confine=confine, **options).with_open_hands(open_hands)
     variant, found = request.resolve(humans=True)
     console = console or Console()
     if not players and index is None:
@@ -96,9 +95,9 @@ def _show(match: Match, console: Console, save: str | Path | None, open_hands: b
             from rulewright.runner.replays import Replay
 
             Replay.of(match).save(save)
-    if match.outcome is not None:
-        screen.finish(match.game, match.outcome)
-    return Played(variant.name, match.seed, match.index, match.outcome, match.game.turns)
+    if ending := match.ending():
+        screen.finish(match.game, ending.outcome)
+    return Played(variant.name, match.seed, match.index, match.outcome, match.game.turns, ending)
 
 
 def _conduct(match: Match, screen: Screen, hint: Callable[[int], list[tuple[Any, str]]]) -> None:

@@ -3,24 +3,26 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
+from rulewright.compiler.routine import preparing_seconds
 from rulewright.engine.errors import InputError, check_whole
 from rulewright.engine.variant import GameName, Variant
 from rulewright.lab.executor import Case, Executor, Stage, Task, repeatable
-from rulewright.runner.players import Players, Request, chosen_seed
-from rulewright.runner.simulator import Engine, Simulator, Tally
+from rulewright.runner.collector import Collector, Measuring
+from rulewright.runner.measures import measures_of
+from rulewright.runner.players import GameOptions, Players, Request, chosen_seed
+from rulewright.runner.simulator import Engine, Simulator
+from rulewright.runner.tally import Tally
 from rulewright.runner.workers import chosen_jobs
-from rulewright.stats.intervals import Rate
+from rulewright.stats.intervals import Mean, Rate
 
 if TYPE_CHECKING:
     from rulewright.arena.confined import ConfinedSimulator
-    from rulewright.lab.records import Mean, Records
-    from rulewright.runner.collector import Collector
+    from rulewright.lab.records import Records
 
 MOST_GAMES = 10**13
 
@@ -49,8 +51,17 @@ class Simulation:
     interrupted: bool
     redone: int
     """Games that passed a limit of compiled code, and were played interpreted instead."""
-    measures: dict[str, Mean] = field(default_factory=dict)
-    """The game's own, where records were asked for."""
+    payoffs: list[Mean]
+    """By seat."""
+    scored: bool
+    """False if the game only wins, loses and draws, so that the payoffs say nothing new."""
+    wins: list[Rate]
+    """By seat, alone or shared."""
+    endings: dict[str, Rate]
+    """By the reason that was given to `end_game`."""
+    measures: dict[str, Mean]
+    compile_seconds: float
+    """Spent in this process on compiling, or on finding and loading what was compiled before."""
     records: Records | None = field(default=None, repr=False, compare=False, metadata={"json": False})
 
     def _repr_html_(self) -> str:
@@ -60,10 +71,7 @@ class Simulation:
 
 
 def outcome_rates(variant: Variant, tally: Tally) -> dict[str, Rate]:
-    from rulewright.engine.outcomes import Outcome
-
-    names = {each: each.name.lower() for each in Outcome if tally.counts[each]} | variant.outcomes
-    return {names[outcome]: Rate.of(tally.counts[outcome], tally.games) for outcome in sorted(names)}
+    return tally.outcome_rates(variant)
 
 
 def check_games(games: int) -> None:
@@ -75,10 +83,6 @@ def simulate(
     *,
     games: int = 10_000,
     players: Players = None,
-    set: Mapping[str, object] | None = None,
-    preset: str | None = None,
-    setup: str | Path | Mapping[str, Any] | None = None,
-    include: Iterable[Any] = (),
     seed: int | None = None,
     jobs: int | None = None,
     interpreted: bool = False,
@@ -87,13 +91,15 @@ def simulate(
     open_hands: bool = False,
     scheduler: Any = None,
     progress: Callable[[int], None] | None = None,
+    **options: Unpack[GameOptions],
 ) -> Simulation:
     """Plays games 0 to `games` - 1 of a seed. After Ctrl-C it returns those played so far.
 
     With `records` it keeps a row for each game. Without, its memory does not grow with `games`.
     """
     check_games(games)
-    request, jobs = Request(game, players, setup, preset, set, include, confine), chosen_jobs(jobs)
+    prepared = preparing_seconds()
+    request, jobs = Request(game, players, confine=confine, **options), chosen_jobs(jobs)
     request = request.with_open_hands(open_hands)
     variant, found = request.resolve()
     with ExitStack() as stack:
@@ -106,7 +112,7 @@ def simulate(
             seed, simulator = seeds.secret_seed(seed), stack.enter_context(confined.simulator_of(variant, found))
             parts = simulator.parts(seed, games, jobs)
         else:
-            seed, collector = chosen_seed(seed), _record_scribe(games) if records else None
+            seed, collector = chosen_seed(seed), _record_scribe(games) if records else Measuring
             executor = stack.enter_context(Executor(Stage(request, interpreted, collector), jobs, scheduler))
             executor.prepare(Case())
             simulator = executor.stage.simulator(Case())
@@ -132,22 +138,25 @@ def simulate(
         )
         for seat, player in enumerate(found)
     ]
-    outcomes, mean = outcome_rates(variant, tally), tally.turns / max(1, tally.games)
-    rows = _records(variant, tally) if records else None
     return Simulation(
-        variant.name,
-        tally.games,
-        seed,
-        tally.turns,
-        mean,
-        seconds,
-        simulator.engine,
-        outcomes,
-        reports,
-        interrupted,
-        tally.redone,
-        rows.means() if rows else {},
-        rows,
+        game=variant.name,
+        games=tally.games,
+        seed=seed,
+        turns=tally.turns,
+        mean_turns=tally.turns / max(1, tally.games),
+        seconds=seconds,
+        engine=simulator.engine,
+        outcomes=tally.outcome_rates(variant),
+        players=reports,
+        interrupted=interrupted,
+        redone=tally.redone,
+        payoffs=tally.mean_payoffs(variant),
+        scored=variant.scored,
+        wins=[Rate.of(tally.wins(seat), tally.games) for seat in range(variant.seats)],
+        endings=tally.reason_rates(variant),
+        measures={each.column: sums.mean for each, sums in zip(measures_of(variant), tally.measures, strict=False)},
+        compile_seconds=preparing_seconds() - prepared,
+        records=_records(variant, tally) if records else None,
     )
 
 

@@ -26,6 +26,8 @@ class Collector:
     """This one notes nothing. Give a subclass to a Simulator, and each Tally carries a Sheet."""
 
     mode: ClassVar[Mode] = PLAIN
+    measured: ClassVar[bool] = False
+    """The Tally sums the game's measures too."""
     write: Callable[..., None] = staticmethod(_write_nothing)
     """`write(game, plan, notes, index, row)`, in the Python that compiles. `row` counts from the sheet's first game."""
 
@@ -36,3 +38,7 @@ class Collector:
     def blank(self, games: int) -> Any:
         """Zeroed floats, enough for so many games."""
         return array("d")
+
+
+class Measuring(Collector):
+    measured = True

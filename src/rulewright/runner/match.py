@@ -12,6 +12,7 @@ from rulewright.engine.errors import DefinitionError, IllegalActionError, PlayEr
 from rulewright.engine.files import describe_failure
 from rulewright.engine.game import Game
 from rulewright.engine.layout import once_per_class
+from rulewright.engine.outcomes import Ending
 from rulewright.engine.recording import Event, Recorder
 from rulewright.engine.variant import PLAIN, Variant
 from rulewright.engine.world import Mode
@@ -71,7 +72,11 @@ class Match:
 
     @property
     def outcome(self) -> str | None:
-        return self.variant.outcomes.get(self.game.outcome, self.game.outcome.name.lower()) if self.game.over else None
+        return self.variant.outcome_name(self.game.outcome) if self.game.over else None
+
+    def ending(self) -> Ending | None:
+        with self._blaming():
+            return control.ending_of(self.game) if self.game.over else None
 
     def view(self, seat: int) -> Any:
         """The game as `seat` sees it now. It is overwritten by the next call for that seat."""
@@ -134,6 +139,15 @@ class Match:
         return self
 
     def _ask(self, seat: int) -> None:
+        cells = self.consult(seat)
+        with self._blaming(seat):
+            try:
+                self.submit_cells(seat, cells)
+            except IllegalActionError as error:
+                raise BotError(0, f"  {deciding_method(self._hosts[seat].bot)}\n{error}") from None
+
+    def consult(self, seat: int) -> list[int]:
+        """The cells of the action that a seat's bot chooses now. Nothing is submitted."""
         host = self._hosts[seat]
         with self._blaming():
             view = self.game.observe(seat) if host.bot.observes else self.view(seat)  # type: ignore[attr-defined]
@@ -141,10 +155,7 @@ class Match:
                 control.copy_state(view, self.game)
                 view.seat = seat
         with self._blaming(seat):
-            try:
-                self.submit_cells(seat, host.choose([0], [view]).tolist())
-            except IllegalActionError as error:
-                raise BotError(0, f"  {deciding_method(host.bot)}\n{error}") from None
+            return list(host.choose([0], [view]))
 
     def _check_options(self, seat: int) -> None:
         """A bot is not to blame if the rules cannot say what it may do."""

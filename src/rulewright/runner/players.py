@@ -9,13 +9,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 from pkgutil import resolve_name
 from types import ModuleType
-from typing import Any
+from typing import Any, TypedDict
 
 from rulewright.engine.bots import Bot, bot_name, bot_params
 from rulewright.engine.errors import InputError, check_whole, match_name
 from rulewright.engine.files import defined_in, is_file_name, load_file
 from rulewright.engine.folders import importable
-from rulewright.engine.mistakes import ships
+from rulewright.engine.mistakes import check_ending, ships
 from rulewright.engine.variant import GameName, Variant
 from rulewright.runner.bot_dice import redirect_random
 
@@ -130,6 +130,15 @@ def chosen_seed(seed: int | None) -> int:
     return int(seed)
 
 
+class GameOptions(TypedDict, total=False):
+    """The options that pick a variant. A tool takes them as `**options`, and hands them to its Request."""
+
+    set: Mapping[str, object] | None
+    preset: str | None
+    setup: str | Path | Mapping[str, Any] | None
+    include: Iterable[Any]
+
+
 @dataclass(frozen=True)
 class Request:
     """What a user asks to have played. Made of names and paths, it can be sent to another process."""
@@ -167,6 +176,7 @@ class Request:
         variant = Variant(
             self.game, setup=self.setup, preset=self.preset, set=self.set, include=self.include, bot_params=their_params
         )
+        check_ending(variant.game_class, variant.catalogue.verbs.can_end)
         if not ships(variant.game_class):
             from rulewright.runner.probing import probe
 

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import threading
-from array import array
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from rulewright.compiler import Buffer, FaultError, Routine
@@ -21,39 +20,15 @@ from rulewright.runner.batch import Batch, Ended
 from rulewright.runner.collector import Collector, Sheet
 from rulewright.runner.host import BotError, Host
 from rulewright.runner.match import Match
+from rulewright.runner.measures import Measure, measures_of
 from rulewright.runner.players import Player
 from rulewright.runner.seats import Seats, begin_bots, play_out
 from rulewright.runner.shared_state import SharedStateGuard
 from rulewright.runner.table import Table
+from rulewright.runner.tally import PLAYED, Counts, Tally, count_game
 
 Engine = Literal["compiled", "mixed", "interpreted"]
 SLOTS = 96
-_TURNS, _PLAYED = len(Outcome), len(Outcome) + 1
-
-
-@dataclass
-class Tally:
-    counts: list[int] = field(default_factory=lambda: [0] * len(Outcome))
-    """By Outcome."""
-    turns: int = 0
-    redone: int = 0
-    """Games that passed a limit of compiled code, such as 64 bits, and were played interpreted instead."""
-    sheets: list[Sheet] = field(default_factory=list)
-    """Where there is a collector."""
-
-    @property
-    def games(self) -> int:
-        return sum(self.counts)
-
-    def count(self, outcome: Outcome, turns: int) -> None:
-        self.counts[outcome] += 1
-        self.turns += turns
-
-    def add(self, other: Tally) -> None:
-        self.counts = [ours + theirs for ours, theirs in zip(self.counts, other.counts, strict=True)]
-        self.turns += other.turns
-        self.redone += other.redone
-        self.sheets += other.sheets
 
 
 class _Run(NamedTuple):
@@ -64,7 +39,17 @@ class _Run(NamedTuple):
     first: int
     end: int
     notes: Any
-    tally: Tally
+    counts: Counts
+    redone: list[int]
+
+    @property
+    def buffers(self) -> tuple[Any, Any, Any]:
+        return self.notes, self.counts.whole, self.counts.floats
+
+    @property
+    def next(self) -> int:
+        """The number of the next game, where they are played in order."""
+        return self.first + self.counts.whole[PLAYED]
 
 
 def _open(game: Game[Any], opening: Game[Any], key: int, kept: bool) -> bool:
@@ -80,28 +65,39 @@ def _open(game: Game[Any], opening: Game[Any], key: int, kept: bool) -> bool:
     return True
 
 
+@dataclass(frozen=True)
+class _Noting:
+    """What is done with each ended game. It is compiled in."""
+
+    write: Any
+    plan: Any
+    measures: tuple[Measure, ...]
+
+
+def _note(game: Game[Any], noting: _Noting, notes: Any, whole: Any, floats: Any, index: int, row: int) -> None:
+    noting.write(game, noting.plan, notes, index, row)
+    count_game(game, noting.measures, whole, floats)
+
+
 def _play_games(
     game: Game[Any],
     seats: Seats,
     spare: Any,
-    write: Any,
-    plan: Any,
+    noting: _Noting,
     notes: Any,
-    totals: Any,
+    whole: Any,
+    floats: Any,
     seed: int,
     first: int,
     end: int,
 ) -> None:
-    """Goes on from where `totals` says that it had got to."""
+    """Goes on from where the counts say that it had got to."""
     kept = False
-    for index in range(first + totals[_PLAYED], end):
+    for index in range(first + whole[PLAYED], end):
         kept = _open(game, elsewhere(game, spare), stream(seed, index, 0), kept)
         begin_bots(game, seats, seed, index)
         play_out(game, seats)
-        write(game, plan, notes, index, index - first)
-        totals[game.outcome] += 1
-        totals[_TURNS] += game.turns
-        totals[_PLAYED] += 1
+        _note(game, noting, notes, whole, floats, index, index - first)
 
 
 class Simulator:
@@ -119,27 +115,30 @@ class Simulator:
         self.reasons: dict[int, str] = {}
         self.engine: Engine = "interpreted"
         self._guard = SharedStateGuard(players)
+        measures = measures_of(variant) if self.collector.measured else ()
+        self._noting = _Noting(self.collector.write, self.collector.plan, measures)
         if interpreted:
             return
-        mode, write, plan = self.collector.mode, self.collector.write, self.collector.plan
+        mode, noting = self.collector.mode, (self._noting, Buffer("d"), Buffer("q"), Buffer("d"), int, int)
         self.table = Table(variant, players, mode=mode)
         self.reasons = self.table.reasons
         self.engine = "mixed" if self.reasons else "compiled"
         if self.reasons:
             self._batch = Batch(self.table, SLOTS)
-            self._routine = Routine(variant.catalogue, write, plan, Buffer("d"), int, int, mode=mode).load()
+            self._routine = Routine(variant.catalogue, _note, *noting, mode=mode).load()
         else:
             self._own = threading.local()
-            given = self.table.stride, write, plan, Buffer("d"), Buffer("q"), int, int, int
-            self._routine = self.table.routine(_play_games, *given).load()
+            self._routine = self.table.routine(_play_games, self.table.stride, *noting, int).load()
 
     def play(self, seed: int, first: int, end: int, variant: Variant | None = None) -> Tally:
         """Games `first` up to `end`, in this variant or in another with the same classes and seats."""
-        notes = self.collector.blank(end - first)
-        tally = Tally(sheets=[Sheet(first, notes)] if len(notes) else [])
-        getattr(self, f"_play_{self.engine}")(_Run(variant or self.variant, seed, first, end, notes, tally))
+        variant, notes = variant or self.variant, self.collector.blank(end - first)
+        run = _Run(variant, seed, first, end, notes, Counts(variant, self._noting.measures), [])
+        getattr(self, f"_play_{self.engine}")(run)
+        tally = run.counts.tally()
+        tally.redone, tally.sheets = len(run.redone), [Sheet(first, notes)] if len(notes) else []
         if self.engine != "compiled":
-            self._guard.played(variant or self.variant, seed, end - first)
+            self._guard.played(variant, seed, end - first)
         return tally
 
     def _play_interpreted(self, run: _Run) -> None:
@@ -154,11 +153,10 @@ class Simulator:
             .game
         )
         try:
-            collector.write(game, collector.plan, run.notes, index, index - run.first)
+            _note(game, self._noting, *run.buffers, index, index - run.first)
         except Exception as error:
-            told = f"A measure failed after game {index} of seed {seed}:\n{describe_failure(error)}"
+            told = f"A payoff or measure failed after game {index} of seed {seed}:\n{describe_failure(error)}"
             raise PlayError(told, seed, index) from error
-        run.tally.count(game.outcome, game.turns)
 
     def _redo(self, run: _Run, index: int, cells: memoryview, slot: int = 0) -> None:
         """Interpreted, a game that broke off either fails with a real traceback or shows its true result."""
@@ -166,32 +164,30 @@ class Simulator:
             audit = self.table.view(cells, slot)._audit
             clear_cells(audit, address(audit), audit._cells)
         self._interpret(run, index)
-        run.tally.redone += 1
+        run.redone.append(index)
 
     def _play_compiled(self, run: _Run) -> None:
-        own, totals = self._own, array("q", [0] * (_PLAYED + 1))
+        own = self._own
         if not hasattr(own, "cells"):
             own.cells, own.variant = self.table.memory(2), self.variant  # The second keeps the opening.
         if own.variant is not run.variant:
             self.table.install(own.cells, run.variant)
             own.variant = run.variant
-        while run.first + totals[_PLAYED] < run.end:
+        while run.next < run.end:
             try:
-                self._routine(own.cells, run.notes, totals, run.seed, run.first, run.end)
+                self._routine(own.cells, *run.buffers, run.seed, run.first, run.end)
             except FaultError:
-                self._redo(run, run.first + totals[_PLAYED], own.cells)
-                totals[_PLAYED] += 1
-        run.tally.add(Tally(totals[:_TURNS].tolist(), totals[_TURNS]))
+                self._redo(run, run.next, own.cells)
 
     def _play_mixed(self, run: _Run) -> None:
-        batch, tally, indexes = self._batch, run.tally, iter(range(run.first, run.end))
+        batch, indexes = self._batch, iter(range(run.first, run.end))
         if batch.table.variant is not run.variant:
             batch.table.install(batch.cells, run.variant)
             batch.table.variant = run.variant
         hosts = {seat: Host(run.variant, bot) for seat in self.reasons if (bot := self.players[seat].bot)}
         free, playing = list(range(batch.slots)), dict[int, int]()
         try:
-            while tally.games < run.end - run.first:
+            while run.next < run.end:
                 started = dict(zip(free, indexes, strict=False))
                 playing |= started
                 for slot, index in started.items():
@@ -199,10 +195,8 @@ class Simulator:
                 free = []
                 for ended in batch.advance():
                     free.append(ended.slot)
-                    if ended.outcome is Outcome.PLAYING or (tally.sheets and not self._note(run, ended)):
+                    if ended.outcome is Outcome.PLAYING or not self._count(run, ended):
                         self._redo(run, ended.index, batch.cells, ended.slot)
-                    else:
-                        tally.count(ended.outcome, ended.turns)
                 for seat, host in hosts.items():
                     for slot in started:
                         host.begin(slot, batch.key(slot, seat))
@@ -214,11 +208,14 @@ class Simulator:
             for slot in playing:
                 batch.stop(slot)
 
-    def _note(self, run: _Run, ended: Ended) -> bool:
-        """False if the collector broke off."""
+    def _count(self, run: _Run, ended: Ended) -> bool:
+        """False if a payoff, a measure or the collector broke off."""
+        if not (len(run.notes) or len(run.counts.floats) or run.variant.catalogue.reasons):
+            run.counts.add_plain(ended.outcome, ended.turns)
+            return True
         cells = self._batch.cells[ended.slot * self.table.stride :]
         try:
-            self._routine(cells, run.notes, ended.index, ended.index - run.first)
+            self._routine(cells, *run.buffers, ended.index, ended.index - run.first)
         except FaultError:
             return False
         return True

@@ -89,7 +89,7 @@ def _run(game: Game[Any], entries: Any, task: int, number: int) -> float:
         control.copy_view(game, game, number)
         game.imagine(number)
     else:
-        return game.payoff(number)
+        return control.payoff_of(game, number)
     return 0.0
 
 
@@ -176,8 +176,7 @@ class _Trial:
         named = game.outcome is Outcome.PLAYING or game.outcome in self.variant.outcomes
         self._require(named, f"it ends with {game.outcome.name}, which `outcome_names` does not have")
         for seat in range(game.seats):
-            payoff = game.payoff(seat)
-            self._require(math.isfinite(payoff), f"the payoff of seat {seat} is {payoff}")
+            payoff = control.payoff_of(game, seat)
             self._require(math.isclose(self._run_compiled(_PAYOFF, seat), payoff), "compiled, the payoff is another")
 
     def _run_compiled(self, task: int, number: int, game: Game[Any] | None = None) -> float:

@@ -13,7 +13,8 @@ from rulewright.engine.variant import Variant
 from rulewright.lab.executor import repeatable
 from rulewright.lab.simulation import outcome_rates
 from rulewright.runner.players import Request, seated
-from rulewright.runner.simulator import Simulator, Tally
+from rulewright.runner.simulator import Simulator
+from rulewright.runner.tally import Tally
 from rulewright.runner.workers import in_slices, usable_cores
 
 MOST_GAMES = 2_000_000

@@ -24,7 +24,7 @@ from rulewright.lab.executor import Case, Executor, Stage, Task, with_values
 from rulewright.lab.simulation import check_games, outcome_rates
 from rulewright.runner.collector import Collector
 from rulewright.runner.players import Players, Request, chosen_seed
-from rulewright.runner.simulator import Tally
+from rulewright.runner.tally import Tally
 from rulewright.stats.intervals import Rate
 
 Setup = str | Path | Mapping[str, Any] | None

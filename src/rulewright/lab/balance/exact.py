@@ -13,7 +13,7 @@ from rulewright.engine.variant import Variant
 from rulewright.lab.executor import Case, Stage, Task, with_values
 from rulewright.lab.simulation import outcome_rates
 from rulewright.runner.players import Request
-from rulewright.runner.simulator import Tally
+from rulewright.runner.tally import Tally
 from rulewright.stats.intervals import Rate
 
 

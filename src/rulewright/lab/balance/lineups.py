@@ -20,7 +20,7 @@ from rulewright.engine.variant import Variant
 from rulewright.lab.balance.scores import scores
 from rulewright.lab.executor import Case, Lineup, Task
 from rulewright.runner.bot_dice import Luck
-from rulewright.runner.simulator import Tally
+from rulewright.runner.tally import Tally
 from rulewright.stats.intervals import Z95
 
 T = TypeVar("T")

@@ -16,7 +16,7 @@ from rulewright.lab.balance.summary import Summarised
 from rulewright.lab.executor import Executor, Stage
 from rulewright.lab.simulation import check_games
 from rulewright.runner.players import Players, Request, chosen_seed
-from rulewright.runner.simulator import Tally
+from rulewright.runner.tally import Tally
 from rulewright.stats.intervals import wilson
 
 Results = list[tuple[int, int, Tally]]

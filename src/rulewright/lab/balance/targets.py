@@ -11,7 +11,7 @@ from rulewright.engine.variant import Variant
 from rulewright.lab.balance.grid import named_parts
 from rulewright.lab.balance.lineups import MOST_LINEUPS, Estimate, Lineups, Plan, leaders
 from rulewright.lab.executor import Case, Executor, Task
-from rulewright.runner.simulator import Tally
+from rulewright.runner.tally import Tally
 
 Wanted = str | Iterable[str] | Mapping[str, float | str]
 """Words such as `red=0.5` and `role:mage=50%`, or rates by name."""

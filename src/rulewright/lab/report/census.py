@@ -12,9 +12,9 @@ import numpy as np
 
 from rulewright.engine.outcomes import Outcome
 from rulewright.engine.variant import Variant
-from rulewright.lab.records import Mean
 from rulewright.lab.report.census_notes import EXACT_LENGTHS, LATEST, LEAST, LENGTH_STEP, MOST, CensusScribe
-from rulewright.runner.simulator import Tally
+from rulewright.runner.tally import Tally
+from rulewright.stats.intervals import Mean
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ from rulewright.engine.queue import CHOSEN, FAILED, MOST_COUNTED_ACTIONS, MOST_E
 from rulewright.engine.rules import EventType
 from rulewright.engine.variant import Variant
 from rulewright.engine.world import Mode
-from rulewright.lab.records import Measure, measures_of, take
 from rulewright.runner.collector import Collector
+from rulewright.runner.measures import Measure, measures_of, take
 
 EXACT_LENGTHS, LENGTH_STEP, LENGTHS = 1_024, 128, 2_048
 """Longer games are counted in bins, and the last bin has no end."""

@@ -11,7 +11,7 @@ from rulewright.engine.variant import Variant
 from rulewright.lab.executor import Case
 from rulewright.lab.report.study import Study
 from rulewright.lab.report.usage import seat_names
-from rulewright.runner.simulator import Tally
+from rulewright.runner.tally import Tally
 from rulewright.stats.intervals import Rate
 
 T = TypeVar("T")

@@ -15,8 +15,9 @@ from rulewright.engine.errors import InputError, PlayError
 from rulewright.engine.outcomes import Outcome
 from rulewright.engine.variant import Variant
 from rulewright.lab.executor import Case
-from rulewright.lab.records import Mean, Records
+from rulewright.lab.records import Records
 from rulewright.lab.report.study import Study
+from rulewright.stats.intervals import Mean
 
 ROUNDS = ((16, 30), (4, 10))
 """For each early round: the fraction of the games that it plays, and how many parameters go on."""

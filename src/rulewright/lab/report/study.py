@@ -15,7 +15,7 @@ from rulewright.lab.records import Records, RecordScribe
 from rulewright.lab.report.census import Census
 from rulewright.lab.report.census_notes import CensusScribe, OutlineScribe
 from rulewright.runner.players import Player, Request, chosen_seed, split_players
-from rulewright.runner.simulator import Tally
+from rulewright.runner.tally import Tally
 
 Progress = Callable[[int, int], None]
 """Told how many games of the present step are played, and how many it has."""
