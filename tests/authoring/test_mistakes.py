@@ -120,6 +120,8 @@ def test_a_seat_below_0_is_no_seat():
 
         def apply(self, action):
             self.seat -= 1
+            if self.turns:
+                self.tie()
 
     with pytest.raises(RulewrightError, match=r"test_mistakes\.py, line \d+: there is no seat -1"):
         play(Backwards, players="random")

@@ -9,6 +9,7 @@ from rulewright import InputError, PlayError, measure
 from rulewright.engine.errors import DefinitionError
 from rulewright.runner.match import Match
 from rulewright.runner.players import Request
+from rulewright.stats.intervals import t95
 
 
 def columns(game, **options):
@@ -42,7 +43,9 @@ def test_pandas_and_polars_take_the_records_with_their_types(faire):
     assert (frame.outcome == "first").sum() == (table["outcome"] == "first").sum() == result.outcomes["first"].count
     assert frame.turns.sum() == result.turns
     assert result.measures["pace"].mean == pytest.approx(frame.pace.mean())
-    assert result.measures["pace"].high - frame.pace.mean() == pytest.approx(1.96 * frame.pace.sem(), rel=1e-3)
+    assert result.measures["pace"].high - frame.pace.mean() == pytest.approx(
+        t95(len(frame) - 1) * frame.pace.sem(), rel=1e-3
+    )
 
 
 def test_the_command_saves_the_records_as_csv(cli, faire, tmp_path):

@@ -176,11 +176,11 @@ class Request:
         variant = Variant(
             self.game, setup=self.setup, preset=self.preset, set=self.set, include=self.include, bot_params=their_params
         )
-        check_ending(variant.game_class, variant.catalogue.verbs.can_end)
         if not ships(variant.game_class):
             from rulewright.runner.probing import probe
 
             probe(variant)
+        check_ending(variant.game_class, variant.catalogue.verbs.can_end)
         return variant, found
 
     def resolve(self, *, humans: bool = False) -> tuple[Variant, list[Player]]:

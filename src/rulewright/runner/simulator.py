@@ -29,6 +29,8 @@ from rulewright.runner.tally import PLAYED, Counts, Tally, count_game
 
 Engine = Literal["compiled", "mixed", "interpreted"]
 SLOTS = 96
+_ONE_RERUN = threading.Lock()
+"""Python 3.11 can fail if two threads parse source at once, as they would to name a line."""
 
 
 class _Run(NamedTuple):
@@ -163,7 +165,8 @@ class Simulator:
         if self.collector.mode.audited:
             audit = self.table.view(cells, slot)._audit
             clear_cells(audit, address(audit), audit._cells)
-        self._interpret(run, index)
+        with _ONE_RERUN:
+            self._interpret(run, index)
         run.redone.append(index)
 
     def _play_compiled(self, run: _Run) -> None:
