@@ -23,6 +23,7 @@ from rulewright.chronicle.rules.squares import NOWHERE, Square
 from rulewright.chronicle.rules.turns import NONE, Action, Round, Turn
 from rulewright.chronicle.rules.using import Question
 from rulewright.chronicle.rules.vocabulary import MOST_RESOURCES, MOST_STATS, SPEED, Resource, Stat
+from rulewright.engine import control
 from rulewright.engine.machine import address, copy_cells, lowest_bit
 from rulewright.engine.queue import MOST_KINDS
 
@@ -173,6 +174,9 @@ class Encounter(Game[Action]):
             self._conclude(
                 Outcome(self.characters[lowest_bit(self._living)].home + 1) if self._living else Outcome.DRAW
             )
+            return
+        if control.out_of_turns(self):
+            self.finish(Outcome.UNFINISHED)
             return
         actor = self._round.next_character()
         while actor is None:

@@ -110,7 +110,7 @@ def begin_step(game: Game[Any]) -> None:
 def end_step(game: Game[Any]) -> None:
     if game._catalogue.reasons and game._reason:
         _rank_by_payoff(game)
-    if _out_of_turns(game):
+    if out_of_turns(game):
         finish(game, Outcome.UNFINISHED)
     if game._recorder is not None:
         game._recorder.settled()
@@ -125,7 +125,7 @@ def clear_scratch(game: Game[Any]) -> None:
         clear_cells(game, span.start, span.fixed)
 
 
-def _out_of_turns(game: Game[Any]) -> bool:
+def out_of_turns(game: Game[Any]) -> bool:
     return game._mode.limits_turns and game.turns >= game.max_turns
 
 
@@ -134,7 +134,7 @@ def end_turn(game: Game[Any]) -> None:
     if game.over:
         return
     game._decisions, game._budget = 0, EVENT_BUDGET
-    if _out_of_turns(game):
+    if out_of_turns(game):
         finish(game, Outcome.UNFINISHED)
         return
     game.turns += 1
