@@ -55,7 +55,8 @@ def contest(tmp_path):
 @pytest.fixture
 def other_systems(monkeypatch):
     """Bots are run in the way that they are on macOS and Windows."""
-    from rulewright.arena import launch, pool, portable
+    from rulewright.arena import pool
+    from rulewright.arena.sandbox import launch, portable
 
     monkeypatch.setattr(
         pool, "open_launcher", lambda variant, limits: portable.PortableLauncher(launch.game_of(variant), limits)

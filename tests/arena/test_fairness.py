@@ -4,8 +4,9 @@ from collections import Counter
 import pytest
 
 from rulewright import InputError, standings, tournament
-from rulewright.arena import pool, supervised
+from rulewright.arena import pool
 from rulewright.arena.results import game_replay, pairing_games
+from rulewright.arena.sandbox import supervised
 from rulewright.arena.tournament import schedule
 from rulewright.runner.replays import first_difference
 
@@ -122,14 +123,14 @@ def test_a_shipped_bot_s_parameter_reaches_its_process(contest):
 def test_processes_are_reused_and_their_number_is_bounded(contest, monkeypatch):
     for number in range(9):
         contest.bot(f"bot{number}")
-    start, started, most = supervised.WardenLauncher.start, [], []
+    start, started, most = supervised.SupervisedLauncher.start, [], []
 
     def counted(launcher, entry):
         started.append(process := start(launcher, entry))
-        most.append(len(supervised.procfs.children(launcher._warden.pid)))
+        most.append(len(supervised.procfs.children(launcher._supervisor.pid)))
         return process
 
-    monkeypatch.setattr(supervised.WardenLauncher, "start", counted)
+    monkeypatch.setattr(supervised.SupervisedLauncher, "start", counted)
     roomy = contest.run(jobs=1, games=2)
     assert len(started) <= 9 + 4  # The rest are `random`, for the trials.
 

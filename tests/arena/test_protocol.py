@@ -9,11 +9,11 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from rulewright import Variant, check, tournament
-from rulewright.arena.dialects import Json, Packed
+from rulewright.arena.bot_process import frame
 from rulewright.arena.limits import StoppedError
-from rulewright.arena.processes import Log
+from rulewright.arena.protocols import Json, Packed
 from rulewright.arena.results import game_replay, pairing_games
-from rulewright.arena.serving import frame
+from rulewright.arena.sandbox.processes import Log
 from rulewright.codefest import Orders
 from rulewright.engine.errors import IllegalActionError
 from rulewright.runner.batch import Batch
@@ -153,13 +153,13 @@ REPLIES = st.fixed_dictionaries(
 )
 
 
-def answered(dialect, output, cut):
+def answered(encoding, output, cut):
     """Either a whole answer, no reply yet, or a forfeit. Never another error."""
-    dialect.hello(0)
+    encoding.hello(0)
     with suppress(StoppedError):
-        for reply in filter(None, map(dialect.take, (output[:cut], output[cut:]))):
-            dialect.greeting(reply)
-            cells, failed = dialect.answer(reply, [0, 1])
+        for reply in filter(None, map(encoding.take, (output[:cut], output[cut:]))):
+            encoding.greeting(reply)
+            cells, failed = encoding.answer(reply, [0, 1])
             assert len(cells) == 2 * len(Orders._fields)
             assert all(len(each.reason.encode()) < 10_000 for each in failed.values())
 

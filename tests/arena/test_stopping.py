@@ -13,7 +13,8 @@ import pytest
 from rulewright import InputError, standings
 
 OTHER_SYSTEMS = """
-from rulewright.arena import launch, pool, portable
+from rulewright.arena import pool
+from rulewright.arena.sandbox import launch, portable
 from rulewright.cli import main
 pool.open_launcher = lambda variant, limits: portable.PortableLauncher(launch.game_of(variant), limits)
 main()
@@ -101,14 +102,14 @@ def test_a_killed_runner_leaves_no_trusted_bot_nor_any_child_of_one(contest, how
     assert not list((contest.root / "tmp").iterdir())
 
 
-def test_bots_die_even_if_the_warden_is_killed_and_nobody_is_blamed(contest):
+def test_bots_die_even_if_the_supervisor_is_killed_and_nobody_is_blamed(contest):
     mark = contest.root / "tmp"
     contest.bot("ann", "open(os.path.expanduser('~/started'), 'w')\ntime.sleep(300)")
 
     with running(contest, "brute", "--sleep", 300) as runner:
         wait_for(lambda: list(mark.glob("*/*/started")))
-        warden, *bots = psutil.Process(runner.pid).children(recursive=True)
-        warden.kill()
+        supervisor, *bots = psutil.Process(runner.pid).children(recursive=True)
+        supervisor.kill()
         assert runner.wait() == 1
 
     wait_for(lambda: not living(bots))

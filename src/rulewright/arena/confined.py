@@ -8,10 +8,10 @@ from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
 from rulewright.arena.contestants import Contestant
-from rulewright.arena.dialects import Asked, Begun
 from rulewright.arena.entries import Entry, one_entry
 from rulewright.arena.limits import LEG, Cause, Forfeit, Limits, StoppedError
 from rulewright.arena.pool import Pool
+from rulewright.arena.protocols import Asked, Begun
 from rulewright.arena.seeds import game_key, loading_key, secret_seed
 from rulewright.engine.errors import IllegalActionError, PlayError
 from rulewright.engine.variant import Variant

@@ -8,12 +8,12 @@ import signal
 import time
 from collections.abc import Sequence
 
-from rulewright.arena.dialects import Answer, Asked, Begun, Json, Packed, Reply
+from rulewright.arena.bot_process import OUT_OF_MEMORY
 from rulewright.arena.entries import Entry
-from rulewright.arena.launch import PACKAGE
 from rulewright.arena.limits import Cause, Limits, StoppedError, too_much_memory
-from rulewright.arena.processes import Process, as_text
-from rulewright.arena.serving import OUT_OF_MEMORY
+from rulewright.arena.protocols import Answer, Asked, Begun, Json, Packed, Reply
+from rulewright.arena.sandbox.launch import PACKAGE
+from rulewright.arena.sandbox.processes import Process, as_text
 from rulewright.engine.variant import Variant
 from rulewright.runner.workers import step_aside
 
@@ -30,7 +30,7 @@ class Contestant:
     def __init__(self, entry: Entry, process: Process, variant: Variant, limits: Limits) -> None:
         self.entry, self.process, self.limits = entry, process, limits
         self.alive, self.reusable = True, False
-        self._dialect = (Json if entry.command else Packed)(variant, process.log)
+        self._encoding = (Json if entry.command else Packed)(variant, process.log)
         self._clock, self._slept_in_run, self.memory = 0.0, 0.0, 0
         self.cpu = self.slept = 0.0
         """Seconds that its last reply took."""
@@ -38,24 +38,24 @@ class Contestant:
     def greet(self, key: int) -> None:
         """Begins a run of games, in which `key` seeds whatever the bot draws while it loads."""
         self._slept_in_run = 0.0
-        self.process.send(self._dialect.hello(key))
+        self.process.send(self._encoding.hello(key))
         try:
             reply = self._wait(self.limits.start, max(self.limits.start, self.limits.sleep), "while starting")
         except StoppedError as error:
             cause = error.forfeit.cause
             raise StoppedError(Cause.LOAD if cause is Cause.CRASH else cause, str(error)) from None
-        self.reusable, failed = self._dialect.greeting(reply)
+        self.reusable, failed = self._encoding.greeting(reply)
         if failed is not None:
             self.end()
             raise StoppedError(Cause.LOAD, failed)
 
     def ask(self, begun: list[Begun], ended: list[int], asked: list[Asked]) -> None:
-        self.process.send(self._dialect.turn(begun, ended, asked))
+        self.process.send(self._encoding.turn(begun, ended, asked))
 
     def answer(self, slots: Sequence[int], cpu_left: float, sleep_left: float) -> Answer:
         reply = self._wait(cpu_left, sleep_left, "in one game")
         try:
-            return self._dialect.answer(reply, slots)
+            return self._encoding.answer(reply, slots)
         except StoppedError:
             self.end()
             raise
@@ -72,7 +72,7 @@ class Contestant:
             if output is None:
                 raise self._died()
             try:
-                reply = self._dialect.take(output) if output else None
+                reply = self._encoding.take(output) if output else None
             except StoppedError:
                 self.end()
                 raise

@@ -8,11 +8,11 @@ from collections import defaultdict
 from contextlib import suppress
 from typing import Self
 
-from rulewright.arena import launch
 from rulewright.arena.contestants import Contestant
 from rulewright.arena.entries import Entry
 from rulewright.arena.limits import LONGEST_LOG, Cause, Limits, StoppedError
-from rulewright.arena.processes import ClosedError, Launcher, as_text
+from rulewright.arena.sandbox import launch
+from rulewright.arena.sandbox.processes import ClosedError, Launcher, as_text
 from rulewright.engine.errors import InputError
 from rulewright.engine.variant import Variant
 
@@ -29,10 +29,10 @@ def open_launcher(variant: Variant, limits: Limits) -> Launcher:
         if 0 <= soft < _OPEN_FILES:
             resource.setrlimit(resource.RLIMIT_NOFILE, (_OPEN_FILES if hard < 0 else min(hard, _OPEN_FILES), hard))
     if sys.platform == "linux":
-        from rulewright.arena.supervised import WardenLauncher
+        from rulewright.arena.sandbox.supervised import SupervisedLauncher
 
-        return WardenLauncher(launch.game_of(variant), limits)
-    from rulewright.arena.portable import PortableLauncher
+        return SupervisedLauncher(launch.game_of(variant), limits)
+    from rulewright.arena.sandbox.portable import PortableLauncher
 
     return PortableLauncher(launch.game_of(variant), limits)
 

@@ -14,10 +14,10 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, cast
 
 from rulewright.arena.contestants import Contestant
-from rulewright.arena.dialects import Asked, Begun
 from rulewright.arena.entries import Entry
 from rulewright.arena.limits import LEG, Cause, Forfeit, StoppedError
 from rulewright.arena.pool import Pool
+from rulewright.arena.protocols import Asked, Begun
 from rulewright.arena.seeds import game_key, loading_key
 from rulewright.arena.transcripts import RefusedError, Transcript, play_out
 from rulewright.engine.bots import Bot

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rulewright.arena import reports
+from rulewright.arena import exports
 from rulewright.arena.database import Database, opened
 from rulewright.arena.entries import Entry, clean_name
-from rulewright.arena.reports import Place
+from rulewright.arena.exports import Place
 from rulewright.arena.seeds import pairing_seed
 from rulewright.engine.errors import InputError, PlayError, match_name
 from rulewright.engine.files import registered_games
@@ -107,10 +107,10 @@ def standings(
     db: str | Path = "tournament.db", *, csv: Place = None, html: Place = None, logs: Place = None
 ) -> Results:
     """As they are now, even while the contest is being played."""
-    reports.check_places(db, [csv, html], logs)
+    exports.check_places(db, [csv, html], logs)
     with opened(db) as database:
         found = results_in(database)
-        reports.write(database, found, csv, html, logs)
+        exports.write(database, found, csv, html, logs)
     return found
 
 

@@ -14,13 +14,14 @@ from typing import Any
 
 import filelock
 
-from rulewright.arena import launch, reports
+from rulewright.arena import exports
 from rulewright.arena.database import Database, opened
 from rulewright.arena.entries import Entry, find_entries, has_changed
 from rulewright.arena.limits import LEG, Cause, Forfeit, Limits
 from rulewright.arena.pool import MOST_IDLE, Pool
 from rulewright.arena.referee import Leg, Referee
 from rulewright.arena.results import Results, results_in
+from rulewright.arena.sandbox import launch
 from rulewright.arena.seeds import pairing_seed, secret_seed
 from rulewright.arena.trials import SPARRING, load_failure, trial
 from rulewright.engine.errors import InputError
@@ -93,7 +94,7 @@ def tournament(
     check_games(games)
     limits, jobs, db, include = Limits(time, memory, sleep), chosen_jobs(jobs), Path(db), tuple(include)
     seed = None if seed is None else chosen_seed(seed)
-    reports.check_places(db, [csv, html], logs)
+    exports.check_places(db, [csv, html], logs)
     given = [entries] if isinstance(entries, str | Path) else list(entries)
     found, skipped = find_entries(Request(game, None, setup, preset, None, include).variant(), given)
     variant = two_seat_variant(Request(game, None, setup, preset, set, include), found)
@@ -120,7 +121,7 @@ def tournament(
             skipped=[str(path) for path in skipped if path.resolve() not in ours],
             edited=edited,
         )
-        reports.write(database, result, csv, html, logs)
+        exports.write(database, result, csv, html, logs)
     return result
 
 

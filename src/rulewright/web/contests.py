@@ -9,9 +9,9 @@ from rulewright.arena import results
 from rulewright.arena.confined import ForfeitError, confined_match_of
 from rulewright.arena.database import opened
 from rulewright.arena.entries import Entry, find_entries
-from rulewright.arena.launch import check_private
 from rulewright.arena.limits import Limits
 from rulewright.arena.pool import Pool
+from rulewright.arena.sandbox.launch import check_private
 from rulewright.engine.errors import InputError, PlayError, match_name
 from rulewright.runner.players import Player, find_player
 from rulewright.runner.replays import Replay

@@ -17,8 +17,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
+from rulewright.arena.leftovers import Leftovers
 from rulewright.arena.limits import LONGEST_REASON
-from rulewright.arena.traces import Traces
 from rulewright.engine import control
 from rulewright.engine.errors import RulewrightError
 from rulewright.engine.files import is_file_name
@@ -56,7 +56,7 @@ class Server:
         self._environment = dict(os.environ)
         self._loaded = ExitStack()
         redirect_random()
-        self._preloaded, self._traces = set(sys.modules), Traces()
+        self._preloaded, self._leftovers = set(sys.modules), Leftovers()
 
     def serve(self, bot: str, folder: str | None) -> None:
         """Until the runner hangs up. Standard output becomes the log, so that nothing printed is read as a move."""
@@ -95,7 +95,7 @@ class Server:
             if os.environ != self._environment:
                 os.environ.clear()
                 os.environ.update(self._environment)
-            if self._traces.found():
+            if self._leftovers.found():
                 return {"reusable": False}
         if is_file_name(bot):
             self._loaded.enter_context(afresh(Path(bot), alone=folder is None))
@@ -111,7 +111,7 @@ class Server:
             running.luck = None
         if "numpy" in sys.modules:
             sys.modules["numpy"].random.seed(key % 2**32)  # So that a pairing goes the same way each time.
-        self._traces.watch_modules()
+        self._leftovers.watch_modules()
         return {"reusable": True, "observes": player.bot.observes}
 
     def _unload(self, bot: str, folder: str | None) -> None:
@@ -120,7 +120,7 @@ class Server:
         for name in sys.modules.keys() - self._preloaded if is_file_name(bot) else ():
             names = getattr(sys.modules[name], "__dict__", {})
             if str(names.get("__file__")).startswith(own):
-                self._traces.ignore(name)
+                self._leftovers.ignore(name)
                 del sys.modules[name]
                 names.clear()  # Caches hold on to its classes, and would to its tables.
         self._loaded.close()
@@ -162,7 +162,7 @@ class Server:
 
 
 def main() -> None:
-    """Where there is no warden to fork from."""
+    """Where there is no supervisor to fork from."""
     Server(json.loads(Path(sys.argv[1]).read_text(encoding="utf-8"))).serve(sys.argv[2], sys.argv[3] or None)
 
 

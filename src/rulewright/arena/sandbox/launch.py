@@ -17,7 +17,7 @@ from rulewright.engine.errors import InputError
 from rulewright.engine.files import registered_games
 from rulewright.engine.variant import Variant
 
-PACKAGE = Path(__file__).resolve().parent.parent
+PACKAGE = Path(__file__).resolve().parents[2]
 _SYSTEM = """
     /bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /usr/libexec /usr/share /usr/local/bin /usr/local/lib /nix/store
     /etc/ld.so.cache /etc/localtime /dev/urandom /dev/random /proc/cpuinfo /proc/meminfo /sys/devices/system/cpu

@@ -21,12 +21,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from rulewright.arena import confinement, procfs
+from rulewright.arena.bot_process import Server
 from rulewright.arena.limits import MOST_SCRATCH_BYTES, MOST_SCRATCH_FILES, MOST_THREADS, too_much_memory
-from rulewright.arena.serving import Server
+from rulewright.arena.sandbox import confinement, procfs
 
 LONGEST_REQUEST = 1 << 16
-_PATROL_SECONDS = 0.05
+_CHECK_SECONDS = 0.05
 _WROTE_TOO_MUCH = f"It wrote more than {MOST_SCRATCH_FILES} files or {MOST_SCRATCH_BYTES >> 20} MB."
 
 
@@ -38,26 +38,26 @@ class _Child:
     breach: str | None = None
 
 
-class Warden:
+class Supervisor:
     def __init__(self, control: socket.socket, server: Server) -> None:
         self._control, self._server = control, server
         self._children: dict[int, _Child] = {}
-        self._cell: confinement.Cell
+        self._sandbox: confinement.Sandbox
         self._root = tempfile.mkdtemp(prefix="rulewright-")
 
     def run(self) -> None:
-        patrolled = 0.0
+        checked = 0.0
         try:
             while True:
-                if select.select([self._control], [], [], _PATROL_SECONDS)[0]:
+                if select.select([self._control], [], [], _CHECK_SECONDS)[0]:
                     message, pipes, _, _ = socket.recv_fds(self._control, LONGEST_REQUEST, 3)
                     if not message:
                         return
                     request = json.loads(message)
                     self._control.send(json.dumps(getattr(self, request.pop("do"))(*pipes, **request)).encode())
-                if time.monotonic() - patrolled >= _PATROL_SECONDS:
-                    patrolled = time.monotonic()
-                    self._patrol()
+                if time.monotonic() - checked >= _CHECK_SECONDS:
+                    checked = time.monotonic()
+                    self._check_limits()
         except ConnectionError:
             return
         finally:
@@ -69,13 +69,13 @@ class Warden:
     def obstacle(self) -> str:
         """Why this machine cannot confine a process, found by trying. Empty if it can."""
         try:
-            self._cell = confinement.Cell()
+            self._sandbox = confinement.Sandbox()
         except OSError as error:
             return str(error)
         reading, writing = os.pipe()
         if not (pid := os.fork()):
             try:
-                self._cell.enter([], self._root)
+                self._sandbox.enter([], self._root)
             except Exception as error:
                 os.write(writing, f"the kernel refused ({error})".encode())
             finally:
@@ -121,7 +121,7 @@ class Warden:
             if readable is not None:
                 own = os.open("/proc/self", os.O_PATH)  # Landlock knows it by an inode, which lasts while it is open.
                 os.set_inheritable(own, True)
-                self._cell.enter([*readable, "/proc/self"], scratch)
+                self._sandbox.enter([*readable, "/proc/self"], scratch)
             if command:
                 signal.signal(signal.SIGPIPE, signal.SIG_DFL)
                 os.execv(command[0], command)
@@ -151,7 +151,7 @@ class Warden:
             for pid in strays:
                 os.waitpid(pid, 0)
 
-    def _patrol(self) -> None:
+    def _check_limits(self) -> None:
         for pid, child in self._children.items():
             with suppress(OSError):
                 before, child.cpu = child.cpu, procfs.cpu_seconds(pid)
@@ -189,7 +189,7 @@ def main() -> None:
     confinement.adopt_orphans()
     server = Server(json.load(sys.stdin))
     gc.freeze()  # So that collecting in a child does not copy every shared page.
-    Warden(socket.socket(fileno=int(sys.argv[1])), server).run()
+    Supervisor(socket.socket(fileno=int(sys.argv[1])), server).run()
 
 
 if __name__ == "__main__":

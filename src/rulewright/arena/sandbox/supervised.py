@@ -1,4 +1,4 @@
-"""Entrants' processes on Linux, as the runner sees them. The warden starts and ends them."""
+"""Entrants' processes on Linux, as the runner sees them. The supervisor starts and ends them."""
 
 from __future__ import annotations
 
@@ -15,21 +15,21 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from rulewright.arena import launch, procfs
 from rulewright.arena.entries import Entry
 from rulewright.arena.limits import Limits
-from rulewright.arena.processes import CHUNK, ClosedError, Launcher, Process
+from rulewright.arena.sandbox import launch, procfs
+from rulewright.arena.sandbox.processes import CHUNK, ClosedError, Launcher, Process
 
 
-class WardenLauncher(Launcher):
+class SupervisedLauncher(Launcher):
     def __init__(self, game: dict[str, Any], limits: Limits) -> None:
         self._limits, self._environment, self._lock = limits, launch.environment(limits), threading.Lock()
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs, tempfile.TemporaryFile() as told:
             told.write(json.dumps(game, default=str).encode())
             told.seek(0)
-            self._warden = subprocess.Popen(
-                [sys.executable, "-P", "-m", "rulewright.arena.supervisor", str(theirs.fileno())],
+            self._supervisor = subprocess.Popen(
+                [sys.executable, "-P", "-m", "rulewright.arena.sandbox.supervisor", str(theirs.fileno())],
                 stdin=told,
                 stdout=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
@@ -64,12 +64,12 @@ class WardenLauncher(Launcher):
             raise
         finally:
             _close(their_input, their_output, their_log)
-        return WardedProcess(self, pid, scratch, our_input, our_output, our_log)
+        return SupervisedProcess(self, pid, scratch, our_input, our_output, our_log)
 
     def close(self) -> None:
         with suppress(OSError):
             self._control.shutdown(socket.SHUT_RDWR)
-        self._warden.wait()
+        self._supervisor.wait()
         with self._lock:
             self._control.close()
 
@@ -79,8 +79,8 @@ def _close(*pipes: int) -> None:
         os.close(pipe)
 
 
-class WardedProcess(Process):
-    def __init__(self, launcher: WardenLauncher, pid: int, scratch: str, *pipes: int) -> None:
+class SupervisedProcess(Process):
+    def __init__(self, launcher: SupervisedLauncher, pid: int, scratch: str, *pipes: int) -> None:
         super().__init__(scratch)
         self._launcher, self._pid = launcher, pid
         self._input, self._output, self._printed = self._pipes = pipes

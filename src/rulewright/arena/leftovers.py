@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Any
 
 
-class Traces:
+class Leftovers:
     """Watches for names added to a library's module or to a class of rulewright's, and for threads."""
 
     def __init__(self) -> None:

@@ -16,9 +16,9 @@ from pathlib import Path
 from types import NoneType
 from typing import Any, NamedTuple, Protocol
 
+from rulewright.arena.bot_process import FRAME, frame
 from rulewright.arena.limits import CONFINED, LONGEST_MESSAGE, LONGEST_REASON, Cause, Forfeit, StoppedError
-from rulewright.arena.processes import Log
-from rulewright.arena.serving import FRAME, frame
+from rulewright.arena.sandbox.processes import Log
 from rulewright.engine import shapes
 from rulewright.engine.constants import Constant
 from rulewright.engine.fields import public_fields
@@ -60,7 +60,7 @@ Answer = tuple[memoryview, dict[int, Forfeit]]
 """The cells of an action for every game asked, and the games that it has forfeited."""
 
 
-class Dialect(ABC):
+class Encoding(ABC):
     def __init__(self, variant: Variant, log: Log) -> None:
         self._variant, self._log, self._received = variant, log, bytearray()
 
@@ -113,8 +113,8 @@ def _errors(head: dict[str, Any]) -> dict[int, Forfeit]:
         raise _bad_reply('"errors" must be an object whose keys are the numbers of games.') from None
 
 
-class Packed(Dialect):
-    """The other end is `serving`."""
+class Packed(Encoding):
+    """The other end is `bot_process`."""
 
     _observes = False
 
@@ -221,7 +221,7 @@ class _Column:
         return self._shape.encode(self._world, value)
 
 
-class Json(Dialect):
+class Json(Encoding):
     """As docs/protocol.md describes it."""
 
     def __init__(self, variant: Variant, log: Log) -> None:

@@ -16,10 +16,10 @@ from typing import IO, Any
 
 import psutil
 
-from rulewright.arena import launch, reaper
 from rulewright.arena.entries import Entry
 from rulewright.arena.limits import Cause, Limits, StoppedError, too_much_memory
-from rulewright.arena.processes import CHUNK, ClosedError, Launcher, Process
+from rulewright.arena.sandbox import launch, reaper
+from rulewright.arena.sandbox.processes import CHUNK, ClosedError, Launcher, Process
 
 _LOOK_SECONDS = 0.05
 # So that Ctrl-C reaches the runner alone, and is not taken for a bot's crash.
@@ -35,13 +35,13 @@ class PortableLauncher(Launcher):
         self._game = Path(self._root, "game.json")
         self._game.write_text(json.dumps(game, default=str), encoding="utf-8")
         command = [sys.executable, "-P", reaper.__file__, self._root]
-        self._sweeper = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True, **_APART)
+        self._reaper = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True, **_APART)
 
     def obstacle(self) -> str:
         return "that needs Linux"
 
     def start(self, entry: Entry) -> Process:
-        python = [sys.executable, "-P", "-m", "rulewright.arena.serving", str(self._game)]
+        python = [sys.executable, "-P", "-m", "rulewright.arena.bot_process", str(self._game)]
         command = launch.command_of(entry) if entry.command else [*python, entry.bot, str(entry.folder or "")]
         with self._lock:
             if self.closed:
@@ -54,13 +54,13 @@ class PortableLauncher(Launcher):
                 started = psutil.Popen(command, bufsize=0, cwd=folder, env=environment, **pipes, **_APART)
             except OSError as error:
                 raise StoppedError(Cause.LOAD, f"{command[0]} cannot be started: {error.strerror}.") from None
-            print(started.pid, file=self._sweeper.stdin, flush=True)
+            print(started.pid, file=self._reaper.stdin, flush=True)
         return PortableProcess(self, started, scratch, self.limits.memory if entry.path else 1 << 20)
 
     def close(self) -> None:
         with self._lock:
             self.closed = True
-        self._sweeper.communicate()
+        self._reaper.communicate()
 
 
 class PortableProcess(Process):

@@ -1,4 +1,4 @@
-"""Where there is no warden, this program is told each entrant's process, and ends them all when its input closes.
+"""Where there is no supervisor, this program is told each entrant's process, and ends them all when its input closes.
 
 That happens however the runner ends, even if it is killed.
 """

@@ -85,7 +85,7 @@ def limit_resources(megabytes: int) -> None:
         resource.setrlimit(which, (most, most))
 
 
-class Cell:
+class Sandbox:
     """Made once, and entered by each forked process. Raises OSError, saying what this machine lacks."""
 
     def __init__(self) -> None:

@@ -1,0 +1,1 @@
+"""Entrants' processes: starting, confining, measuring and ending them."""
