@@ -14,23 +14,21 @@ FileArgument = Annotated[Path, typer.Argument(metavar="FILE.py", help="The file 
 @command.command("game")
 def game(file: FileArgument, as_json: o.JsonOption = False) -> None:
     """Make a small game to change into your own."""
-    import shlex
-
+    from rulewright.engine.shell import shell_words
     from rulewright.testing.starters import new_game
 
     files = new_game(file)
     if as_json:
         print_json({"files": files})
     else:
-        say(f"Made {files[0]} and {files[1]}. Try it with:\n  rulewright play {shlex.quote(str(files[0]))}")
+        say(f"Made {files[0]} and {files[1]}. Try it with:\n  rulewright play {shell_words(files[:1])}")
 
 
 @command.command("bot")
 def bot(game: o.GameArgument, file: FileArgument, as_json: o.JsonOption = False) -> None:
     """Make a bot that plays GAME."""
-    import shlex
-
     from rulewright.arena.starters import new_bot
+    from rulewright.engine.shell import shell_words
     from rulewright.engine.variant import Variant
 
     files = new_bot(game, file)
@@ -38,4 +36,4 @@ def bot(game: o.GameArgument, file: FileArgument, as_json: o.JsonOption = False)
         print_json({"files": files})
         return
     trying = ["check", game] if Variant(game).seats == 2 else ["simulate", game, "--players"]
-    say(f"Made {files[0]} and {files[1]}. Try it with:\n  rulewright {shlex.join([*trying, str(file)])}")
+    say(f"Made {files[0]} and {files[1]}. Try it with:\n  rulewright {shell_words([*trying, str(file)])}")
