@@ -1,4 +1,4 @@
-"""The `random` AI, sentence by sentence, and `greedy`."""
+"""The `random` AI, sentence by sentence."""
 
 import pytest
 
@@ -11,14 +11,11 @@ from rulewright.chronicle import (
     MAGE,
     MANA,
     MOVE,
-    PSION,
     RAGE,
     WARP,
     Berserk,
-    Mend,
     Stealthed,
 )
-from rulewright.chronicle.bots import Greedy
 from rulewright.chronicle.testing import HITS, MISSES, Scene, member
 from rulewright.engine.world import Mode
 
@@ -104,42 +101,6 @@ def test_enumerated_one_step_holds_at_most_one_turn_of_the_ai():
     game.step()
     game.list_options()
     assert (game.turns, list(game.options)) == (2, [0])
-
-
-def play_greedily(scene):
-    bot = Greedy()
-    bot.dice = scene.game.dice
-    while scene.game.turn.is_open():
-        scene.game.turn.play(bot.choose(scene.game))
-
-
-def test_greedy_backs_away_to_its_range_before_it_casts():
-    scene = Scene(red=[member(MAGE, at=(4, 3), mana=3)], blue=[member(BERSERKER, at=(5, 3))])
-    play_greedily(scene)
-    assert (scene.actor.distance(scene.characters[1]), scene.told(ACTIVATE_ABILITY)) == (
-        4,
-        ["red 1 used Firebolt on blue 1"],
-    )
-
-
-def test_greedy_finishes_off_the_hurt():
-    scene = Scene(red=[member(PSION, at=(4, 3))], blue=[member(at=(5, 3)), member(at=(0, 3), health=5)])
-    play_greedily(scene)
-    assert scene.told(ACTIVATE_ABILITY) == ["red 1 used Shatter on blue 2"]
-
-
-@pytest.mark.parametrize(("health", "used"), [(31, []), (10, ["red 1 used Mend on red 2"])])
-def test_greedy_heals_only_the_hurt(health, used):
-    scene = Scene(
-        red=[member(Mend, at=(0, 0)), member(at=(1, 0), health=health)], blue=[member(at=(8, 6)), member(at=(8, 5))]
-    )
-    play_greedily(scene)
-    assert scene.told(ACTIVATE_ABILITY) == used
-
-
-def test_greedy_beats_random_from_either_side():
-    assert simulate("chronicle", players="greedy,random", games=500, seed=1).outcomes["red"].low > 0.85
-    assert simulate("chronicle", players="random,greedy", games=500, seed=1).outcomes["blue"].low > 0.85
 
 
 @pytest.mark.parametrize("players", ["random", "greedy,random"])

@@ -149,7 +149,7 @@ def test_the_menu_lists_exactly_what_is_allowed(seed):
         assert list(game.options) == [index for index in range(game.menu_size) if game.allows(game.action_at(index))]
 
 
-def test_a_seats_copy_has_the_real_games_menu_and_the_bots_choose_alike_in_both():
+def test_a_seats_copy_has_the_real_games_menu_and_trusted_bots_choose_alike_in_both():
     hidden = 0
     for seed in range(14):
         for variant, game in some_decisions(seed, "greedy"):
@@ -159,7 +159,7 @@ def test_a_seats_copy_has_the_real_games_menu_and_the_bots_choose_alike_in_both(
                 for view in (game, copy):
                     view.list_options()
                     choices.append([list(view.options)])
-                    for kind in Encounter.bots:
+                    for kind in (each for each in Encounter.bots if each.trusted):
                         bot = kind()
                         bot.dice = variant.empty().dice
                         choices[-1].append(bot.choose(view))

@@ -48,6 +48,8 @@ class Draw(Struct):
 class Odometer(Struct):
     """Steps through every way that the dice can fall while one piece of code is run again and again."""
 
+    resting: bool
+    """While it is set, dice roll from their streams. A bot sets it on its own copy, to try an action out."""
     _next: int
     _draws: List[Draw] = size(MOST_DRAWS)
 
@@ -95,7 +97,7 @@ class Dice(Struct):
         """0 to `total` - 1, evenly."""
         if total < 1:
             raise ValueError(f"a die cannot have {total} sides")
-        if self.game._mode.enumerated:
+        if self.game._mode.enumerated and not self.game._odometer.resting:
             return self.game._odometer.read(total)  # type: ignore[no-any-return]
         if self.game._scripted:
             return self._scripted(total)
@@ -113,7 +115,7 @@ class Dice(Struct):
         return face - 1
 
     def _same_below(self, end: int) -> None:
-        if self.game._mode.enumerated:
+        if self.game._mode.enumerated and not self.game._odometer.resting:
             self.game._odometer.widen(end)
 
     def roll(self, sides: int) -> int:
