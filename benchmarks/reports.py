@@ -3,7 +3,7 @@
 from functools import partial
 
 import rulewright
-from rulewright.lab.report.census_notes import CensusScribe
+from rulewright.lab.report.census_notes import CensusCollector
 from rulewright.runner.players import Request, seated
 from rulewright.runner.simulator import Simulator
 
@@ -23,7 +23,7 @@ def measure(bench):
         detail = f"{games:,} games in {counted:.2f} s against {plain:.2f} s"
         bench.row(f"a report's statistics, {game}", counted / plain, "simulate's time", detail, most=2)
         audited, bare = (
-            bench.seconds(partial(simulator(game, s).play, 1, 0, games // 10)) for s in (CensusScribe, None)
+            bench.seconds(partial(simulator(game, s).play, 1, 0, games // 10)) for s in (CensusCollector, None)
         )
         bench.row(f"one game with every rule audited, {game}", audited / bare, "a plain game's time")
         if game == "codefest":

@@ -14,7 +14,7 @@ from rulewright.engine.queue import TurnQueue
 from rulewright.engine.rules import OVERRIDE, EventType, Rule, TurnEvent
 from rulewright.engine.sequences import Array, List, PerSeat
 from rulewright.engine.state import Entity, Hidden, History, Kind, Plain, Ref, Scratch, Setup, Struct, size
-from rulewright.engine.study import Feature, measure
+from rulewright.engine.study import Availability, Feature, Readiness, measure
 from rulewright.engine.variant import Variant
 
 if TYPE_CHECKING:
@@ -64,6 +64,7 @@ _TOOLS = {
 __all__ = [
     "OVERRIDE",
     "Array",
+    "Availability",
     "Bot",
     "Constant",
     "Dice",
@@ -82,6 +83,7 @@ __all__ = [
     "PerSeat",
     "Plain",
     "PlayError",
+    "Readiness",
     "Ref",
     "Rule",
     "RulewrightError",

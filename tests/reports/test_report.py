@@ -7,6 +7,7 @@ from playwright.sync_api import sync_playwright
 
 import rulewright
 from rulewright import InputError, PlayError
+from rulewright.lab.report.usage import amounts_per_use
 from rulewright.runner.match import Match
 from rulewright.runner.players import Request
 
@@ -209,3 +210,16 @@ def test_the_page_opens_offline_fits_a_phone_and_keeps_text_as_text(encounter, t
 
         page.goto((tmp_path / "notebook.html").as_uri())
         assert "A <coin> says" in page.frame_locator("iframe").locator(".lead").inner_text()
+
+
+def test_the_damage_that_a_caster_takes_is_not_counted_as_its_spell_s_strength():
+    def dreadbolt(cost):
+        usage = rulewright.report("chronicle", players="random", set=cost, games=500, trials=0, seed=1).usage
+        (spell,) = [each for each in usage.abilities if each.name == "Dreadbolt"]
+        own = sum(each.amount for each in spell.effects if each.event == "take damage" and each.own_side)
+        return amounts_per_use(usage, "take damage")["Dreadbolt"], own / spell.choices.uses
+
+    (cheap, little), (dear, much) = dreadbolt({"dreadbolt.cost": 1}), dreadbolt({"dreadbolt.cost": 9})
+
+    assert dear == pytest.approx(cheap, rel=0.15)
+    assert little < 1.1 and much > 6

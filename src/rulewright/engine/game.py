@@ -19,7 +19,9 @@ from rulewright.engine.queue import (
     CHOSEN,
     DEEPEST,
     FAILED,
+    MOST_COUNTED_CHARACTERS,
     MOST_KINDS,
+    OFFERED,
     Audit,
     TurnQueue,
 )
@@ -32,7 +34,7 @@ if TYPE_CHECKING:
 
     from rulewright.engine.catalogue import Catalogue
     from rulewright.engine.recording import Recorder
-    from rulewright.engine.study import Feature
+    from rulewright.engine.study import Feature, Readiness
     from rulewright.engine.world import Mode
 
 A = TypeVar("A")
@@ -173,6 +175,14 @@ class Game(Struct, Generic[A]):
         """What this setup uses, where that is not every rule of the game. Never compiled."""
         return None
 
+    def list_readiness(self, kind: type[Kind]) -> list[Readiness]:
+        """For each holder of a chosen feature: whether it could be chosen now, or why not. Never compiled."""
+        return []
+
+    def list_character_names(self) -> list[str]:
+        """By the numbers that `count_exposure` is given. Never compiled."""
+        return []
+
     def list_stages(self) -> dict[str, dict[str, Any]]:
         """By name, a setup table for each level that could be played by itself. Never compiled."""
         return {}
@@ -200,6 +210,16 @@ class Game(Struct, Generic[A]):
         """Tells an audit that a seat has chosen to use a feature."""
         if self._mode.audited:
             self._audit.post(control.number_of(self, kind), CHOSEN, seat, 0)
+
+    def count_offer(self, kind: type[Kind], seat: int) -> None:
+        """Tells an audit that a seat which is about to decide could pay for a feature."""
+        if self._mode.audited:
+            self._audit.post(control.number_of(self, kind), OFFERED, seat, 0)
+
+    def count_exposure(self, character: int, exposed: bool) -> None:
+        """Tells an audit whether an enemy that is about to decide could target a character, range aside."""
+        if self._mode.audited and character < MOST_COUNTED_CHARACTERS:
+            self._audit.exposures[2 * character + exposed] += 1
 
     def count_failure(self, kind: type[Kind], seat: int) -> None:
         """Tells an audit that such a choice has failed."""

@@ -21,7 +21,7 @@ OWN_RANDOM = "Python's own random numbers cannot be used in rules; roll `self.di
 _RESERVED = {"dice", "game", "outcome", "over", "seat", "turns"}
 _CONVENIENCES = {
     *("accepts", "blank", "count_choice", "count_failure", "end_game", "end_turn", "finish", "lose", "notes", "number"),
-    *("options", "queue", "reward", "step", "submit", "tie", "value", "win"),
+    *("count_exposure", "count_offer", "options", "queue", "reward", "step", "submit", "tie", "value", "win"),
 }
 """What a Game offers its author and the engine never calls, so that an author's own name wins."""
 _ANY_KIND_OF_NUMBER = {"seats", "max_turns", "menu_size"}

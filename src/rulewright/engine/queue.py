@@ -28,8 +28,9 @@ EVENT_BUDGET = 100_000
 """Between one decision, or end of a turn, and the next."""
 MOST_KINDS, MOST_EVENT_TYPES = 1_024, 128
 MOST_COUNTED_ACTIONS = 64
-CHOSEN, FAILED = -1, -2
-ALTERED, CANCELLED = MOST_EVENT_TYPES, 2 * MOST_EVENT_TYPES
+MOST_COUNTED_CHARACTERS = 32
+CHOSEN, FAILED, OFFERED = -1, -2, -3
+ALTERED, CANCELLED, OWN_SIDE = MOST_EVENT_TYPES, 2 * MOST_EVENT_TYPES, 3 * MOST_EVENT_TYPES
 _HOLDER, _HELD, _ENDED = 3, 4, 5  # Cells of Rule. In the last, `tidy` notes a rule's new address.
 _NEXT, _PREVIOUS = 4, 5  # Cells of Waiting.
 
@@ -51,7 +52,8 @@ class Posting(Entity):
 
     kind: int
     what: int
-    """CHOSEN, FAILED or an event type's number. That plus ALTERED or CANCELLED is for what it did to an event."""
+    """CHOSEN, FAILED, OFFERED or an event type's number. That plus ALTERED or CANCELLED is for what it did to an
+    event, and plus OWN_SIDE for an event whose target is the seat's own."""
     seat: int
     """-1 for none."""
     count: int
@@ -74,6 +76,8 @@ class Audit(Struct):
     acted: Array[int] = size(MOST_KINDS)
     actions: Array[int] = size(8 * MOST_COUNTED_ACTIONS)
     """Where actions are an Enum: for each of its first members, a count for each seat."""
+    exposures: Array[int] = size(2 * MOST_COUNTED_CHARACTERS)
+    """For each character: how often an enemy could not have targeted it, and how often it could."""
     latest: Array[Posting | None] = size(MOST_KINDS)
     postings: List[Posting] = size(2 * MOST_KINDS)
     """Once it is full, only those that it has are kept up."""
@@ -364,7 +368,10 @@ class TurnQueue(Struct):
         doer = source_of(event)
         if doer is None:
             doer = owner_of(rule)
-        self.game._audit.post(rule._number, what, None if doer is None else doer.owning_seat(), amount)
+        seat, target = None if doer is None else doer.owning_seat(), target_of(event)
+        if seat is not None and target is not None and target.owning_seat() == seat:
+            what += OWN_SIDE
+        self.game._audit.post(rule._number, what, seat, amount)
 
     def audience(self, event: TurnEvent[Any], event_type: Static[EventType]) -> Iterator[Rule[Any]]:
         """In place of `finish`, for a game that calls the attached rules itself, between `enter` and `leave`.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from enum import StrEnum
 from typing import Any, NamedTuple, TypeVar
 
 from rulewright.engine.state import Kind
@@ -19,6 +20,28 @@ class Feature(NamedTuple):
     """Who has it, in words."""
     chosen: bool = False
     """Players choose when to use it, and the game tells `count_choice` and `count_failure`."""
+    without: dict[str, Any] | None = None
+    """The setup table in which this holder lacks it. `lint` and `report` play that, to see what it is worth."""
+
+
+class Availability(StrEnum):
+    """Whether a feature can be chosen, from nearest to being used to furthest."""
+
+    READY = "ready"
+    NO_TARGET = "no target"
+    UNAFFORDABLE = "unaffordable"
+    COOLING = "cooling"
+    NOT_ALLOWED = "not allowed"
+    NOT_ITS_TURN = "not its turn"
+    OWNER_DEAD = "owner dead"
+
+
+class Readiness(NamedTuple):
+    """How one holder stands with a feature, at a decision."""
+
+    holder: str
+    state: Availability
+    detail: str = ""
 
 
 def measure(function: F) -> F:

@@ -12,9 +12,13 @@ import numpy as np
 
 from rulewright.engine.outcomes import Outcome
 from rulewright.engine.variant import Variant
-from rulewright.lab.report.census_notes import EXACT_LENGTHS, LATEST, LEAST, LENGTH_STEP, MOST, CensusScribe
+from rulewright.lab.records import payoff_columns
+from rulewright.lab.report.census_notes import EXACT_LENGTHS, LATEST, LEAST, LENGTH_STEP, MOST, CensusCollector
 from rulewright.runner.tally import Tally
 from rulewright.stats.intervals import Mean
+
+MOST_PAYOFFS = 50_000
+"""The games whose payoffs are kept, to show their spread."""
 
 
 @dataclass(frozen=True)
@@ -31,12 +35,13 @@ class Series:
 
 class Census:
     def __init__(self, variant: Variant) -> None:
-        self.variant, self.tally, self._scribe = variant, Tally(), CensusScribe(variant)
+        self.variant, self.tally, self._collector = variant, Tally(), CensusCollector(variant)
         self.audited = 0
         """The games in which the rules' work was counted."""
-        self._notes = self._scribe.blank(0)
-        self.parts = self._scribe.split(self._notes)
+        self._notes = self._collector.blank(0)
+        self.parts = self._collector.split(self._notes)
         """Arrays that are indexed by catalogue numbers."""
+        self._payoffs: dict[int, Any] = {}
 
     @property
     def games(self) -> int:
@@ -49,7 +54,10 @@ class Census:
     def add(self, part: Tally, *, audited: bool) -> None:
         self.audited += part.games * audited
         while part.sheets:
-            self._add_notes(part.sheets.pop().notes)
+            first, notes = part.sheets.pop()
+            self._add_notes(notes)
+            if self.variant.scored and first < MOST_PAYOFFS:
+                self._payoffs[first] = self._collector.split(notes).payoffs[: MOST_PAYOFFS - first].copy()
         self.tally.add(part)
 
     def absorb(self, other: Census) -> None:
@@ -58,23 +66,28 @@ class Census:
         self.audited += other.audited
 
     def _add_notes(self, notes: Any) -> None:
-        at = self._scribe.plan.at
+        at = self._collector.plan.at
         self._notes[: at.series] += notes[: at.series]
         examples = self._notes[at.length_examples :]
-        np.maximum(examples, notes[at.length_examples :], out=examples)
-        for ours, theirs in zip(self.parts.series, self._scribe.split(notes).series, strict=True):
+        np.maximum(examples, notes[at.length_examples : at.payoffs], out=examples)
+        for ours, theirs in zip(self.parts.series, self._collector.split(notes).series, strict=True):
             ours[:LEAST] += theirs[:LEAST]
             for end, sign in ((LEAST, -1), (MOST, 1)):
                 if not ours[end + 1] or (sign * theirs[end], theirs[end + 1]) > (sign * ours[end], ours[end + 1]):
                     ours[end : end + 2] = theirs[end : end + 2]
 
     def series(self) -> dict[str, Series]:
-        """The turns, and each measure."""
-        docs = {"turns": ""} | {measure.column: measure.doc for measure in self._scribe.plan.measures}
+        """The turns, each seat's payoff where the game has scores, and each measure."""
+        docs = dict.fromkeys(["turns", *payoff_columns(self.variant)], "")
+        docs |= {measure.column: measure.doc for measure in self._collector.plan.measures}
         return {
             name: Series(Mean.of(total, squares, self.games), least, _index(first), most, _index(last), docs[name])
             for name, (total, squares, least, first, most, last) in zip(docs, self.parts.series.tolist(), strict=True)
         }
+
+    def payoffs(self) -> Any:
+        """Of the first games, with a column for each seat. The game must have scores."""
+        return np.concatenate([self._payoffs[first] for first in sorted(self._payoffs)])
 
     def length_counts(self) -> dict[int, int]:
         return {_turns_at(place): int(count) for place, count in enumerate(self.parts.lengths.sum(axis=0)) if count}

@@ -13,7 +13,7 @@ from rulewright.engine.variant import Variant
 from rulewright.lab.executor import Case, Executor, Stage, Task
 from rulewright.lab.records import Records, RecordScribe
 from rulewright.lab.report.census import Census
-from rulewright.lab.report.census_notes import CensusScribe, OutlineScribe
+from rulewright.lab.report.census_notes import CensusCollector, OutlineCollector
 from rulewright.runner.players import Player, Request, chosen_seed, split_players
 from rulewright.runner.tally import Tally
 
@@ -35,7 +35,7 @@ class Study(ExitStack):
     def __init__(self, request: Request, seed: int | None, jobs: int | None, progress: Progress | None = None) -> None:
         super().__init__()
         self.request, self.seed, self.jobs, self.progress = request, chosen_seed(seed), jobs, progress
-        self._audited = self.enter_context(Executor(_Levels(request, collector=CensusScribe), jobs))
+        self._audited = self.enter_context(Executor(_Levels(request, collector=CensusCollector), jobs))
         self.variant, self.players = self._audited.stage.variant, self._audited.stage.players
         self._done = self._expected = 0
 
@@ -74,7 +74,7 @@ class Study(ExitStack):
 
     @cached_property
     def _outlined(self) -> Executor:
-        return self.enter_context(Executor(_Levels(self.request, collector=OutlineScribe), self.jobs))
+        return self.enter_context(Executor(_Levels(self.request, collector=OutlineCollector), self.jobs))
 
     @cached_property
     def _recorded(self) -> Executor:

@@ -14,9 +14,11 @@ from rulewright.engine.rules import EventType, Rule
 from rulewright.engine.study import Feature
 from rulewright.engine.variant import Variant
 from rulewright.lab.report.census import Census
-from rulewright.lab.report.census_notes import WAYS
+from rulewright.lab.report.census_notes import TIMES_OFFERED, WAYS
 from rulewright.stats.intervals import Rate
 
+_HOSTILE = 0.1
+"""Once this share of an event type is aimed at others, what a side does to itself is counted apart."""
 _DOES_NOTHING = {step.opname for each in (Rule.activate, Rule.allows) for step in dis.get_instructions(each)} | {"NOP"}
 """Taken from methods that only return a constant, since each Python names its instructions differently."""
 
@@ -31,6 +33,8 @@ class Effect:
     """The total of the events' amounts, or of the changes to them."""
     by_seat: dict[str, float]
     """That amount, by the seat that it was done for, where there is one."""
+    own_side: bool = False
+    """These went to the doer's own side, although such events are also aimed at others: damage that a caster takes."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,8 @@ class RuleUse:
 class Choices:
     uses: float
     failures: float
+    offers: float | None
+    """Decisions at which it could be paid for. None unless the game tells `count_offer`."""
     wins: Rate
     """How often a seat won, in the games in which it made this choice."""
 
@@ -130,8 +136,10 @@ def _is_written_in(rule: type, outer: type) -> bool:
 
 
 def _ability_use(census: Census, kind: type, features: Sequence[Feature], inside: Sequence[type]) -> AbilityUse:
-    uses, failures, chosen_in, won_in = census.parts.choices[census.variant.catalogue.number(kind)].sum(axis=0).tolist()
-    choices = Choices(census.per_game(uses), census.per_game(failures), Rate.of(int(won_in), int(chosen_in)))
+    counts = census.parts.choices[census.variant.catalogue.number(kind)]
+    uses, failures, offered, chosen_in, won_in = counts.sum(axis=0).tolist()
+    offers = census.per_game(offered) if census.parts.choices[..., TIMES_OFFERED].any() else None
+    choices = Choices(census.per_game(uses), census.per_game(failures), offers, Rate.of(int(won_in), int(chosen_in)))
     return AbilityUse(
         written_name(kind),
         census.variant.sentence(kind),
@@ -154,10 +162,15 @@ def _effects(census: Census, kinds: Iterable[type]) -> list[Effect]:
     """The largest first."""
     catalogue, seats, effects = census.variant.catalogue, seat_names(census.variant), []
     totals = census.per_game(census.parts.effects[[catalogue.number(kind) for kind in kinds]].sum(axis=0))
-    for way, number in zip(*np.nonzero(totals[..., 0].sum(axis=-1)), strict=True):
-        counts, amounts = totals[way, number].T.tolist()
+    at_others, at_own = census.parts.effects[..., 0].sum(axis=(0, 2, 4))
+    friendly = at_others < _HOSTILE * (at_others + at_own)
+    totals[0][:, friendly] += totals[1][:, friendly]
+    totals[1][:, friendly] = 0
+    for own_side, way, number in zip(*np.nonzero(totals[..., 0].sum(axis=-1)), strict=True):
+        counts, amounts = totals[own_side, way, number].T.tolist()
         by_seat = {seat: amount for seat, amount in zip(seats, amounts[1:], strict=True) if amount}
-        effects.append(Effect(catalogue.family(EventType)[number].name, WAYS[way], sum(counts), sum(amounts), by_seat))
+        event = catalogue.family(EventType)[number].name
+        effects.append(Effect(event, WAYS[way], sum(counts), sum(amounts), by_seat, bool(own_side)))
     return sorted(effects, key=lambda effect: (-abs(effect.amount), -effect.count))
 
 
@@ -167,7 +180,7 @@ def sources_of(usage: Usage) -> dict[str, dict[str, dict[str, float]]]:
     users: list[AbilityUse | RuleUse] = [*usage.abilities, *usage.rules]
     for user in users:
         for effect in user.effects:
-            for seat, amount in effect.by_seat.items() if effect.way != "cancelled" else ():
+            for seat, amount in effect.by_seat.items() if effect.way != "cancelled" and not effect.own_side else ():
                 amounts = found.setdefault(effect.event, {}).setdefault(seat, {})
                 amounts[user.name] = amounts.get(user.name, 0) + amount
     order = sorted(found, key=lambda event: -sum(sum(amounts.values()) for amounts in found[event].values()))
@@ -183,5 +196,7 @@ def amounts_per_use(usage: Usage, event: str) -> dict[str, float]:
         ability.name: effect.amount / ability.choices.uses
         for ability in usage.abilities
         for effect in ability.effects
-        if ability.choices and ability.choices.uses and (effect.event, effect.way) == (event, "raised")
+        if ability.choices
+        and ability.choices.uses
+        and (effect.event, effect.way, effect.own_side) == (event, "raised", False)
     }
