@@ -54,10 +54,12 @@ def measure(bench):
 
     cache = bench.empty_cache()
     cold = seconds_to_start()
-    bench.row("Chronicle, first run", cold / bench.import_numba, "`import numba`", f"{cold:.1f} s", most=100)
+    bench.row("Chronicle, first run", cold / bench.import_numba, "`import numba`", f"{cold:.1f} s", most=20)
+    warm = min(seconds_to_start() for _ in range(3))
+    bench.row("Chronicle, a warm run", warm / bench.import_numba, "`import numba`", f"{warm:.2f} s", most=2.5)
 
     speed = turns_a_second(40_000)
-    bench.row("Chronicle, a character's turn", bench.c_turns / speed, "a C turn", f"{speed:,.0f} turns/s", most=100)
+    bench.row("Chronicle, a character's turn", bench.c_turns / speed, "a C turn", f"{speed:,.0f} turns/s", most=30)
     (bench.folder / "large.toml").write_text(battle(30, 30, 25))
     large = turns_a_second(1_000, "--setup", "large.toml")
     bench.row("Chronicle, 30 characters on 30 x 25", speed / large, "a turn of 6", f"{large:,.0f} turns/s", most=10)
@@ -76,14 +78,9 @@ def measure(bench):
     edited = seconds_to_start("--setup", "designs/newcomers.toml")
     bench.row("Chronicle, after editing one rule", edited / cold, "the first run", f"{edited:.1f} s", most=0.2)
 
-    # Bringing a rule into play, and taking it out, costs something once a game. Long fights show the cost of a turn.
     (bench.folder / "bystanders.py").write_text(BYSTANDERS)
     for name, abilities in (("plain", ()), ("watched", ("watchful",))):
         (bench.folder / f"{name}.toml").write_text('include = ["bystanders.py"]\n' + battle(6, 10, 5, abilities))
-    for fights, health, games, most in (("ordinary", 3, 20_000, None), ("long", 30, 3_000, 1.15)):
-        plain, watched = (
-            turns_a_second(games, "--setup", f"{name}.toml", "--set", f"health_per_point={health}")
-            for name in ("plain", "watched")
-        )
-        job = f"Chronicle, a turn with 96 idle rules, in {fights} fights"
-        bench.row(job, plain / watched, "a turn without", f"{watched:,.0f} turns/s", most=most)
+    plain, watched = (turns_a_second(20_000, "--setup", f"{name}.toml") for name in ("plain", "watched"))
+    job = "Chronicle, a turn with 96 idle rules"
+    bench.row(job, plain / watched, "a turn without", f"{watched:,.0f} turns/s", most=1.15)

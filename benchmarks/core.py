@@ -7,61 +7,65 @@ from benchmarks.harness import HERE
 
 DUEL = "simulate", "codefest", "--players", "brute,mystic", "--seed", 1
 AXELROD = """
-import sys, time, axelrod
-turns, began = int(sys.argv[1]), time.perf_counter()
-for seed in range(200_000 // turns):
-    axelrod.Match((axelrod.TitForTat(), axelrod.Random()), turns=turns, seed=seed).play()
-print(200_000 / (time.perf_counter() - began))
+import time, axelrod
+def turns_a_second():
+    began = time.perf_counter()
+    for seed in range(500):
+        axelrod.Match((axelrod.TitForTat(), axelrod.Random()), seed=seed).play()
+    return 500 * axelrod.DEFAULT_TURNS / (time.perf_counter() - began)
+print(max(turns_a_second() for _ in range(3)))
 """
 
 
-def turns_a_second(bench, *words, repeat=5):
+def turns_a_second(bench, *words, repeat=3):
     runs = [bench.command(*words) for _ in range(repeat)]
     return max(run["turns"] / run["seconds"] for run in runs)
 
 
+def openspiel_games_a_second(bench, name, games):
+    """Its fastest way. A search of one simulation values the first state by playing all these games, wholly in C++."""
+    import pyspiel
+
+    game = pyspiel.load_game(name)
+    search = pyspiel.MCTSBot(game, pyspiel.RandomRolloutEvaluator(games, 1), 2, 1, 100, False, 1, False)
+    return games / bench.seconds(lambda: search.mcts_search(game.new_initial_state()))
+
+
 def measure_duel(bench):
     one, two = (turns_a_second(bench, *DUEL, "--games", 2_000_000 * jobs, "--jobs", jobs) for jobs in (1, 2))
-    bench.row("Codefest, compiled, one core", one / bench.c_turns, "C duel", f"{one:,.0f} turns/s", least=0.5)
+    bench.row("Codefest, compiled, one core", one / bench.c_turns, "C duel", f"{one:,.0f} turns/s", least=0.8)
     bench.row("Codefest, compiled, two cores", two / one, "one core", f"{two:,.0f} turns/s", least=1.7)
 
 
 def measure_python_bots(bench):
     players = f"{HERE / 'bots' / 'copycat.py'},{HERE / 'bots' / 'chancer.py'}"
     words = "simulate", "codefest", "--players", players, "--seed", 1, "--games", 20_000, "--jobs", 1
-    ours = turns_a_second(bench, *words, repeat=3)
+    runs = [bench.command(*words) for _ in range(3)]
+    assert not any(player["compiled"] for player in runs[0]["players"])
+    ours = max(run["turns"] / run["seconds"] for run in runs)
     job = "Codefest, two bots as Python, one core"
     bench.row(job, ours / bench.c_turns, "C duel", f"{ours:,.0f} turns/s", least=1 / 250)
     # Axelrod brings PyTorch with it, and so is kept out of our lock file.
     if python := os.environ.get("AXELROD_PYTHON"):
-        for turns, which, least in (40, "as long as ours", 2), (200, "of its usual length", None):
-            theirs = max(float(subprocess.check_output([python, "-c", AXELROD, str(turns)])) for _ in range(2))
-            detail = f"its bare matches of {turns} turns, {which}: {theirs:,.0f} turns/s"
-            bench.row(job, ours / theirs, "Axelrod", detail, least=least)
+        theirs = float(subprocess.check_output([python, "-c", AXELROD]))
+        detail = f"{ours:,.0f} turns/s; its bare matches of 200 turns, {theirs:,.0f}"
+        bench.row(job, ours / theirs, "Axelrod", detail, least=2)
 
 
 def measure_pig(bench):
-    import pyspiel
-
-    game = pyspiel.load_game("pig")
-    bots = [pyspiel.make_uniform_random_bot(seat, seat) for seat in (0, 1)]
-
-    def play_theirs():
-        for seed in range(20_000):
-            pyspiel.evaluate_bots(game.new_initial_state(), bots, seed)
-
-    theirs = 20_000 / bench.seconds(play_theirs)
+    theirs = openspiel_games_a_second(bench, "pig", 50_000)
     runs = [bench.command("simulate", "pig", "--players", "random", "--games", 10**6, "--jobs", 1) for _ in range(3)]
     ours = max(run["games"] / run["seconds"] for run in runs)
-    bench.row("Pig, random, one core", ours / theirs, "OpenSpiel", f"{ours:,.0f} to {theirs:,.0f} games/s", least=5)
+    detail = f"{ours:,.0f} games/s; OpenSpiel {theirs:,.0f}"
+    bench.row("Pig, random, one core", ours / theirs, "OpenSpiel's C++ loop", detail, least=5)
 
 
 def measure_starting(bench):
     warm = bench.seconds(lambda: bench.command(*DUEL, "--games", 1000))
-    cold = bench.seconds(lambda: bench.command(*DUEL, "--games", 1000, cache=bench.empty_cache()), repeat=2)
+    cold = bench.seconds(lambda: bench.command(*DUEL, "--games", 1000, cache=bench.empty_cache()), repeat=1)
     helping = bench.seconds(lambda: bench.python("-m", "rulewright", "--help"))
     for job, seconds, most in (
-        ("`simulate`, warm", warm, 4),
+        ("`simulate`, warm", warm, 2.5),
         ("`simulate`, cold", cold, 25),
         ("`--help`", helping, None),
     ):

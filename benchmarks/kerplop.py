@@ -9,7 +9,7 @@ GAUNTLET = HERE.parent / "examples" / "kerplop" / "gauntlet.toml"
 
 def measure(bench):
     for job, words, least in (
-        ("KerPlop, random, one core", ("--games", 2_000_000), 0.2),
+        ("KerPlop, random, one core", ("--games", 2_000_000), 0.35),
         ("KerPlop with the example pieces, random, one core", ("--games", 1_000_000, "--setup", GAUNTLET), None),
     ):
         ours = turns_a_second(bench, *RANDOM, *words)

@@ -4,8 +4,11 @@ import random
 import textwrap
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from rulewright import InputError, PlayError, simulate
+from rulewright.runner.bot_dice import Luck, redirect_random, running
 from rulewright.runner.match import Match
 from rulewright.runner.players import Request
 
@@ -187,3 +190,13 @@ return self.choose(self.moves)
     path.write_text(path.read_text() + "    def choose(self, move): return move\n    def equip(self, n): return n\n")
     result = duel(path, "blocker", games=2, interpreted=interpreted)
     assert (result.outcomes["first"].rate, result.redone, result.players[0].compiled) == (1, 0, not interpreted)
+
+
+@given(st.integers(0, 2**63 - 1), st.lists(st.integers(1, 70), max_size=20))
+def test_random_choice_in_a_bot_draws_as_python_s_own_does(key, sizes):
+    redirect_random()
+    running.luck, own = Luck(key), random.Random(key)
+    try:
+        assert [random.choice(range(size)) for size in sizes] == [own.choice(range(size)) for size in sizes]
+    finally:
+        running.luck = None

@@ -87,8 +87,20 @@ def _redirected(name: str, original: Callable[..., Any]) -> Callable[..., Any]:
             return method(generator, arguments[0])
         return method(generator, *arguments, **options)
 
-    draw.__module__, draw.__qualname__ = "random", name
-    return draw
+    @wraps(original)
+    def choice(seq: Any) -> Any:
+        """What `Random.choice` does, in one call where that takes four. Most bots that use `random` use this."""
+        luck = running.luck
+        if luck is None or type(generator := luck._generator) is not random.Random or not (count := len(seq)):
+            return draw(seq)
+        bits = count.bit_length()
+        while (place := generator.getrandbits(bits)) >= count:
+            continue
+        return seq[place]
+
+    wrapper = choice if name == "choice" else draw
+    wrapper.__module__, wrapper.__qualname__ = "random", name
+    return wrapper
 
 
 @cache
