@@ -123,3 +123,22 @@ def test_a_seat_learns_nothing_of_the_other_s_elements_points_or_orders():
     busy = Orders(BLOCK, weapon=Element.FIRE, armour=Element.AIR, critical=True, invulnerable=True)
     assert known_to_first(busy) == known_to_first(Orders(BLOCK))
     assert known_to_first(Orders(BLOCK, luck=1)) != known_to_first(Orders(BLOCK))
+
+
+def test_the_alchemist_reasons_from_the_table_that_is_in_force():
+    def turns(**values):
+        result = simulate("codefest", players="alchemist,blocker", games=500, seed=1, set=values)
+        assert (result.engine, result.redone) == ("compiled", 0)
+        return result.mean_turns
+
+    assert turns(earth_on_neutral=500) < 0.5 * turns()
+
+
+def test_the_full_menu_has_each_entry_of_the_short_one_with_every_pair_of_elements():
+    short, full = (Variant("codefest", set={"full_menu": wide}).start() for wide in (0, 1))
+    plain = {short.action_at(index) for index in range(short.menu_size)}
+    pairs = [(weapon, armour) for weapon in Element for armour in Element]
+
+    assert {full.action_at(index) for index in range(full.menu_size)} == {
+        orders._replace(weapon=weapon, armour=armour) for orders in plain for weapon, armour in pairs
+    }

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from rulewright import Entity, Game, Hidden, History, Param, PerSeat, Scratch, Struct, measure, relay
-from rulewright.codefest.orders import PERCENTS, Element, Move, Orders, Sight
+from rulewright.codefest.orders import ATTRIBUTES, PERCENTS, Element, Move, Orders, Sight
 from rulewright.codefest.rules import CLASH, RULES, START_TURN
 
 MOST_POINTS = 2**20
+SHORT_MENU = 12
 
 
 class ThisTurn(Struct):
@@ -97,7 +98,8 @@ class Codefest(Game[Orders]):
     critical_percent, damage_bonus = Param(175, most=MOST_POINTS), Param(1)
     refund_luck, refund_percent = Param(20), Param(50, most=100)
     max_refunds = Param(1, least=-1, doc="In one battle; -1 means no limit.")
-    first_weapon = Param(Element.NEUTRAL, doc="The elements that go with the menu, which solving and searching use.")
+    full_menu = Param(0, most=1, doc="1 puts the elements in the menu, as `mcts` and trained players do by themselves.")
+    first_weapon = Param(Element.NEUTRAL, doc="The elements that go with the short menu, which solving uses.")
     first_armour, second_weapon, second_armour = Param(Element.NEUTRAL), Param(Element.NEUTRAL), Param(Element.NEUTRAL)
     percents = tuple(
         Param(PERCENTS[weapon][armour], most=MOST_POINTS, name=f"{weapon}_on_{armour}".lower())
@@ -163,21 +165,24 @@ class Codefest(Game[Orders]):
         other.invulnerabilities = self.dice.between(max(0, self.invulnerabilities - self.turns), self.invulnerabilities)
         other.refunds = self.max_refunds
 
-    # The menu is move x critical x invulnerability, with every point behind the move.
+    # The menu is move x critical x invulnerability, with every point behind the move. The full one adds the elements.
 
-    menu_size = 12
+    most_options = SHORT_MENU * len(Element) ** 2
+
+    @property
+    def menu_size(self) -> int:
+        return self.most_options if self.full_menu else SHORT_MENU
 
     def action_at(self, index: int) -> Orders:
-        move, points = Move(index // 4), self.attribute_points
+        elements, entry = divmod(index, SHORT_MENU)
+        weapon, armour = divmod(elements, len(Element))
+        if not self.full_menu:
+            weapon = self.second_weapon if self.seat else self.first_weapon
+            armour = self.second_armour if self.seat else self.first_armour
+        move = Move(entry // 4)
+        strength, vitality, intellect = move.all_behind(self.attribute_points)
         return Orders(
-            move,
-            strength=points * (move == Move.ATTACK),
-            vitality=points * (move == Move.BLOCK),
-            intellect=points * (move == Move.SKILL),
-            weapon=Element(self.second_weapon if self.seat else self.first_weapon),
-            armour=Element(self.second_armour if self.seat else self.first_armour),
-            critical=index & 2 != 0,
-            invulnerable=index & 1 != 0,
+            move, strength, vitality, intellect, 0, Element(weapon), Element(armour), entry & 2 != 0, entry & 1 != 0
         )
 
     def list_options(self) -> None:
@@ -190,6 +195,6 @@ class Codefest(Game[Orders]):
                 self.options.append(index)
 
     def describe_action(self, seat: int, action: Orders) -> str:
-        points = [f"{name} {action[place]:+}" for place, name in enumerate(Orders._fields[1:5], 1) if action[place]]
+        points = [f"{name} {action[place]:+}" for place, name in enumerate(ATTRIBUTES, 1) if action[place]]
         asks = ["critical"] * action.critical + ["invulnerable"] * action.invulnerable
         return ", ".join([action.move.name, *points, f"{action.weapon} weapon", f"{action.armour} armour", *asks])

@@ -1,20 +1,21 @@
 """Bots that learn from what they see."""
 
+import math
+
 from rulewright import Array, size
 from rulewright.codefest.character import Character, Opponent
+from rulewright.codefest.damage import LUCK_DIVISOR, attribute_behind, with_critical, with_elements
 from rulewright.codefest.duel import Codefest
-from rulewright.codefest.orders import PERCENTS, Element, Move
+from rulewright.codefest.orders import Element, Move
 
 
 def back(character: Character, move: Move) -> Move:
     """Puts every point behind a move."""
     character.reset_attribute_points()
-    if move == Move.ATTACK:
-        character.add_strength(character.attribute_points)
-    elif move == Move.SKILL:
-        character.add_intellect(character.attribute_points)
-    else:
-        character.add_vitality(character.attribute_points)
+    strength, vitality, intellect = move.all_behind(character.attribute_points)
+    character.add_strength(strength)
+    character.add_vitality(vitality)
+    character.add_intellect(intellect)
     return move
 
 
@@ -60,6 +61,11 @@ class Alchemist(Character):
     """Works out the opponent's elements from the damage, and takes up the best weapon and armour against them."""
 
     _critical_percent, _bonus = Codefest.critical_percent, Codefest.damage_bonus
+    # A bot is told each parameter that is its attribute. These are named by the initials of weapon and armour.
+    (
+        _nn, _nf, _nw, _na, _ne, _fn, _ff, _fw, _fa, _fe, _wn, _wf, _ww, _wa, _we,
+        _an, _af, _aw, _aa, _ae, _en, _ef, _ew, _ea, _ee,
+    ) = Codefest.percents  # fmt: skip
     their_armour: Array[float] = size(5)
     their_weapon: Array[float] = size(5)
 
@@ -70,12 +76,12 @@ class Alchemist(Character):
     def make_move(self, opponent: Opponent) -> Move:
         if opponent.moves:
             self._learn(opponent)
-        best_weapon, best_armour, most, least = Element.NEUTRAL, Element.NEUTRAL, 0.0, 1000.0
+        best_weapon, best_armour, most, least = Element.NEUTRAL, Element.NEUTRAL, 0.0, math.inf
         for ours in Element:
             dealt = taken = 0.0
             for theirs in Element:
-                dealt += self.their_armour[theirs] * PERCENTS[ours][theirs]
-                taken += self.their_weapon[theirs] * PERCENTS[theirs][ours]
+                dealt += self.their_armour[theirs] * self._percent(ours, theirs)
+                taken += self.their_weapon[theirs] * self._percent(theirs, ours)
             if dealt > most:
                 best_weapon, most = ours, dealt
             if taken < least:
@@ -90,27 +96,36 @@ class Alchemist(Character):
 
     def _learn(self, opponent: Opponent) -> None:
         dealt, taken, move = self.damage_dealt[-1], self.damage_taken[-1], opponent.moves[-1]
-        ours = max(self.strength, self.vitality, self.intellect)
-        theirs = (opponent.strength, opponent.intellect, opponent.vitality)[move]
+        ours, theirs = attribute_behind(self.moves[-1], self), attribute_behind(move, opponent)
         for element in Element:
             if dealt:
-                self.their_armour[element] *= self._fit(dealt, ours, self.luck, PERCENTS[self.weapon_element][element])
+                self.their_armour[element] *= self._fit(
+                    dealt, ours, self.luck, self._percent(self.weapon_element, element)
+                )
             if taken:
                 self.their_weapon[element] *= self._fit(
-                    taken, theirs, opponent.luck, PERCENTS[element][self.armour_element]
+                    taken, theirs, opponent.luck, self._percent(element, self.armour_element)
                 )
         _rescale(self.their_armour)
         _rescale(self.their_weapon)
 
+    def _percent(self, weapon: Element, armour: Element) -> int:
+        return (
+            self._nn, self._nf, self._nw, self._na, self._ne,
+            self._fn, self._ff, self._fw, self._fa, self._fe,
+            self._wn, self._wf, self._ww, self._wa, self._we,
+            self._an, self._af, self._aw, self._aa, self._ae,
+            self._en, self._ef, self._ew, self._ea, self._ee,
+        )[weapon * len(Element) + armour]  # fmt: skip
+
     def _fit(self, damage: int, attribute: int, luck: int, percent: int) -> float:
         """How well a percentage explains some damage. Never zero, since elements can change."""
-        low, high = (
-            attribute * percent // 100 + self._bonus,
-            (attribute + (luck - 1) // 2) * percent // 100 + self._bonus,
-        )
+        low = with_elements(attribute, percent, self._bonus)
+        high = with_elements(attribute + (luck - 1) // LUCK_DIVISOR, percent, self._bonus)
         if low <= damage <= high:
             return 1.0
-        return 0.3 if low * self._critical_percent // 100 <= damage <= high * self._critical_percent // 100 else 0.01
+        critical = self._critical_percent
+        return 0.3 if with_critical(low, critical) <= damage <= with_critical(high, critical) else 0.01
 
 
 def _rescale(beliefs: Array[float]) -> None:

@@ -3,6 +3,8 @@
 from enum import IntEnum
 from typing import NamedTuple
 
+ATTRIBUTES = "strength", "vitality", "intellect", "luck"
+
 
 class Move(IntEnum):
     ATTACK = 0
@@ -15,6 +17,15 @@ class Move(IntEnum):
     def counter(self) -> "Move":
         """The move that beats this one."""
         return Move((self + 2) % 3)
+
+    @property
+    def attribute(self) -> int:
+        """The place in ATTRIBUTES of the one that its damage comes from."""
+        return (0, 2, 1)[self]
+
+    def all_behind(self, points: int) -> tuple[int, int, int]:
+        """The points on strength, vitality and intellect, when every one is behind this move."""
+        return points * (self.attribute == 0), points * (self.attribute == 1), points * (self.attribute == 2)
 
     def __str__(self) -> str:
         return self.name

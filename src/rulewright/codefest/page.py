@@ -17,6 +17,7 @@ def describe_setup(variant: Variant) -> dict[str, Any]:
         "base": [duel.strength, duel.vitality, duel.intellect, duel.luck],
         "criticalPercent": duel.critical_percent,
         "percents": [[duel.percent(weapon, armour) for armour in Element] for weapon in Element],
+        "backedBy": [move.attribute for move in Move],
         "beats": [next(other for other in Move if move.beats(other)) for move in Move],
     }
 

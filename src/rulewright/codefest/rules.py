@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import rulewright
 from rulewright import EventType, TurnEvent
+from rulewright.codefest.damage import LUCK_DIVISOR, attribute_behind, with_critical, with_elements
 
 if TYPE_CHECKING:
     from rulewright.codefest.duel import Codefest, Fighter
@@ -71,8 +72,8 @@ class Clash(Rule):
         if first.orders.move == second.orders.move:
             return
         winner, loser = (first, second) if first.orders.move.beats(second.orders.move) else (second, first)
-        attribute = (winner.strength, winner.intellect, winner.vitality)[winner.orders.move]
-        self.queue.publish(TAKE_DAMAGE, loser, winner, attribute + self.dice.below_divided(winner.luck, 2))
+        attribute = attribute_behind(winner.orders.move, winner)
+        self.queue.publish(TAKE_DAMAGE, loser, winner, attribute + self.dice.below_divided(winner.luck, LUCK_DIVISOR))
 
 
 class Elements(Rule):
@@ -82,7 +83,7 @@ class Elements(Rule):
 
     def notify(self, event: TurnEvent[Fighter]) -> None:
         percent = self.game.percent(event.source.orders.weapon, event.target.orders.armour)
-        event.amount = event.amount * percent // 100 + self.game.damage_bonus
+        event.amount = with_elements(event.amount, percent, self.game.damage_bonus)
 
 
 class Critical(Rule):
@@ -92,7 +93,7 @@ class Critical(Rule):
 
     def notify(self, event: TurnEvent[Fighter]) -> None:
         if event.source.now.critical:
-            event.amount = event.amount * self.game.critical_percent // 100
+            event.amount = with_critical(event.amount, self.game.critical_percent)
 
 
 class Invulnerable(Rule):

@@ -10,11 +10,10 @@ from rich.text import Text
 
 from rulewright import InputError, match_name
 from rulewright.codefest.duel import Codefest
-from rulewright.codefest.orders import Element, Move, Orders
+from rulewright.codefest.orders import ATTRIBUTES, Element, Move, Orders
 from rulewright.engine.recording import Event
 from rulewright.screen import Hint, Screen, plain
 
-ATTRIBUTES = "strength", "vitality", "intellect", "luck"
 BAR = 30
 HELP = """\
 Type a move, with any orders before or after it, as in:  strength 20 luck 15 weapon fire crit attack
@@ -34,7 +33,6 @@ _WORDS = (
     "invulnerable",
 )
 _SHORT = {"a": "attack", "s": "skill", "b": "block", "c": "critical", "i": "invulnerable", "armor": "armour"}
-_BACKED_BY = {Move.ATTACK: "strength", Move.SKILL: "intellect", Move.BLOCK: "vitality"}
 
 
 def _word(typed: str, words: tuple[str, ...], what: str) -> str:
@@ -67,7 +65,7 @@ def read_orders(line: str, standing: Orders, points: int) -> tuple[Orders, bool]
     if everything and not moved:
         raise InputError("`all` goes with a move, as in: attack all")
     if everything:
-        orders[_BACKED_BY[orders["move"]]] = points
+        orders[ATTRIBUTES[orders["move"].attribute]] = points
     if (spent := sum(orders[name] for name in ATTRIBUTES)) > points:
         raise InputError(f"That would be {spent} points, and you have {points}. `reset` takes them all back.")
     return Orders(**orders), moved
