@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from rich.console import Console
@@ -18,6 +19,7 @@ from rulewright.engine.variant import Variant
 Hint = Callable[[], list[tuple[Any, str]]]
 """Each legal action with a few words on how good it is, the best first."""
 
+_MOST_SEARCHED = 4096
 _UNPRINTABLE = dict.fromkeys(
     [*range(9), *range(11, 32), *range(127, 160), *range(0xD800, 0xE000)], "\N{REPLACEMENT CHARACTER}"
 )
@@ -26,6 +28,17 @@ _UNPRINTABLE = dict.fromkeys(
 def plain(text: object, style: str = "") -> Text:
     """Text from a user, as text: neither markup nor the terminal's own codes."""
     return Text(str(text).translate(_UNPRINTABLE), style=style)
+
+
+def _named_action(view: Any, seat: int, typed: str, numbered: bool) -> Any:
+    """An entry of the menu that is not on offer, for the rules to say why not."""
+    if numbered and typed.isdigit():
+        return None
+    for entry in range(min(view.menu_size, _MOST_SEARCHED)):
+        with suppress(Exception):  # An author need only describe the actions that are legal.
+            if view.describe_action(seat, action := view.action_at(entry)).lower() == typed:
+                return action
+    return None
 
 
 class QuitError(Exception):
@@ -73,6 +86,8 @@ class Screen:
                 return actions[labels.index(starting[0])]
             if typed in ("?", "hint"):
                 self.show_hint(view, seat, hint)
+            elif (refused := _named_action(view, seat, typed, numbered)) is not None:
+                return refused
             else:
                 self.refuse(f"{typed!r} is not one of the choices.")
 

@@ -32,6 +32,8 @@ class Bot(Plain, Generic[V, A]):
     """Compiled, it skips the copy and reads the real game. Honoured only for bots that the game itself lists."""
     sees_all: ClassVar[bool] = False
     """It is shown the hidden cells too, as `best` is with open hands. Honoured only for bots that ship."""
+    recalls: ClassVar[bool] = False
+    """It reads its seat's `knowledge.information_key` from its view, so the keys must be kept."""
     always_compiled: ClassVar[bool] = False
     """It thinks so hard that it is worth compiling even for a single game."""
     guides_search: ClassVar[bool] = False

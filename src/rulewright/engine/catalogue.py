@@ -7,6 +7,7 @@ so that their numbers disturb no others and nothing that is already compiled goe
 from __future__ import annotations
 
 import inspect
+import re
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
@@ -20,7 +21,15 @@ from rulewright.engine.control import BLANK_WIDTH
 from rulewright.engine.errors import DefinitionError
 from rulewright.engine.game import Game
 from rulewright.engine.layout import Field, hidden_cells, layout, resolve, shape_of, spans, where
-from rulewright.engine.mistakes import check_hooks, check_menu, check_names, check_settings, check_struct, ships
+from rulewright.engine.mistakes import (
+    check_hooks,
+    check_menu,
+    check_names,
+    check_settings,
+    check_setup,
+    check_struct,
+    ships,
+)
 from rulewright.engine.queue import MOST_EVENT_TYPES, MOST_KINDS
 from rulewright.engine.rules import OVERRIDE, EventType, Rule
 from rulewright.engine.sequences import Array
@@ -173,6 +182,7 @@ class Catalogue:
             if isinstance(each, type) and issubclass(each, Struct) and not ships(each):
                 check_hooks(each, self._used)
         check_menu(self.game)
+        check_setup(self.game)
         for what, count, most in (
             ("rule classes", len(self.kinds), MOST_KINDS),
             ("event types", len(self.family(EventType)), MOST_EVENT_TYPES),
@@ -184,6 +194,8 @@ class Catalogue:
             if layout(rule).size > BLANK_WIDTH:
                 raise DefinitionError(f"{where(rule)}: {written_name(rule)} has fields, so it cannot be a fixed rule.")
         for kind in self.subclasses(Rule):
+            parts = (part for f in layout(kind).fields.values() for part in hidden_cells(f.shape, f.offset, f.hidden))
+            kind._hidden_cells = tuple(at for start, length, _ in parts for at in range(start, start + length))
             kind._links = tuple(
                 link for field in layout(kind).fields.values() for link in _links(field.shape, field.offset)
             )
@@ -218,7 +230,8 @@ class Catalogue:
         self.hidden = tuple(
             part for f in within(Region.RUN, Region.POSITION) for part in hidden_cells(f.shape, f.offset, f.hidden)
         )
-        self.hides = len(self.hidden) > 1 or self.game.conceal is not Game.conceal
+        self.hides_rules = any(kind._hidden or kind._hidden_cells for kind in self.subclasses(Rule))
+        self.hides = len(self.hidden) > 1 or self.hides_rules or self.game.conceal is not Game.conceal
         """Whether any seat can fail to see part of the position. The dice are always hidden."""
         self.outcome_cell, events = fields["outcome"].offset, fields["_events"]
         self.watched = Watched(
@@ -232,8 +245,20 @@ class Catalogue:
         self.acts_cell = fields["_audit"].offset
         self.blanks_start = fields["_blanks"].offset
         self.params_start = game_size
-        self.size = game_size + MOST_PARAMS
+        self.told_cells = tuple(self._told_by(event_type) for event_type in self.family(EventType))
+        self.largest_state = sum(span.most for span in self.state_spans) + fields["_keys"].shape.size
+        """The most cells that a packed state can need."""
+        self.spare_start = game_size + MOST_PARAMS
+        """Room to put one state aside, in a game that hides things."""
+        self.size = self.spare_start + self.largest_state * self.hides
         """Cells in one game's memory."""
+
+    def _told_by(self, event_type: EventType) -> tuple[int, ...]:
+        """The cells of an event that its sentence gives away."""
+        plain = ("target", "amount") if self.game.describe_event is Game.describe_event else ()
+        named = {"type", *(re.findall(r"\{(\w+)", event_type.text) if event_type.text else plain)}
+        told = [field for name, field in layout(self.game.event_class).fields.items() if name in named]
+        return tuple(field.offset + cell for field in told for cell in range(field.shape.size))
 
 
 class Watched:

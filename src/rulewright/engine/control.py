@@ -5,14 +5,18 @@ These are functions and not methods of Game, so that a game may have a `step` or
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from rulewright.engine import knowledge
 from rulewright.engine.constants import Constant, Param
 from rulewright.engine.errors import DefinitionError, IllegalActionError
 from rulewright.engine.layout import where
-from rulewright.engine.machine import address, clear_cells, copy_cells, is_compiled, lowest_bit, peek, poke, view_at
+from rulewright.engine.machine import address, clear_cells, is_compiled, lowest_bit, peek, poke, view_at
 from rulewright.engine.outcomes import Ending, Outcome
+from rulewright.engine.packing import clear_scratch as clear_scratch
+from rulewright.engine.packing import copy_state as copy_state
+from rulewright.engine.packing import position_runs as position_runs
+from rulewright.engine.packing import state_runs as state_runs
 from rulewright.engine.queue import EVENT_BUDGET, MOST_COUNTED_ACTIONS
 from rulewright.engine.stack import allow_events
 from rulewright.engine.state import Kind
@@ -37,6 +41,8 @@ def reset(game: Game[Any], key: int) -> None:
     for span in game._catalogue.state_spans:
         clear_cells(game, span.start, span.fixed)
     game.dice.seed(key)
+    if game._mode.recalls:
+        knowledge.forget(game)
     begin_step(game)
     game.start()
     end_step(game)
@@ -64,8 +70,51 @@ def accepts(game: Game[A], seat: int, action: A) -> bool:
 def submit(game: Game[A], seat: int, action: A) -> None:
     """Notes a seat's action, for `step`."""
     if not accepts(game, seat, action):
-        raise IllegalActionError(f"{game.describe_action(seat, action)} is not allowed now.")
+        raise IllegalActionError(explain_refusal(game, seat, action))
     game._chosen[seat] = action
+
+
+def explain_refusal(game: Game[A], seat: int, action: A) -> str:
+    """Why `accepts` says no, in the rules' own words where they have any. Never compiled."""
+    if game.over:
+        return "The game is over."
+    if not (0 <= seat < game.seats and decides(game, seat)):
+        return "It is not this seat's turn to decide."
+    before, game.seat = game.seat, seat
+    try:
+        in_menu = game.action_class is not int or 0 <= action < game.menu_size  # type: ignore[operator]
+        reason = game.describe_refusal(seat, action) if in_menu else f"the actions are 0 to {game.menu_size - 1}"
+    finally:
+        game.seat = before
+    label = game.describe_action(seat, action) if in_menu else action
+    return f"{label} is not allowed now{reason and ': '}{reason.removesuffix('.')}."
+
+
+def list_options(game: Game[Any], seat: int) -> None:
+    """Fills `game._options` with the menu entries that a seat may choose."""
+    before, game.seat = game.seat, seat
+    game.list_options()
+    game.seat = before
+
+
+def action_at(game: Game[A], seat: int, entry: int) -> A:
+    before, game.seat = game.seat, seat
+    action = game.action_at(entry)
+    game.seat = before
+    return action
+
+
+def submit_entry(game: Game[Any], seat: int, entry: int) -> None:
+    submit(game, seat, action_at(game, seat, entry))
+
+
+def play_in_order(game: Game[A], action: A) -> None:
+    """Takes the action of `game.seat`, unchecked. Seats that choose at once come here in order, and the last steps."""
+    game._chosen[game.seat] = action
+    if game.simultaneous and game.seat + 1 < game.seats:
+        game.seat += 1
+    else:
+        step(game)
 
 
 def step(game: Game[Any]) -> None:
@@ -97,6 +146,8 @@ def _apply(game: Game[Any], seat: int) -> None:
         game._recorder.decided(seat, game._chosen[seat])
     if game._mode.audited and 0 < len(game._actions) <= MOST_COUNTED_ACTIONS:
         game._audit.actions[MOST_SEATS * peek(game, address(game._chosen) + seat) + seat] += 1
+    if game._mode.recalls:
+        knowledge.hear_action(game, seat, game.secret_actions)
     game.apply(game._chosen[seat])
 
 
@@ -116,13 +167,9 @@ def end_step(game: Game[Any]) -> None:
         game._recorder.settled()
     if game._catalogue.attaches:
         game._queue.tidy()
+    if game._mode.recalls:
+        knowledge.look(game)
     clear_scratch(game)
-
-
-def clear_scratch(game: Game[Any]) -> None:
-    """Nothing that an author's rules leave there may reach another decision, another copy or another game."""
-    for span in game._catalogue.scratch_spans:
-        clear_cells(game, span.start, span.fixed)
 
 
 def out_of_turns(game: Game[Any]) -> bool:
@@ -267,34 +314,13 @@ def describe_dead_end(game: Game[Any]) -> str:
 # Copies
 
 
-def state_runs(game: Game[Any]) -> Iterator[tuple[int, int]]:
-    """The start and length of each run of cells that a copy of the game needs."""
-    for span in game._catalogue.state_spans:
-        yield span.start, span.fixed + (span.stride and span.stride * peek(game, span.start + span.fixed - 1))
-
-
-def position_runs(game: Game[Any]) -> Iterator[tuple[int, int]]:
-    """Likewise for the position alone: two games are in the same position when these cells are equal."""
-    for span in game._catalogue.position_spans:
-        yield span.start, span.fixed + (span.stride and span.stride * peek(game, span.start + span.fixed - 1))
-
-
-def copy_state(into: Game[A], source: Game[A]) -> None:
-    """Takes over the state of another game of the same variant."""
-    for start, length in state_runs(source):
-        copy_cells(into, start, source, start, length)
-    clear_scratch(into)
-
-
 def copy_view(into: Game[A], source: Game[A], seat: int) -> None:
     """Makes `into` what `seat` can see of another game."""
     copy_state(into, source)
-    for start, length, knower in into._catalogue.hidden:
-        if knower != seat:
-            clear_cells(into, start, length)
-    into.seat = seat if into.simultaneous else into.seat
+    if into._mode.recalls or source._mode.recalls:
+        knowledge.keep_own_key(into, seat)
     begin_step(into)
-    into.conceal(seat)
+    knowledge.hide(into, seat)
 
 
 # Known to the compiler by name

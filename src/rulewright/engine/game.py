@@ -13,7 +13,7 @@ from rulewright.engine.control import BLANK_WIDTH, MOST_SEATS
 from rulewright.engine.dice import Dice, Odometer
 from rulewright.engine.errors import DefinitionError, SetupError
 from rulewright.engine.layout import Declaration, is_record, layout, where
-from rulewright.engine.machine import Static, address
+from rulewright.engine.machine import Static, address, is_compiled
 from rulewright.engine.outcomes import Outcome
 from rulewright.engine.queue import (
     CHOSEN,
@@ -25,6 +25,7 @@ from rulewright.engine.queue import (
     Audit,
     TurnQueue,
 )
+from rulewright.engine.recording import show
 from rulewright.engine.rules import Rule, TurnEvent, target_of
 from rulewright.engine.sequences import Array, List, PerSeat
 from rulewright.engine.state import Entity, Hidden, History, Kind, Scratch, Setup, Struct, size
@@ -101,6 +102,7 @@ class Game(Struct, Generic[A]):
     _depth: Scratch[int]
     _budget: Scratch[int]
     _calls: Scratch[int]
+    _keys: Scratch[PerSeat[int]]
     _odometer: Scratch[Odometer]
     _audit: Scratch[Audit]
 
@@ -261,6 +263,12 @@ class Game(Struct, Generic[A]):
         """Ends for this reason. Once the decision has been played out, the highest payoff wins."""
         control.end_game(self, control.number_of(self, reason))
 
+    def refuse(self, reason: Static[str], *values: object) -> bool:
+        """For `allows` to return. It is False, and tells the player why: `self.refuse("column {} is full", column)`."""
+        if not is_compiled():
+            self._world.refusal = reason, values
+        return False
+
     def reward(self, seat: int, points: float) -> None:
         """Adds to a seat's payoff. The total is no part of the position."""
         control.reward(self, seat, points)
@@ -379,6 +387,13 @@ class Game(Struct, Generic[A]):
 
     def describe_action(self, seat: int, action: A) -> str:
         return action.name.lower().replace("_", " ") if isinstance(action, Enum) else str(action)
+
+    def describe_refusal(self, seat: int, action: A) -> str:
+        """Why `allows` says no, or nothing. By default, what it gives to `refuse`."""
+        self._world.refusal = "", ()
+        self.allows(action)
+        reason, values = self._world.refusal
+        return reason.format(*map(show, values)) if values else reason
 
     def describe_event(self, event: TurnEvent[Any]) -> str:
         """The event's sentence, once it is over."""

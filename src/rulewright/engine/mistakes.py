@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import re
+from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Any
 
@@ -11,17 +12,17 @@ from rulewright.engine.constants import Param, written_name
 from rulewright.engine.dice import Dice
 from rulewright.engine.errors import DefinitionError
 from rulewright.engine.game import Game
-from rulewright.engine.layout import declarations, is_record, layout, where
+from rulewright.engine.layout import Field, declarations, hidden_cells, is_record, layout, where
 from rulewright.engine.rules import EventType, Rule
 from rulewright.engine.sequences import Array
-from rulewright.engine.state import Entity, Kind, Size, Struct
+from rulewright.engine.state import Entity, Kind, Region, Size, Struct
 
 OWN_RANDOM = "Python's own random numbers cannot be used in rules; roll `self.dice`"
 
 _RESERVED = {"dice", "game", "outcome", "over", "seat", "turns"}
 _CONVENIENCES = {
     *("accepts", "blank", "count_choice", "count_failure", "end_game", "end_turn", "finish", "lose", "notes", "number"),
-    *("count_exposure", "count_offer", "options", "queue", "reward", "step", "submit", "tie", "value", "win"),
+    *("count_exposure", "count_offer", "options", "queue", "refuse", "reward", "step", "submit", "tie", "value", "win"),
 }
 """What a Game offers its author and the engine never calls, so that an author's own name wins."""
 _ANY_KIND_OF_NUMBER = {"seats", "max_turns", "menu_size"}
@@ -159,13 +160,19 @@ def check_struct(cls: type[Struct]) -> None:
         for name, heard in (("on", cls._on), ("overrides", cls._overrides)):
             if not all(isinstance(each, EventType) for each in heard):
                 raise DefinitionError(f"{where(cls, name)}: `{name}` takes an EventType, or a tuple of them.")
-    if issubclass(cls, Kind):
-        for field in layout(cls).fields.values():
-            if field.hidden:
-                raise DefinitionError(
-                    f"{where(field.declared_by, field.name)}: rules in play are seen by every seat, so {field.name} "
-                    "cannot be Hidden. Keep it in a Hidden field of the game or of the rule's owner."
-                )
+    if issubclass(cls, Kind) and not issubclass(cls, Rule):
+        _refuse_hidden(layout(cls).fields.values(), "keep the secret in a field of the game, or of a Rule")
+
+
+def check_setup(game: type[Game[Any]]) -> None:
+    setup = [field for field in layout(game).fields.values() if field.region is Region.SETUP]
+    _refuse_hidden(setup, "every seat is given the whole setup. Draw the secret in `start`, into a Hidden field")
+
+
+def _refuse_hidden(fields: Iterable[Field], reason: str) -> None:
+    for field in fields:
+        if any(hidden_cells(field.shape, field.offset, field.hidden)):
+            raise DefinitionError(f"{where(field.declared_by, field.name)}: {field.name} cannot be Hidden: {reason}.")
 
 
 def _is_kept_outside(value: object) -> bool:

@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
-from rulewright.engine import control
+from rulewright.engine import control, knowledge
 from rulewright.engine.constants import written_name
 from rulewright.engine.dice import derive
 from rulewright.engine.errors import RuleLoopError
@@ -359,6 +359,8 @@ class TurnQueue(Struct):
                 event._newest = 0  # How many rules wait is no part of what happened.
                 for at in range(address(event), address(event) + game._events._stride):
                     audit.trace = derive(audit.trace ^ peek(self, at), 0)
+        if game._mode.recalls:
+            knowledge.hear_event(game, event)
         if game._recorder is not None:
             game._recorder.close(event)
         return not event.cancelled

@@ -96,7 +96,7 @@ class Recorder:
             pending.event = self._add("rule", pending.rule, text, parent)
             # That a rule answered a private event would give the event away.
             pending.event.seen_by = parent.seen_by if parent and parent.type != "decision" else None
-            if pending.rule.private:
+            if pending.rule.private or _is_face_down(pending.rule):
                 pending.event.seen_by = _seat_of(owner_of(pending.rule))
             parent = pending.event
         return parent
@@ -170,6 +170,8 @@ class Recorder:
             return
         knowers = [seat for start, length, seat in world.catalogue.hidden if start <= at < start + length]
         change.seen_by = [seat for seat in knowers if seat >= 0] if knowers else None
+        if rule is not None and (_is_face_down(rule) or at - rule._at in rule._hidden_cells):
+            change.seen_by = _seat_of(owner_of(rule))
         if pile is not None and event.changes and event.changes[-1].what == what:
             change.before = event.changes.pop().before
         event.changes.append(change)
@@ -200,6 +202,10 @@ class Recorder:
         while at >= rule._at + rule._width():
             rule = self.game._world.view(Rule, rule._at + rule._width())
         return rule
+
+
+def _is_face_down(rule: Rule[Any]) -> bool:
+    return rule._hidden or (rule.holder is not None and _is_face_down(rule.holder))
 
 
 def _seat_of(entity: Any) -> list[int]:

@@ -48,6 +48,8 @@ class Rule(Kind, Generic[C]):
     _sought: ClassVar[bool] = False
     """The game often looks for rules of this class, through `queue.sought()`."""
     _links: ClassVar[tuple[int, ...]]
+    _hidden: ClassVar[bool] = False
+    _hidden_cells: ClassVar[tuple[int, ...]] = ()
 
     owner: C
     source: C
@@ -57,8 +59,10 @@ class Rule(Kind, Generic[C]):
     """How many rules in play have this one as their holder."""
     ended: bool
 
-    def __init_subclass__(cls, **options: Any) -> None:
+    def __init_subclass__(cls, hidden: bool | None = None, **options: Any) -> None:
+        """`class Trap(Rule, hidden=True)` is in play face down: only its owner's seat sees that it is there."""
         super().__init_subclass__(**options)
+        cls._hidden = cls._hidden if hidden is None else hidden
         cls._on = tuple(cls.on) if isinstance(cls.on, tuple | list) else (cls.on,)
         cls._overrides = tuple(cls.overrides) if isinstance(cls.overrides, tuple | list) else (cls.overrides,)
 

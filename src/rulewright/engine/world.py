@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import mmap
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from rulewright.engine.constants import Param
@@ -30,6 +32,8 @@ class Mode(NamedTuple):
     traced: bool = True
     """When audited, `audit.trace` is kept too. It costs more than all the counting."""
     limited: bool = False
+    recalls: bool = False
+    """Each seat's information key is kept."""
 
     @property
     def limits_turns(self) -> bool:
@@ -48,6 +52,8 @@ class World:
         self.recorder: Recorder | None = None
         self.script: deque[int] | None = None
         self.configuring = False
+        self.refusal: tuple[str, tuple[object, ...]] = "", ()
+        """What was last given to `Game.refuse`."""
         self._views: dict[tuple[type, int], Any] = {}
         self.game: Any = self.view(catalogue.game, 0)
 
@@ -65,6 +71,14 @@ class World:
             view = self._views[cls, at] = object.__new__(cls)
             view._world, view._at = self, at
         return view
+
+    @contextmanager
+    def unrecorded(self) -> Iterator[None]:
+        recorder, self.recorder = self.recorder, None
+        try:
+            yield
+        finally:
+            self.recorder = recorder
 
     def value(self, param: Param) -> int:
         return self.cells[self.catalogue.param_cell(param)]

@@ -6,6 +6,7 @@ import copy
 from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
 
 from rulewright.compiler import Buffer, FaultError
@@ -15,19 +16,20 @@ from rulewright.engine.dice import stream
 from rulewright.engine.game import Game
 from rulewright.engine.machine import address, elsewhere, peek, poke, store
 from rulewright.engine.outcomes import Outcome
+from rulewright.runner import stepper
 from rulewright.runner.host import cell_parts
-from rulewright.runner.seats import Seat, Seats, ask_bots, begin_game, needs_outside
+from rulewright.runner.seats import Seat, Seats
 from rulewright.runner.table import Table
 
 # What is kept for each slot. The seats' keys follow, and then the seats' rows among those asked.
-STATUS, SEED, INDEX, OUTCOME, TURNS, OFFENDER, KEYS = range(7)
+STATUS, SEED, INDEX, OUTCOME, TURNS, OFFENDER, WINNERS, KEYS = range(8)
 IDLE, STARTING, WAITING = range(3)
 # The counters that lead the lists. The number asked of each seat follows.
 CURSOR, ENDED, ASKED = range(3)
 
 
 @dataclass(frozen=True)
-class Plan:
+class BatchLayout:
     """Not a NamedTuple, whose fields would be passed along as numbers and not compiled in."""
 
     stride: int
@@ -47,6 +49,9 @@ class Ended(NamedTuple):
     """PLAYING if the game broke off: by an illegal action if there is an `offender`, and otherwise by a fault."""
     turns: int
     offender: int | None
+    winners: tuple[int, ...]
+    payoffs: tuple[float, ...]
+    """By seat. Empty if the game broke off."""
 
 
 def cell_limits(part: shapes.Shape, catalogue: Catalogue) -> tuple[int, int]:
@@ -67,7 +72,7 @@ def action_limits(catalogue: Catalogue) -> tuple[tuple[int, int], ...]:
     return tuple(cell_limits(part, catalogue) for part in cell_parts(catalogue.action))
 
 
-def _take_action(game: Game[Any], seat: Seat, plan: Plan, actions: Any, row: int) -> bool:
+def _take_action(game: Game[Any], seat: Seat, plan: BatchLayout, actions: Any, row: int) -> bool:
     at = address(game._chosen) + seat.number * len(plan.limits)
     for offset, (least, most) in enumerate(plan.limits):
         cell = actions[row * len(plan.limits) + offset]
@@ -77,7 +82,7 @@ def _take_action(game: Game[Any], seat: Seat, plan: Plan, actions: Any, row: int
     return control.accepts(game, seat.number, game._chosen[seat.number])
 
 
-def _play_on(game: Game[Any], seats: Seats, plan: Plan, record: int, records: Any, actions: Any) -> None:
+def _play_on(game: Game[Any], seats: Seats, plan: BatchLayout, record: int, records: Any, actions: Any) -> None:
     answered = records[record + STATUS] == WAITING
     if answered:
         for seat in seats:
@@ -88,16 +93,13 @@ def _play_on(game: Game[Any], seats: Seats, plan: Plan, record: int, records: An
                     return
     else:
         seed, index = records[record + SEED], records[record + INDEX]
-        begin_game(game, seats, seed, index)
+        stepper.start(game, seats, seed, index)
         for seat in seats:
             records[record + KEYS + seat.number] = stream(seed, index, seat.number + 1)
-    while not game.over and (answered or not needs_outside(game, seats)):
-        ask_bots(game, seats)
-        control.step(game)
-        answered = False
+    stepper.advance(game, seats, answered)
 
 
-def _show(game: Any, seat: Seat, plan: Plan, sights: Any, row: int, slots: int) -> None:
+def _show(game: Any, seat: Seat, plan: BatchLayout, sights: Any, row: int, slots: int) -> None:
     if seat.observes or plan.both:
         store(game._catalogue.sight, game, plan.sight_at, game.observe(seat.number))
         for column in range(game._catalogue.sight.size):
@@ -109,7 +111,15 @@ def _show(game: Any, seat: Seat, plan: Plan, sights: Any, row: int, slots: int) 
 
 
 def _advance(
-    first: Game[Any], seats: Seats, plan: Plan, records: Any, counts: Any, lists: Any, sights: Any, actions: Any
+    first: Game[Any],
+    seats: Seats,
+    plan: BatchLayout,
+    records: Any,
+    counts: Any,
+    lists: Any,
+    sights: Any,
+    actions: Any,
+    payoffs: Any,
 ) -> None:
     slots = len(records) // plan.width
     for slot in range(counts[CURSOR], slots):
@@ -119,6 +129,10 @@ def _advance(
         game = elsewhere(first, slot * plan.stride)
         _play_on(game, seats, plan, record, records, actions)
         records[record + OUTCOME], records[record + TURNS] = game.outcome, game.turns
+        if game._catalogue.scored and game.over:
+            records[record + WINNERS] = game._winners
+            for seat in seats:
+                payoffs[slot * len(seats) + seat.number] = control.payoff_of(game, seat.number)
         if game.over or records[record + OFFENDER] >= 0:
             records[record + STATUS] = IDLE
             lists[counts[ENDED]] = slot
@@ -135,6 +149,17 @@ def _advance(
                 counts[ASKED + seat.number] += 1
 
 
+@cache
+def _plain_ending(number: int, sharers: int, seats: int) -> tuple[Outcome, tuple[int, ...], tuple[float, ...]]:
+    """The outcome, the winners, and the payoffs of a game that has no scores."""
+    outcome = Outcome(number)
+    if outcome is Outcome.PLAYING:
+        return outcome, (), ()
+    winners = tuple(seat for seat in range(seats) if number == seat + 1 or sharers >> seat & 1)
+    loss = 0.0 if outcome in (Outcome.DRAW, Outcome.UNFINISHED) else -1.0
+    return outcome, winners, tuple(1.0 if seat in winners else loss for seat in range(seats))
+
+
 class Batch:
     """`start` games in slots, then repeat: `advance`, and for each seat without a bot `asked`, look, and `answer`."""
 
@@ -142,9 +167,9 @@ class Batch:
         """`both` is for outside players of whom it is not known whether they observe."""
         catalogue, seats = table.variant.catalogue, len(table.seats)
         self.table, self.slots, both = table, slots, both and bool(catalogue.sight)
-        self._plan = Plan(table.stride, table.sight_at, KEYS + 2 * seats, action_limits(catalogue), both)
+        self._plan = BatchLayout(table.stride, table.sight_at, KEYS + 2 * seats, action_limits(catalogue), both)
         self._columns = catalogue.sight.size if catalogue.sight else 0
-        self._routine = table.routine(_advance, self._plan, *[Buffer("q")] * 5)
+        self._routine = table.routine(_advance, self._plan, *[Buffer("q")] * 5, Buffer("d"))
         self._allocate()
 
     def another(self) -> Batch:
@@ -165,7 +190,8 @@ class Batch:
         )
         buffers = [memoryview(array("q", bytes(8 * size))) for size in sizes]
         self._records, self._counts, self._lists, self._sights, self._actions = buffers
-        self._advance = self._routine.bind(self.cells, *buffers)
+        self._payoffs = array("d", bytes(8 * slots * seats))
+        self._advance = self._routine.bind(self.cells, *buffers, self._payoffs)
         self._views: dict[tuple[int, int], Any] = {}
 
     def start(self, slot: int, seed: int, index: int) -> None:
@@ -195,10 +221,14 @@ class Batch:
         return list(self._ended([*self._lists[: self._counts[ENDED]], *faulted]))
 
     def _ended(self, slots: list[int]) -> Iterator[Ended]:
+        seats, scored = len(self.table.seats), self.table.variant.scored
         for slot in slots:
             at = slot * self._plan.width
-            seed, index, outcome, turns, offender = self._records[at + SEED : at + KEYS]
-            yield Ended(slot, seed, index, Outcome(outcome), turns, None if offender < 0 else offender)
+            seed, index, number, turns, offender, sharers = self._records[at + SEED : at + KEYS]
+            outcome, winners, payoffs = _plain_ending(number, sharers, seats)
+            if payoffs and scored:
+                payoffs = tuple(self._payoffs[slot * seats : (slot + 1) * seats])
+            yield Ended(slot, seed, index, outcome, turns, None if offender < 0 else offender, winners, payoffs)
 
     def key(self, slot: int, seat: int) -> int:
         """The seat's own stream in that game, once it has started. The seed can be worked out from it."""

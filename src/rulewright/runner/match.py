@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from rulewright.engine import control
@@ -19,6 +19,8 @@ from rulewright.engine.world import Mode
 from rulewright.runner.bot_dice import NO_LUCK, redirect_imports, running
 from rulewright.runner.host import BotError, Host, deciding_method
 from rulewright.runner.players import Player
+from rulewright.runner.table import CompiledHost, mode_for
+from rulewright.runner.watchdog import MOST_SECONDS, watching
 
 _watch_imports = once_per_class(redirect_imports)
 
@@ -36,9 +38,13 @@ class Match:
         recorder: Callable[[Variant, Game[Any]], Recorder] | None = Recorder,
         mode: Mode = PLAIN,
         compile_bots: bool = True,
+        most_seconds: float = MOST_SECONDS,
     ) -> None:
         self.variant, self.players, self.seed, self.index = variant, list(players), seed, index
-        self.game: Game[Any] = variant.empty(mode)
+        if recorder and (variant.catalogue.hides or variant.game_class.secret_actions):
+            mode = mode._replace(recalls=True)  # For hints, and for a bot that takes a seat later.
+        self.game: Game[Any] = variant.empty(mode_for(players, mode))
+        self._most_seconds = most_seconds
         self.recorder = recorder(variant, self.game) if recorder else None
         self.actions: list[tuple[int, list[int]]] = []
         """Each action so far: its seat and its cells."""
@@ -58,8 +64,6 @@ class Match:
         if player.bot is None:
             return
         if player.bot.always_compiled and compile_bots:
-            from rulewright.runner.table import CompiledHost
-
             self._hosts[seat] = CompiledHost(self.variant, player, seat)
         else:
             self._hosts[seat] = Host(self.variant, player.bot)
@@ -81,7 +85,7 @@ class Match:
     def view(self, seat: int) -> Any:
         """The game as `seat` sees it now. It is overwritten by the next call for that seat."""
         if seat not in self._copies:
-            self._copies[seat] = self.variant.empty()
+            self._copies[seat] = self.variant.empty(Mode(recalls=self.game._mode.recalls))
         control.copy_view(self._copies[seat], self.game, seat)
         return self._copies[seat]
 
@@ -169,7 +173,8 @@ class Match:
     def _blaming(self, seat: int | None = None) -> Iterator[None]:
         outer, running.luck = running.luck, NO_LUCK
         try:
-            yield
+            with watching(self.game, self._most_seconds) if seat is None else nullcontext():
+                yield
         except (PlayError, IllegalActionError):
             raise
         except Exception as error:

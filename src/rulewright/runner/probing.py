@@ -40,10 +40,12 @@ def _find_fault(variant: Variant) -> str | None:
     match = None
     for index in range(min(_MOST_DECISIONS, 1 + _MOST_ENTRIES // variant.template.menu_size)):
         if match is None or match.game.over:
-            match = Match(variant, [Player("", None)] * variant.seats, 0, index, recorder=None)
+            match = Match(variant, [Player("", None)] * variant.seats, 0, index, recorder=None, most_seconds=1)
             keep_scratch(match.game)
         game, twin = match.game, variant.copy_of(match.game)
-        actions = {seat: action_at(game, seat, choices.choice(options_of(game, seat))) for seat in match.waiting()}
+        actions = {
+            seat: control.action_at(game, seat, choices.choice(options_of(game, seat))) for seat in match.waiting()
+        }
         if changed := differing_fields(twin, game):
             return f"{where(cls, 'allows')}: {ASKING_CHANGES.format(changed)}"
         for seat, action in actions.items():
@@ -67,21 +69,8 @@ def keep_scratch(game: Game[Any]) -> None:
     catalogue.scratch_spans = ()
 
 
-def action_at(game: Game[Any], seat: int, entry: int) -> Any:
-    before, game.seat = game.seat, seat
-    action = game.action_at(entry)
-    game.seat = before
-    return action
-
-
-def list_options(game: Game[Any], seat: int) -> None:
-    before, game.seat = game.seat, seat
-    game.list_options()
-    game.seat = before
-
-
 def options_of(game: Game[Any], seat: int) -> list[int]:
-    list_options(game, seat)
+    control.list_options(game, seat)
     return list(game._options)
 
 

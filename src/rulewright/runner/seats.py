@@ -89,10 +89,3 @@ def ask_bots(game: Game[Any], seats: Seats) -> None:
         if seat.bot is not None and control.decides(game, seat.number):
             decide(game, seat)
             control.submit(game, seat.number, game._chosen[seat.number])
-
-
-def play_out(game: Game[Any], seats: Seats) -> None:
-    """Every seat must have a bot."""
-    while not game.over:
-        ask_bots(game, seats)
-        control.step(game)

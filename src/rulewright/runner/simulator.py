@@ -16,21 +16,20 @@ from rulewright.engine.game import Game
 from rulewright.engine.machine import address, clear_cells, elsewhere
 from rulewright.engine.outcomes import Outcome
 from rulewright.engine.variant import Variant
+from rulewright.runner import stepper
 from rulewright.runner.batch import Batch, Ended
 from rulewright.runner.collector import Collector, Sheet
 from rulewright.runner.host import BotError, Host
 from rulewright.runner.match import Match
 from rulewright.runner.measures import Measure, measures_of
 from rulewright.runner.players import Player
-from rulewright.runner.seats import Seats, begin_bots, play_out
+from rulewright.runner.seats import Seats, begin_bots
 from rulewright.runner.shared_state import SharedStateGuard
 from rulewright.runner.table import Table
 from rulewright.runner.tally import PLAYED, Counts, Tally, count_game
 
 Engine = Literal["compiled", "mixed", "interpreted"]
 SLOTS = 96
-_ONE_RERUN = threading.Lock()
-"""Python 3.11 can fail if two threads parse source at once, as they would to name a line."""
 
 
 class _Run(NamedTuple):
@@ -98,7 +97,7 @@ def _play_games(
     for index in range(first + whole[PLAYED], end):
         kept = _open(game, elsewhere(game, spare), stream(seed, index, 0), kept)
         begin_bots(game, seats, seed, index)
-        play_out(game, seats)
+        stepper.advance(game, seats, False)
         _note(game, noting, notes, whole, floats, index, index - first)
 
 
@@ -126,7 +125,7 @@ class Simulator:
         self.reasons = self.table.reasons
         self.engine = "mixed" if self.reasons else "compiled"
         if self.reasons:
-            self._batch = Batch(self.table, SLOTS)
+            self._batch = Batch(self.table, self.table.slots_within(SLOTS))
             self._routine = Routine(variant.catalogue, _note, *noting, mode=mode).load()
         else:
             self._own = threading.local()
@@ -145,15 +144,15 @@ class Simulator:
 
     def _play_interpreted(self, run: _Run) -> None:
         for index in range(run.first, run.end):
-            self._interpret(run, index)
+            mode = self.collector.mode
+            match = Match(run.variant, self.players, run.seed, index, recorder=None, mode=mode, compile_bots=False)
+            self._note(run, index, match.run().game)
 
-    def _interpret(self, run: _Run, index: int) -> None:
-        collector, seed = self.collector, run.seed
-        game = (
-            Match(run.variant, self.players, seed, index, recorder=None, mode=collector.mode, compile_bots=False)
-            .run()
-            .game
-        )
+    def _rerun(self, run: _Run, index: int) -> None:
+        self._note(run, index, stepper.rerun(run.variant, self.players, run.seed, index, mode=self.collector.mode).game)
+
+    def _note(self, run: _Run, index: int, game: Game[Any]) -> None:
+        seed = run.seed
         try:
             _note(game, self._noting, *run.buffers, index, index - run.first)
         except Exception as error:
@@ -165,8 +164,7 @@ class Simulator:
         if self.collector.mode.audited:
             audit = self.table.view(cells, slot)._audit
             clear_cells(audit, address(audit), audit._cells)
-        with _ONE_RERUN:
-            self._interpret(run, index)
+        self._rerun(run, index)
         run.redone.append(index)
 
     def _play_compiled(self, run: _Run) -> None:
@@ -205,7 +203,7 @@ class Simulator:
                         host.begin(slot, batch.key(slot, seat))
                     self._answer(seat, host)
         except BotError as error:
-            self._interpret(run, playing[error.slot])
+            self._rerun(run, playing[error.slot])
             raise error.unrepeatable(self.players[seat].name, run.seed, playing[error.slot]) from error
         finally:
             for slot in playing:

@@ -12,16 +12,25 @@ from rulewright.engine import control
 from rulewright.engine.bots import bot_params
 from rulewright.engine.errors import CompileError, DefinitionError
 from rulewright.engine.game import Game
+from rulewright.engine.layout import layout
 from rulewright.engine.variant import PLAIN, Variant
 from rulewright.engine.world import Mode, allocate
-from rulewright.runner.host import BotError
+from rulewright.runner.host import BotError, Host
 from rulewright.runner.players import Player
 from rulewright.runner.seats import Seat, begin_bot, decide
+from rulewright.runner.watchdog import MOST_SECONDS, watching
+
+MEMORY = 1 << 28
+"""Bytes for one batch of games. Some systems charge for all that is mapped, touched or not."""
 
 
 def try_out(game: Game[Any], seat: Seat) -> None:
     begin_bot(game, seat, 0)
     decide(game, seat)
+
+
+def mode_for(players: Sequence[Player], mode: Mode) -> Mode:
+    return mode._replace(recalls=True) if any(each.bot and each.bot.recalls is True for each in players) else mode
 
 
 class Table:
@@ -30,7 +39,7 @@ class Table:
     def __init__(
         self, variant: Variant, players: Sequence[Player], *, mode: Mode = PLAIN, interpret: Sequence[int] = ()
     ) -> None:
-        self.variant, self.players, self.mode = variant, list(players), mode
+        self.variant, self.players, self.mode = variant, list(players), mode_for(players, mode)
         self.reasons: dict[int, str] = dict.fromkeys(interpret, "It was asked to run as Python.")
         """Why a seat's bot is not compiled."""
         for number, player in enumerate(players):
@@ -38,7 +47,7 @@ class Table:
                 try:
                     seat = Seat(number, player.bot, 1 << 32, variant.catalogue.size, player.bot.observes)
                     bot_layout(player.bot)
-                    Routine(variant.catalogue, try_out, seat, mode=mode)
+                    Routine(variant.catalogue, try_out, seat, mode=self.mode)
                 except DefinitionError as error:
                     if player.ships and player.bot.always_compiled:
                         raise  # As Python it would take days.
@@ -66,6 +75,10 @@ class Table:
         self.stride = end + (72 - end) % 512
         """Cells for one game with its bots."""
 
+    def slots_within(self, most: int, memory: int = MEMORY) -> int:
+        """How many games, up to `most`, fit in so many bytes. There is always room for one."""
+        return max(1, min(most, memory // (8 * self.stride)))
+
     def memory(self, games: int = 1) -> memoryview:
         """Memory for `games` at once, `stride` apart. Each thread needs its own."""
         cells = allocate(games * self.stride)
@@ -89,7 +102,8 @@ class Table:
         """An interpreted view of one game in this memory, or of a seat's copy of it."""
         start = slot * self.stride + (0 if seat is None else self.seats[seat].world)
         return self.variant.view(
-            cells[start : start + self.variant.catalogue.size], self.mode if seat is None else PLAIN
+            cells[start : start + self.variant.catalogue.size],
+            self.mode if seat is None else Mode(recalls=self.mode.recalls),
         )
 
 
@@ -118,6 +132,10 @@ def _serve(game: Game[Any], seat: Seat, beginning: int, key: int) -> None:
         decide(game, seat)
 
 
+class CompiledLimitError(BotError):
+    """A bot broke off in compiled code, and does not as Python."""
+
+
 class CompiledHost:
     """A Host for one interpreted game, whose bot runs compiled."""
 
@@ -125,22 +143,29 @@ class CompiledHost:
         table = Table(variant, [player if each == seat else Player("", None) for each in range(variant.seats)])
         if seat in table.reasons:
             raise CompileError(table.reasons[seat])
-        self.bot, self._seat, cells = player.bot, seat, table.memory()
+        assert player.bot is not None
+        self.bot, self._variant, self._seat, cells = player.bot, variant, seat, table.memory()
+        self._cells, place = cells, table.seats[seat]
+        self._dice_at = place.world + place.at + layout(player.bot).fields["dice"].offset
         self._game = table.view(cells)
         self._serve = Routine(variant.catalogue, _serve, table.seats[seat], int, int).bind(cells)
 
     def begin(self, slot: int, key: int) -> None:
-        self._run(1, key)
+        self._run(1, key, None)
 
     def choose(self, slots: Sequence[int], views: Sequence[Any]) -> array[int]:
         control.copy_state(self._game, views[0])
-        self._run(0, 0)
+        self._run(0, self._cells[self._dice_at], views[0])
         return array("q", self._game._catalogue.action.flatten(self._game._world, self._game._chosen[self._seat]))
 
-    def _run(self, beginning: int, key: int) -> None:
+    def _run(self, beginning: int, key: int, view: Any) -> None:
         try:
             self._serve(beginning, key)
         except FaultError:
-            raise BotError(
-                0, "It, or a rule that it tried out, stopped in compiled code. --interpreted shows where."
-            ) from None
+            # A search is too slow to play a whole game as Python. One decision, with the same dice, shows the error.
+            host = Host(self._variant, self.bot)
+            host.begin(0, key)
+            if view is not None:
+                with watching(view, MOST_SECONDS):
+                    host.choose([0], [view])
+            raise CompiledLimitError(0, "It passed a limit of compiled code, such as 64 bits.") from None

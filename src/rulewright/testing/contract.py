@@ -24,10 +24,8 @@ from rulewright.runner.match import Match
 from rulewright.runner.players import Player, own_bots, seated
 from rulewright.runner.probing import (
     ASKING_CHANGES,
-    action_at,
     differing_fields,
     keep_scratch,
-    list_options,
     options_of,
 )
 from rulewright.runner.replays import Replay, first_difference
@@ -81,10 +79,10 @@ def _run(game: Game[Any], entries: Any, task: int, number: int) -> float:
     elif task == _STEP:
         for seat in range(game.seats):
             if control.decides(game, seat):
-                control.submit(game, seat, action_at(game, seat, entries[seat]))
+                control.submit_entry(game, seat, entries[seat])
         control.step(game)
     elif task == _LIST:
-        list_options(game, number)
+        control.list_options(game, number)
     elif task == _IMAGINE:
         control.copy_view(game, game, number)
         game.imagine(number)
@@ -131,7 +129,7 @@ class _Trial:
         rising = all(low < high for low, high in pairwise([-1, *options, game.menu_size]))
         self._require(rising, f"`options` must rise, from 0 to below `menu_size`, and they are {options}")
         for entry in self.choices.sample(options, min(len(options), _SAMPLED_OPTIONS)):
-            action = action_at(game, seat, entry)
+            action = control.action_at(game, seat, entry)
             self._require(
                 control.accepts(game, seat, action), f"`list_options` offers {action}, which `allows` refuses"
             )
@@ -161,7 +159,7 @@ class _Trial:
     def _check_step(self) -> None:
         match, copy = self.match, self.variant.copy_of(self.game)
         for seat in match.waiting():
-            match.submit(seat, action_at(self.game, seat, self._entries[seat]))
+            match.submit(seat, control.action_at(self.game, seat, self._entries[seat]))
         match.step()
         self._require(not self.game._depth, "an event was begun and never finished; call `queue.finish(event)`")
         kept = "so a rule relies on a Scratch field from an earlier decision, or on something that is no field"

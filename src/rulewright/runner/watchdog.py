@@ -1,0 +1,80 @@
+"""Stops an interpreted rule that loops for ever, with an error whose traceback shows the loop."""
+
+from __future__ import annotations
+
+import ctypes
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from rulewright.engine.errors import RuleLoopError
+from rulewright.engine.game import Game
+
+MOST_SECONDS = 5.0
+"""Of processor time, for the rules to reach a decision or the end of a turn. Waiting in a debugger uses none."""
+_POLL_SECONDS = 0.25
+
+
+class _Overrun(BaseException):
+    """No Exception, so that a rule's own `except` lets it through."""
+
+
+@dataclass
+class _Watch:
+    game: Game[Any]
+    most_seconds: float
+    turns: int = -1
+    seconds: float = 0.0
+
+
+_watches: dict[int, _Watch] = {}
+_lock = threading.Lock()
+_watcher: threading.Thread | None = None
+
+
+@contextmanager
+def watching(game: Game[Any], most_seconds: float) -> Iterator[None]:
+    global _watcher
+    thread = threading.get_ident()
+    with _lock:
+        outer, _watches[thread] = _watches.get(thread), _Watch(game, most_seconds)
+        if _watcher is None or not _watcher.is_alive():
+            _watcher = threading.Thread(target=_watch, name="rulewright watchdog", daemon=True)
+            _watcher.start()
+    try:
+        try:
+            yield
+        finally:
+            with _lock:
+                if _watches.pop(thread, None) is None:
+                    _interrupt(thread, None)  # The rule has returned after all.
+                if outer is not None:
+                    _watches[thread] = outer
+    except _Overrun as overrun:
+        error = RuleLoopError(f"This has run for {most_seconds:g} seconds in one turn. Does it loop for ever?")
+        raise error.with_traceback(overrun.__traceback__) from None
+
+
+def _watch() -> None:
+    global _watcher
+    while True:
+        used = time.process_time()
+        time.sleep(_POLL_SECONDS)
+        used = min(_POLL_SECONDS, time.process_time() - used)  # Other threads may be busy too.
+        with _lock:
+            if not _watches:
+                _watcher = None
+                return
+            for thread, watch in list(_watches.items()):
+                watch.seconds = watch.seconds + used if watch.turns == watch.game.turns else 0.0
+                watch.turns = watch.game.turns
+                if watch.seconds >= watch.most_seconds:
+                    del _watches[thread]
+                    _interrupt(thread, ctypes.py_object(_Overrun))
+
+
+def _interrupt(thread: int, exception: object) -> None:
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), exception)
