@@ -99,6 +99,7 @@ def test_zero_quits(cli):
         "seed": 0,
         "index": 0,
         "outcome": None,
+        "ending": None,
         "turns": 1,
     }
 

@@ -149,7 +149,9 @@ class Simulator:
             self._note(run, index, match.run().game)
 
     def _rerun(self, run: _Run, index: int) -> None:
-        self._note(run, index, stepper.rerun(run.variant, self.players, run.seed, index, mode=self.collector.mode).game)
+        with stepper.ONE_RERUN:
+            match = stepper.rerun(run.variant, self.players, run.seed, index, mode=self.collector.mode)
+            self._note(run, index, match.game)
 
     def _note(self, run: _Run, index: int, game: Game[Any]) -> None:
         seed = run.seed

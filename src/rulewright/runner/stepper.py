@@ -22,7 +22,7 @@ from rulewright.runner.players import Player
 from rulewright.runner.seats import Seats, ask_bots, begin_bots, needs_outside
 from rulewright.runner.table import CompiledLimitError
 
-_ONE_RERUN = threading.Lock()
+ONE_RERUN = threading.RLock()
 """Python 3.11 can fail if two threads parse source at once, as they would to name a line."""
 
 
@@ -96,7 +96,7 @@ def rerun(
             match.step()
         return match
 
-    with _ONE_RERUN:
+    with ONE_RERUN:
         try:
             return play(compile_bots=True)
         except PlayError as error:
