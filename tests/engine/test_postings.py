@@ -1,5 +1,5 @@
 from rulewright import Variant
-from rulewright.engine.queue import ALTERED
+from rulewright.engine.queue import ALTERED, OWN_SIDE
 from rulewright.engine.rules import EventType
 from rulewright.engine.world import Mode
 from rulewright.runner.match import Match
@@ -12,8 +12,8 @@ def test_an_audit_posts_each_event_to_the_rule_that_raised_it():
     types, posted = variant.catalogue.family(EventType), {}
 
     for posting in match.game._audit.postings:
-        if 0 <= posting.what < ALTERED:
-            key = variant.catalogue.kinds[posting.kind].__qualname__, types[posting.what].name
+        if posting.what >= 0 and (what := posting.what % OWN_SIDE) < ALTERED:
+            key = variant.catalogue.kinds[posting.kind].__qualname__, types[what].name
             posted[key] = posted.get(key, 0) + posting.count
 
     raised = [(e.rule, e.type) for e in match.events if e.rule and e.type != "rule" and not e.cancelled]
