@@ -170,6 +170,7 @@ class Catalogue:
         """Every string that the rules might give to `end_game`."""
         self._numbers |= {reason: number for number, reason in enumerate(self.reasons)}
         self.rewards, self.own_payoff = "reward" in verbs, self.game.payoff is not Game.payoff
+        self.shares = verbs.shares_wins or "end_game" in verbs
         self.scored = self.rewards or self.own_payoff or verbs.shares_wins
         """Whether the Outcome alone fails to tell the payoffs."""
         own = [vars(base)["payoff"] for base in self.game.__mro__ if "payoff" in vars(base) and base is not Game]
@@ -214,14 +215,14 @@ class Catalogue:
         self.attaches = any(kind not in needed for kind in self.subclasses(Rule))
         """Whether there is any rule to attach. If not, the TurnQueue costs nothing."""
 
-        needs = {"_queue": self.attaches, "_rewards": self.rewards}
+        needs = {"_queue": self.attaches, "_reason": self.reasons, "_winners": self.shares, "_rewards": self.rewards}
 
         def within(*regions: Region) -> list[Field]:
             return [field for field in fields.values() if field.region in regions and needs.get(field.name, True)]
 
-        # Rules that read their payoff depend on the rewards so far.
-        read_rewards = [fields["_rewards"]] if self.rewards and self.verbs.reads_payoff else []
-        self.position_spans = spans(read_rewards + within(Region.POSITION))
+        # The way that a game ended is part of its position. So are the rewards, if rules read their payoff.
+        also = ("_reason", "_winners", *["_rewards"] * self.verbs.reads_payoff)
+        self.position_spans = spans([f for f in within(Region.RUN) if f.name in also] + within(Region.POSITION))
         self.state_spans = spans(within(Region.RUN, Region.POSITION))
         self.scratch_spans = spans([field for field in within(Region.SCRATCH) if not ships(field.declared_by)])
         self.setup_spans = spans([field for field in within(Region.SETUP) if field.name != "_blanks"])

@@ -216,7 +216,7 @@ def _check_seat(game: Game[Any], seat: int) -> None:
 def _name_winners(game: Game[Any], winners: int) -> Outcome:
     if winners & (winners - 1) == 0:
         return Outcome(lowest_bit(winners) + 1)
-    if not game._catalogue.scored:
+    if not game._catalogue.shares:
         raise DefinitionError("Write a shared win as `self.win(...)` or `self.game.win(...)`, for the tools to see.")
     game._winners = winners
     return Outcome.SHARED

@@ -87,15 +87,16 @@ class Game(Struct, Generic[A]):
     _actions: ClassVar[tuple[Any, ...]] = ()
 
     _blanks: Setup[Array[int]] = size(MOST_KINDS * BLANK_WIDTH)
+    # These three come first, so that a game with no use for them leaves them out of its copies.
+    _reason: History[int]
+    """1 more than the number of the reason that was given to `end_game`."""
+    _winners: History[int]
+    """A bit for each seat that shares a win."""
     _rewards: History[PerSeat[float]]
     dice: Hidden[History[Dice]]
     turns: History[int]
     _decisions: History[int]
     outcome: Outcome
-    _winners: int
-    """A bit for each seat that shares a win."""
-    _reason: int
-    """1 more than the number of the reason that was given to `end_game`."""
     seat: int
     """Who must decide, or in a simultaneous game whose action is being looked at."""
     _running: Scratch[Rule[Any] | None]

@@ -103,7 +103,7 @@ def count_game(game: Game[Any], measures: tuple[Measure, ...], whole: Any, float
     whole[game.outcome] += 1
     whole[TURNS] += game.turns
     whole[PLAYED] += 1
-    if game._catalogue.scored and game.outcome is Outcome.SHARED:
+    if game._catalogue.shares and game.outcome is Outcome.SHARED:
         whole[SHARES + game._winners] += 1
     if game._catalogue.reasons and game._reason:
         whole[REASONS + game._reason - 1] += 1
