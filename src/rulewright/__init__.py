@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from rulewright.engine.bots import Bot, Fact, Shared, relay
+from rulewright.engine.bots import FOR_EVERY_GAME, Bot, Fact, Shared, relay
 from rulewright.engine.constants import Constant, Param
 from rulewright.engine.dice import Dice
 from rulewright.engine.errors import InputError, PlayError, RulewrightError, SetupError, match_name
@@ -60,6 +60,12 @@ _TOOLS = {
     "tournament": "arena.tournament",
     "tune": "lab.balance.tune",
 }
+
+FOR_EVERY_GAME.update(
+    random="rulewright.engine.bots:Random",
+    mcts="rulewright.players.mcts:Mcts",
+    best="rulewright.solver.best:Best",
+)
 
 __all__ = [
     "OVERRIDE",

@@ -15,6 +15,7 @@ from rulewright.engine.errors import RulewrightError
 from rulewright.engine.fields import describe_position
 from rulewright.engine.recording import Event
 from rulewright.engine.variant import Variant
+from rulewright.stats.formatting import counted
 
 Hint = Callable[[], list[tuple[Any, str]]]
 """Each legal action with a few words on how good it is, the best first."""
@@ -107,7 +108,7 @@ class Screen:
         ending = control.ending_of(game)
         winners = [f"{game.seat_name(seat)}, {self.names[seat]}" for seat in ending.winners]
         who = f" ({'; '.join(winners) if winners[1:] else self.names[ending.winners[0]]})" if winners else ""
-        after = f"after {game.turns} turn{'s' * (game.turns != 1)}{ending.reason and ': '}{ending.reason}"
+        after = f"after {counted(game.turns, 'turn')}{ending.reason and ': '}{ending.reason}"
         self.console.print(plain(f"Outcome: {outcome}{who * (game.seats > 1)}, {after}.", "bold"))
         if self.variant.scored:
             payoffs = (f"{game.seat_name(seat)} {payoff:,.6g}" for seat, payoff in enumerate(ending.payoffs))

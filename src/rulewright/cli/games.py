@@ -1,31 +1,26 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from rulewright.cli import options as o
-from rulewright.cli.output import print_json, results, say, table
+from rulewright.cli.output import print_json, print_table, say
 
 
+@o.picks_variant
 def command(
     game: Annotated[str | None, typer.Argument(metavar="[GAME]", help="A registered game, or a Python file.")] = None,
-    values: o.SetOption = None,
-    preset: o.PresetOption = None,
-    setup: o.SetupOption = None,
-    include: o.IncludeOption = None,
     as_json: o.JsonOption = False,
+    **options: Any,
 ) -> None:
     """List the games, or show one game's rules in words, its parameters, presets and bots."""
     from rulewright.lab.overview import games
-    from rulewright.screen import plain
 
     def section(headers: tuple[str, ...], rows: list[tuple[object, ...]]) -> None:
         if rows:
-            made = table(*headers, right=len(headers))
-            for row in rows:
-                made.add_row(*map(plain, row))
-            results().print(made, "")
+            print_table(headers, *rows, right=len(headers))
+            say()
 
-    found = games(game, set=o.assignments(values), preset=preset, setup=setup, include=include or ())
+    found = games(game, **options)
     if as_json:
         print_json(found[0] if game else {"games": found})
     elif game is None:

@@ -19,6 +19,10 @@ V = TypeVar("V")
 A = TypeVar("A")
 F = TypeVar("F", bound=Callable[..., Any])
 
+FOR_EVERY_GAME: dict[str, str] = {}
+"""By name, the bots that can play any game, as `module:class`. They are built on the tools, so the package's own
+`__init__` lists them."""
+
 
 class Bot(Plain, Generic[V, A]):
     """Chooses actions from what its seat can see. Each game gets a fresh one.

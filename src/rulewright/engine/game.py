@@ -66,8 +66,8 @@ class Game(Struct, Generic[A]):
     """Bot classes, or modules of them. By default, those in the game's own file."""
     default_players: ClassVar[tuple[str, ...]] = ("random",)
     """One for each seat, or one for all."""
-    screen: ClassVar[str] = "rulewright.screen:Screen"
-    """What `play` draws the game with, as `module:class`."""
+    screen: ClassVar[str] = ""
+    """What `play` draws the game with, as `module:class`, in place of the plain screen."""
     web_page: ClassVar[str] = ""
     """The module that describes a view for `serve`. The JavaScript that draws it lies beside, under the same name."""
     starter_bot: ClassVar[str] = ""

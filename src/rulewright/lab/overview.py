@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Unpack
 
 from rulewright.engine.constants import written_name
 from rulewright.engine.files import registered_games
 from rulewright.engine.state import Kind
 from rulewright.engine.variant import GameName, Variant
-from rulewright.runner.players import Request, named_bots
+from rulewright.runner.players import GameOptions, Request, named_bots
 
 
 @dataclass(frozen=True)
@@ -61,15 +59,8 @@ def _is_only_a_base(kind: type, kinds: list[type]) -> bool:
     )
 
 
-def games(
-    game: GameName | None = None,
-    *,
-    set: Mapping[str, object] | None = None,
-    preset: str | None = None,
-    setup: str | Path | Mapping[str, Any] | None = None,
-    include: Iterable[Any] = (),
-) -> list[Overview]:
+def games(game: GameName | None = None, **options: Unpack[GameOptions]) -> list[Overview]:
     """One game, or with none every registered game."""
     if game is None:
         return [overview(Variant(name)) for name in registered_games()]
-    return [overview(Request(game, None, setup, preset, set, include).variant())]
+    return [overview(Request(game, **options).variant())]

@@ -83,7 +83,8 @@ def _waiting(console: Console) -> Iterator[None]:
 def _show(match: Match, console: Console, save: str | Path | None, open_hands: bool) -> Played:
     variant, found = match.variant, match.players
     console.print(plain(f"{variant.name}: {' against '.join(each.name for each in found)}, seed {match.seed}", "dim"))
-    screen: Screen = resolve_name(variant.game_class.screen)(console, variant, [each.name for each in found])
+    own = variant.game_class.screen
+    screen: Screen = (resolve_name(own) if own else Screen)(console, variant, [each.name for each in found])
     try:
         screen.open()
         _conduct(match, screen, _hints(match, console, open_hands))

@@ -11,7 +11,7 @@ from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any, TypedDict
 
-from rulewright.engine.bots import Bot, bot_name, bot_params
+from rulewright.engine.bots import FOR_EVERY_GAME, Bot, bot_name, bot_params
 from rulewright.engine.errors import InputError, check_whole, match_name
 from rulewright.engine.files import defined_in, is_file_name, load_file
 from rulewright.engine.folders import importable
@@ -25,12 +25,6 @@ Players = PlayerName | Sequence[PlayerName] | None
 
 HUMAN = "human"
 LARGEST_SEED = 2**63 - 1
-FOR_EVERY_GAME = {
-    "random": "rulewright.engine.bots:Random",
-    "mcts": "rulewright.players.mcts:Mcts",
-    "best": "rulewright.solver.best:Best",
-}
-"""Imported only when named."""
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,10 @@ from __future__ import annotations
 import math
 import random
 from array import array
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
-from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from rulewright.compiler import Buffer, FaultError, Routine
 from rulewright.engine import control
@@ -21,7 +20,7 @@ from rulewright.engine.game import Game
 from rulewright.engine.outcomes import Outcome
 from rulewright.engine.variant import GameName, Variant
 from rulewright.runner.match import Match
-from rulewright.runner.players import Player, own_bots, seated
+from rulewright.runner.players import GameOptions, Player, own_bots, seated
 from rulewright.runner.probing import (
     ASKING_CHANGES,
     differing_fields,
@@ -41,13 +40,10 @@ class ContractError(AssertionError):
 def check_game(
     game: GameName,
     *,
-    set: Mapping[str, object] | None = None,
-    preset: str | None = None,
-    setup: str | Path | Mapping[str, Any] | None = None,
-    include: Iterable[Any] = (),
     games: int = 5,
     decisions: int = 200,
     seed: int = 0,
+    **options: Unpack[GameOptions],
 ) -> None:
     """Plays `games` at random, each for at most so many `decisions`, interpreted and compiled side by side.
 
@@ -56,7 +52,7 @@ def check_game(
     """
     if games < 1 or decisions < 1:
         raise InputError("There must be at least one game and one decision to check.")
-    variant = Variant(game, set=set, preset=preset, setup=setup, include=include)
+    variant = Variant(game, **options)
     if variant.catalogue.hides and variant.game_class.imagine is Game.imagine:
         raise ContractError(f"{variant.name} hides things, so it needs `imagine`. A search would see zeros there.")
     routine = Routine(variant.catalogue, _run, Buffer("q"), int, int)
