@@ -188,7 +188,8 @@ class Simulator:
             batch.table.install(batch.cells, run.variant)
             batch.table.variant = run.variant
         hosts = {seat: Host(run.variant, bot) for seat in self.reasons if (bot := self.players[seat].bot)}
-        free, playing = list(range(batch.slots)), dict[int, int]()
+        # One game goes ahead until it ends a turn, so that rules that never do are soon found out.
+        free, held_back, playing = [0], list(range(1, batch.slots)), dict[int, int]()
         try:
             while run.next < run.end:
                 started = dict(zip(free, indexes, strict=False))
@@ -200,6 +201,8 @@ class Simulator:
                     free.append(ended.slot)
                     if ended.outcome is Outcome.PLAYING or not self._count(run, ended):
                         self._redo(run, ended.index, batch.cells, ended.slot)
+                if held_back and (free or batch.turns(0)):
+                    free, held_back = free + held_back, []
                 for seat, host in hosts.items():
                     for slot in started:
                         host.begin(slot, batch.key(slot, seat))
