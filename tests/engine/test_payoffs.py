@@ -112,6 +112,45 @@ def test_a_monster_s_reward_does_not_make_a_game_one_of_scores():
     assert not Variant(Hunt).scored
 
 
+class Deed(Enum):
+    CASH_IN = 0
+
+    def perform(self, table: Game) -> None:
+        table.reward(0, 4)
+        table.end_game("cashed in")
+
+
+def test_rules_in_an_enum_s_methods_are_seen():
+    class Delegating(Game[Deed]):
+        def apply(self, action: Deed) -> None:
+            action.perform(self)
+
+    result = simulate(Delegating, games=10, seed=1, interpreted=True)
+
+    assert (result.payoffs[0].mean, result.endings["cashed in"].count) == (4, 10)
+
+
+def test_a_subclass_that_replaces_the_rule_with_the_rewards_is_paid_for_winning():
+    class Plain(Prize):
+        def apply(self, action: Go) -> None:
+            self.win(0)
+
+    assert not Variant(Plain).scored
+
+
+def test_a_payoff_that_calls_itself_still_has_the_rewards_added():
+    class Mirrored(Prize):
+        seats = 2
+
+        def payoff(self, seat: int) -> float:
+            return -self.payoff(0) if seat else 1
+
+    game = start(Mirrored)
+    act(game, Go.ON)
+
+    assert control.ending_of(game).payoffs == (6, -1)
+
+
 def test_simulate_gives_payoffs_endings_and_measures():
     check_game(Rolls, games=20)
 

@@ -8,8 +8,6 @@ from __future__ import annotations
 
 import inspect
 import re
-import sys
-import sysconfig
 from collections.abc import Iterable, Iterator
 from functools import cache
 from types import FunctionType, ModuleType
@@ -20,6 +18,7 @@ from rulewright.engine.constants import Constant, Param, written_name
 from rulewright.engine.control import BLANK_WIDTH
 from rulewright.engine.errors import DefinitionError
 from rulewright.engine.game import Game
+from rulewright.engine.inspecting import may_hold_rules, named_by, names_used
 from rulewright.engine.layout import Field, hidden_cells, layout, resolve, shape_of, spans, where
 from rulewright.engine.mistakes import (
     check_hooks,
@@ -35,7 +34,7 @@ from rulewright.engine.rules import OVERRIDE, EventType, Rule
 from rulewright.engine.sequences import Array
 from rulewright.engine.sets import sort_sets_of
 from rulewright.engine.state import Kind, Plain, Region, Struct
-from rulewright.engine.verbs import Verbs, in_engine, names_in, strings_in
+from rulewright.engine.verbs import Verbs
 
 MOST_PARAMS = 2_048
 
@@ -50,7 +49,6 @@ class Catalogue:
         self.game, self.includes, self.character = game, includes, game.character_class
         self.kinds: list[Any] = [Kind]
         self.params: dict[str, Param] = {}
-        self._strings: set[str] = set()
         self._families: dict[type, list[Any]] = {}
         self._numbers: dict[Any, int] = {Kind: 0}
         self._seen: dict[int, Any] = {}
@@ -92,8 +90,6 @@ class Catalogue:
     # The search
 
     def _visit(self, thing: Any, *, whole_module: bool = False) -> None:
-        if isinstance(thing, str):
-            self._strings.add(thing)
         if id(thing) in self._seen or isinstance(thing, int | float | str | None):
             return
         self._seen[id(thing)] = thing
@@ -116,12 +112,10 @@ class Catalogue:
             parts = (thing.fget, thing.fset)
         elif isinstance(thing, staticmethod | classmethod):
             parts = (thing.__func__,)
-        elif isinstance(thing, FunctionType) and _may_hold_rules(thing.__module__, self.game):
-            parts = _named_by(thing)
+        elif isinstance(thing, FunctionType) and may_hold_rules(thing.__module__, self.game):
+            parts = named_by(thing)
             if not ships(thing):
-                self._used.update(names_in(thing.__code__))
-            if not in_engine(thing):
-                self._strings.update(strings_in(thing.__code__))
+                self._used.update(names_used(thing))
         elif isinstance(thing, type) and issubclass(thing, Struct | Constant):
             self._visit_class(thing)
         if isinstance(thing, ModuleType) and not whole_module:
@@ -165,17 +159,15 @@ class Catalogue:
     # What follows from it
 
     def _find_endings(self) -> None:
-        self.verbs = verbs = Verbs(self.game, list(self._seen.values()))
-        self.reasons = tuple(sorted(self._strings)) if "end_game" in verbs else ()
+        self.verbs = verbs = Verbs(self.game, self._seen.values())
+        self.reasons = tuple(sorted(verbs.strings)) if "end_game" in verbs else ()
         """Every string that the rules might give to `end_game`."""
         self._numbers |= {reason: number for number, reason in enumerate(self.reasons)}
         self.rewards, self.own_payoff = "reward" in verbs, self.game.payoff is not Game.payoff
         self.shares = verbs.shares_wins or "end_game" in verbs
         self.scored = self.rewards or self.own_payoff or verbs.shares_wins
         """Whether the Outcome alone fails to tell the payoffs."""
-        own = [vars(base)["payoff"] for base in self.game.__mro__ if "payoff" in vars(base) and base is not Game]
-        builds_on_ours = all("payoff" in names_in(method.__code__) for method in own)
-        self.adds_rewards = self.rewards and not builds_on_ours
+        self.adds_rewards = self.rewards and not verbs.reaches_ours("payoff")
         """Whether the author's `payoff` leaves the rewards out, so that they must be added to it."""
 
     def _check(self) -> None:
@@ -301,27 +293,3 @@ def _classes_within(shape: shapes.Shape) -> Iterator[type]:
         )
         for part in parts:
             yield from _classes_within(part)
-
-
-def _may_hold_rules(module: str, game: type) -> bool:
-    """Other people's libraries are not searched."""
-    package = module.partition(".")[0]
-    if package in ("rulewright", game.__module__.partition(".")[0]):
-        return True
-    file = getattr(sys.modules.get(module), "__file__", None) or ""
-    return package not in sys.stdlib_module_names and not file.startswith(sysconfig.get_path("purelib"))
-
-
-def _named_by(function: FunctionType) -> Iterator[Any]:
-    names = list(names_in(function.__code__))
-    for name in names:
-        value = function.__globals__.get(name)
-        yield value
-        if isinstance(value, ModuleType) and _may_hold_rules(value.__name__, Game):
-            yield from (vars(value).get(attribute) for attribute in names)
-    yield from function.__defaults__ or ()
-    for cell in function.__closure__ or ():
-        try:
-            yield cell.cell_contents
-        except ValueError:
-            continue

@@ -40,6 +40,23 @@ def filled_cells(function: FunctionType) -> dict[str, CellType]:
     return {name: cell for name, cell in cells if cell != CellType()}
 
 
+def may_hold_rules(module: str, game: type) -> bool:
+    """Other people's libraries are not searched for rules."""
+    return module.partition(".")[0] in ("rulewright", game.__module__.partition(".")[0]) or _is_users_module(module)
+
+
+def named_by(function: FunctionType) -> Iterator[Any]:
+    """The globals, defaults and enclosed values that a function uses, in the order of its code."""
+    names = [name for code in codes_within(function.__code__) for name in code.co_names]
+    for name in names:
+        value = function.__globals__.get(name)
+        yield value
+        if isinstance(value, ModuleType) and (is_users(value) or value.__name__.startswith("rulewright.")):
+            yield from (vars(value).get(attribute) for attribute in names)
+    yield from function.__defaults__ or ()
+    yield from (cell.cell_contents for cell in filled_cells(function).values())
+
+
 def wrapped_by(thing: Any) -> list[Any]:
     """The functions behind a method, property or decorator."""
     if isinstance(thing, property):

@@ -4,33 +4,86 @@ from __future__ import annotations
 
 import ast
 import inspect
-from collections.abc import Iterator, Sequence
-from types import CodeType, FunctionType
+from collections.abc import Iterable
+from types import FunctionType
 from typing import Any
 
 from rulewright.engine.game import Game
+from rulewright.engine.inspecting import codes_within, may_hold_rules, named_by, names_used, wrapped_by
+from rulewright.engine.state import Plain
 
-_VERBS = {"win", "tie", "lose", "finish", "end_game", "reward", "payoff"}
+_ENDINGS = {"win", "tie", "lose", "end_game", "Outcome"}
+_VERBS = {"win", "tie", "lose", "end_game", "reward", "payoff"}
 _OUTCOMES = {"DRAW": "tie", "LOST": "lose"}
 
 
 class Verbs:
     """`parts` are all the classes, functions and constants that the game's code names."""
 
-    def __init__(self, game: type[Game[Any]], parts: Sequence[Any]) -> None:
+    def __init__(self, game: type[Game[Any]], parts: Iterable[Any]) -> None:
         self.called: set[str] = set()
         self.shares_wins = self.reads_payoff = False
         self.reasons: dict[str, None] = {}
         """Those that are written out in a call of `end_game`."""
         self._game = game
-        self._others = [part for part in parts if isinstance(part, type) and not issubclass(part, Game)]
-        functions = [part for part in parts if isinstance(part, FunctionType) and not in_engine(part)]
-        names = {function: set(names_in(function.__code__)) for function in functions}
-        self.can_end = any((_VERBS - {"reward", "payoff"} | {"outcome"}) & each for each in names.values())
+        reached = self._reach(parts)
+        self.strings = {part for part in reached if isinstance(part, str)}
+        self._others = [part for part in reached if isinstance(part, type) and not issubclass(part, Game)]
+        names = {part: set(names_used(part)) for part in reached if self._is_authored(part)}
+        self.can_end = any(_ENDINGS & used for used in names.values())
         """False only where it is certain."""
         for function, used in names.items():
-            if used & (_VERBS | _OUTCOMES.keys()):
+            if used & (_VERBS | _OUTCOMES.keys()) and not self._is_replaced(function):
                 self._read(function, used)
+
+    def _reach(self, parts: Iterable[Any]) -> list[Any]:
+        """Adds the rules that are methods of Enums and records, and every string."""
+        found = {id(part): part for part in parts}
+        waiting = list(found.values())
+        while waiting:
+            for part in self._parts_of(waiting.pop()):
+                if id(part) not in found:
+                    found[id(part)] = part
+                    waiting.append(part)
+        return list(found.values())
+
+    def _parts_of(self, part: Any) -> Iterable[Any]:
+        if isinstance(part, FunctionType):
+            constants = (code.co_consts for code in codes_within(part.__code__))
+            return (*named_by(part), *constants) if self._is_authored(part) else ()
+        if isinstance(part, type):
+            another_game = issubclass(part, Game) and not issubclass(self._game, part)
+            if another_game or issubclass(part, Plain) or not may_hold_rules(part.__module__, self._game):
+                return ()
+            return *part.__bases__, *(value for name, value in vars(part).items() if name != "_declared")
+        if isinstance(part, dict):
+            return *part, *part.values()
+        return type(part), *wrapped_by(part), *(part if isinstance(part, tuple | list) else ())
+
+    def _is_authored(self, part: Any) -> bool:
+        if not isinstance(part, FunctionType) or str(part.__module__).startswith("rulewright.engine."):
+            return False
+        return self._owner_of(part) is not None or may_hold_rules(str(part.__module__), self._game)
+
+    def _owner_of(self, function: FunctionType) -> type | None:
+        """The game's class or base of which it is a method."""
+        return next((base for base in self._game.__mro__ if vars(base).get(function.__name__) is function), None)
+
+    def _is_replaced(self, function: FunctionType) -> bool:
+        owner = self._owner_of(function)
+        return owner is not None and not self._is_reached(owner, function.__name__)
+
+    def _is_reached(self, owner: type, name: str) -> bool:
+        """Whether each method that overrides `owner`'s calls on to it."""
+        bases = self._game.__mro__
+        ways_up = {"super", *(base.__name__ for base in bases)}
+        overrides = [vars(base)[name] for base in bases[: bases.index(owner)] if name in vars(base)]
+        uses = [set(names_used(each)) if isinstance(each, FunctionType) else set() for each in overrides]
+        return all(name in used and used & ways_up for used in uses)
+
+    def reaches_ours(self, verb: str) -> bool:
+        """False if the author has given one of Game's names another meaning, and not just added to it."""
+        return self._is_reached(Game, verb)
 
     def __contains__(self, verb: str) -> bool:
         return verb in self.called
@@ -40,7 +93,7 @@ class Verbs:
             source = inspect.getsource(function)
             tree = ast.parse("if True:\n" + source if source[0].isspace() else source)
         except (OSError, SyntaxError):  # Typed at a prompt, or a lambda in the midst of a line.
-            self.called |= {verb for verb in used & _VERBS if not self._is_taken(verb)}
+            self.called |= {verb for verb in used & _VERBS if self.reaches_ours(verb)}
             return
         calls = {node.func: node for node in ast.walk(tree) if isinstance(node, ast.Call)}
         for node in ast.walk(tree):
@@ -54,17 +107,11 @@ class Verbs:
     def _is_ours(self, function: FunctionType, node: ast.Attribute, *, is_called: bool) -> bool:
         """A monster's `reward` is not the game's."""
         speaker, verb = ast.unparse(node.value).rpartition(".")[2], node.attr
-        if self._is_taken(verb):
+        if not (verb == "payoff" or self.reaches_ours(verb)):
             return False
-        if speaker in ("self", "super()"):
-            return any(function.__qualname__.startswith(f"{base.__qualname__}.") for base in self._game.__mro__)
-        return speaker == "game" or (is_called and not any(callable(getattr(cls, verb, None)) for cls in self._others))
-
-    def _is_taken(self, verb: str) -> bool:
-        """Whether the author has given a verb another meaning, and not just added to it."""
-        own = getattr(self._game, verb)
-        extends = isinstance(own, FunctionType) and verb in own.__code__.co_names
-        return not (own is getattr(Game, verb) or extends or verb == "payoff")
+        if speaker == "game" or (speaker in ("self", "super()") and self._owner_of(function)):
+            return True
+        return is_called and not any(callable(getattr(cls, verb, None)) for cls in self._others)
 
     def _note(self, function: FunctionType, verb: str, call: ast.Call | None) -> None:
         self.called.add(verb)
@@ -76,22 +123,3 @@ class Verbs:
         elif verb == "end_game":
             written = (getattr(node, "value", None) for each in given for node in ast.walk(each))
             self.reasons |= dict.fromkeys(each for each in written if isinstance(each, str))
-
-
-def in_engine(function: FunctionType) -> bool:
-    return function.__module__.startswith("rulewright.engine.")
-
-
-def names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from names_in(constant)
-
-
-def strings_in(constant: object) -> Iterator[str]:
-    if isinstance(constant, str):
-        yield constant
-    elif isinstance(constant, CodeType | tuple):
-        for part in getattr(constant, "co_consts", constant):  # type: ignore[union-attr]
-            yield from strings_in(part)
