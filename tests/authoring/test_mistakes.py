@@ -56,7 +56,7 @@ def failure(tmp_path, declared, statement, interpreted):
     [
         ("dice: Array[int] = size(5)", "already has a `dice`"),
         ("turns: int", "already has a `turns`"),
-        ("start = Param(3)", "already has a `start`"),
+        ("resolve = Param(3)", "already has a `resolve`"),
         ("def __init__(self): pass", "would never be called"),
         ("hand: list[int]", "cannot be a list"),
         ("hand: TypingList[int] = size(3)", "rulewright's own"),

@@ -4,7 +4,8 @@ import rulewright
 from rulewright.envs import GymEnv
 from rulewright.testing import check_game
 
-NAMES = """accepts ask audit blank catalogue copy_from count_choice count_failure decides end_game finish lose mode
+NAMES = """start refuse deal_unseen ask_all
+accepts ask audit blank catalogue copy_from count_choice count_failure decides end_game finish lose mode
 notes number odometer options play queue recorder reset reward running scripted show step submit tie value""".split()
 
 RACE = '''

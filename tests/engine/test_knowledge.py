@@ -4,7 +4,7 @@ from enum import Enum
 
 import pytest
 
-from rulewright import Entity, EventType, Game, Hidden, List, PerSeat, Rule, Setup, Variant, size
+from rulewright import Bot, Entity, EventType, Game, Hidden, List, PerSeat, Rule, Setup, Variant, simulate, size
 from rulewright.compiler import Buffer, Routine
 from rulewright.engine import control, knowledge, packing
 from rulewright.engine.errors import DefinitionError
@@ -210,6 +210,27 @@ def test_a_hidden_rule_is_in_no_view_or_recording_but_its_owner_s():
     assert "Trap sprung" in told(0) and "Trap" not in told(1)
     assert knowledge.information_key(match.view(1), 0) == 0 != knowledge.information_key(match.view(1), 1)
     check_game(Parlour, games=20)
+
+
+class Hasher(Bot[Game, Move]):
+    recalls = True
+
+    def choose(self, view: Game) -> Move:
+        return Move(knowledge.information_key(view, view.seat) % 8)
+
+
+class HasherInPython(Hasher):
+    def choose(self, view: Game) -> Move:
+        return eval("Hasher.choose(self, view)")
+
+
+def test_a_bot_that_recalls_reads_the_same_keys_however_it_is_run():
+    ways = [(Hasher, False), (HasherInPython, False), (Hasher, True)]
+
+    runs = [simulate(Parlour, players=[bot, "random"], games=60, seed=1, interpreted=way) for bot, way in ways]
+
+    assert [run.engine for run in runs] == ["compiled", "mixed", "interpreted"]
+    assert runs[0].turns == runs[1].turns == runs[2].turns > 120
 
 
 def test_a_setup_field_cannot_be_hidden():

@@ -58,6 +58,8 @@ class Catalogue:
         for root in (Kind, OVERRIDE, Rule, game, *includes):
             self._visit(root, whole_module=True)
         self._param_numbers = {name: number for number, name in enumerate(self.params)}
+        self.has_start = "start" not in layout(game).fields and callable(game.start)
+        """False where the author has a field or a number of that name."""
         self._find_endings()
         sort_sets_of(game, *self._seen.values())
         self._check()

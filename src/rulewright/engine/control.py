@@ -44,7 +44,8 @@ def reset(game: Game[Any], key: int) -> None:
     if game._mode.recalls:
         knowledge.forget(game)
     begin_step(game)
-    game.start()
+    if game._catalogue.has_start:
+        game.start()
     end_step(game)
 
 

@@ -79,6 +79,7 @@ def check_names(game: type[Game[Any]]) -> None:
                 or (
                     name in vars(Game)
                     and name not in _CONVENIENCES
+                    and not (name == "start" and _defined_only_by(game, cls, name))
                     and not name.startswith("_")
                     and name not in _ANY_KIND_OF_NUMBER
                     and (name in fields or isinstance(theirs, Param) or inspect.isfunction(ours) != callable(theirs))
@@ -88,6 +89,10 @@ def check_names(game: type[Game[Any]]) -> None:
                 raise DefinitionError(
                     f"{where(cls, name)}: every Game already has a `{name}`, which this would replace. Rename yours."
                 )
+
+
+def _defined_only_by(game: type, cls: type, name: str) -> bool:
+    return not any(name in vars(base) for base in game.__mro__ if base not in (cls, Game))
 
 
 def check_settings(game: type[Game[Any]]) -> None:
