@@ -4,13 +4,20 @@ Counting wins would take thousands of games. The solver knows what each choice g
 losses add up, on average, to just the gap between the two chances of winning.
 """
 
+from pathlib import Path
 from statistics import mean
 
+import pytest
+
 import rulewright
+from rulewright import Game, Param
+from rulewright.players.mcts import Mcts
 from rulewright.runner.match import Match
 from rulewright.runner.players import Player, Request, seated
 from rulewright.runner.table import CompiledHost
 from rulewright.solver.hints import Adviser
+
+CONNECT_FOUR = Path(__file__).parents[2] / "examples" / "connect_four" / "connect_four.py"
 
 
 def shortfall(game, players, games, values=None):
@@ -48,10 +55,49 @@ def test_alone_in_pig_it_wastes_few_turns():
     assert shortfall("pig", "mcts", 12, values) < 0.03 * rulewright.solve("pig", set=values).mean_turns
 
 
-def test_it_beats_greedy_in_chronicle_from_the_weaker_side():
+def test_it_beats_greedy_in_chronicle():
     options = {"setup": "skirmish", "seed": 1}
-    plain = rulewright.simulate("chronicle", players="greedy", games=1_000, **options)
-    searched = rulewright.simulate("chronicle", players="greedy,mcts", games=16, **options)
+    searched = rulewright.simulate(
+        "chronicle", players="greedy,mcts", games=40, set={"mcts.simulations": 32}, **options
+    )
 
-    assert plain.outcomes["blue"].high < 0.5 < searched.outcomes["blue"].rate
-    assert searched.outcomes["blue"].low > plain.outcomes["blue"].high
+    assert searched.outcomes["blue"].low > 0.5
+
+
+class Roads(Game[int]):
+    """Three forks. Each left turn adds 1 to the score, give or take 3. The payoff is {shift} + {scale} times that."""
+
+    seats, menu_size = 1, 2
+    scale, shift = Param(1, most=10**6), Param(0, least=-(10**6))
+    forks: int
+    score: int
+
+    def apply(self, action):
+        self.score += action + self.dice.between(-3, 3) * action
+        self.forks += 1
+        if self.forks == 3:
+            self.win(0)
+        self.end_turn()
+
+    def payoff(self, seat):
+        return self.shift + self.scale * self.score / 1_000
+
+
+@pytest.mark.parametrize(("scale", "shift"), [(1, 0), (10**6, 0), (1_000, -500), (1_000, 500)])
+def test_it_maximises_payoff_on_any_scale(scale, shift):
+    values = {"scale": scale, "shift": shift, "mcts.simulations": 400}
+    payoff = rulewright.simulate(Roads, players="mcts", games=300, seed=1, set=values).payoffs[0].mean
+
+    assert (payoff - shift) * 1_000 / scale == pytest.approx(3, abs=0.6)
+
+
+class Lazy(Mcts):
+    simulations = Param(1)
+
+
+@pytest.mark.parametrize("simulations", [16, 64, 256])
+def test_four_times_the_work_wins_clearly(simulations):
+    values = {"lazy.simulations": simulations, "mcts.simulations": 4 * simulations, "mcts.guided": 0}
+    result = rulewright.simulate(CONNECT_FOUR, players=[Lazy, "mcts"], games=80, seed=1, set=values)
+
+    assert result.outcomes["second"].low > 0.5
