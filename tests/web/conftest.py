@@ -40,6 +40,14 @@ class Client:
         return self("plays", {"game": game, "players": players, "seed": str(seed), **more})["key"]
 
 
+@pytest.fixture(scope="session", autouse=True)
+def stored_games(tmp_path_factory):
+    """Keeps the tests' games out of the user's own."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RULEWRIGHT_STATE", str(folder := tmp_path_factory.mktemp("state")))
+        yield folder
+
+
 @pytest.fixture(scope="session")
 def client_of():
     return Client

@@ -112,7 +112,7 @@ def test_chronicle_is_played_to_its_end_and_rage_is_explained(api, tabs):
         usable.last.click()
         return page.locator(".chr-cell.aim").click()
 
-    assert play_to_the_end(page, move) in ("You win", "greedy wins")
+    assert play_to_the_end(page, move) in ("You win", "Blue wins")
     blows = re.findall(r"took (\d+) ", page.get_by_role("log").inner_text())
     assert blows and [word[1:] for word in floats.json_value() if word[0] == "\N{MINUS SIGN}"] == blows
     expect(explain(page, "Ash gained . rage")).to_contain_text(re.compile("rule (Fury|Rage|Wrath)"))
@@ -143,6 +143,7 @@ def test_the_solver_s_hint_gives_each_move_s_chance_and_stays_on(api, tabs):
 
 def test_a_designer_s_game_is_playable_its_words_stay_text_and_its_secrets_are_curtained(api, tabs):
     page = tabs(f"/play/{api.begin('riddle', 'human', 'human')}")
+    page.get_by_role("button", name="Show First's view").click()
     expect(page.locator(".seat").first).to_contain_text("7111111")
     assert fits_a_phone(page)
     page.get_by_role("button", name="Rules").click()
@@ -163,15 +164,19 @@ def test_the_plain_view_shows_a_game_s_picture_and_its_rules_in_play(browser, cl
     with rulewright.serve(files, port=0) as server, browser.new_page(base_url=server.url) as page:
         page.goto(f"/play/{client_of(server).begin('connect_four', 'human', 'human', preset='small')}")
         page.get_by_role("button", name="2", exact=True).click()
-        expect(page.locator(".plain-fields")).to_have_text(". . . . . . . . . . . . . x . . 1 2 3 4")
+        expect(page.locator(".board-square")).to_have_text([""] * 13 + ["x", "", ""])
         page.goto(f"/play/{client_of(server).begin('bazaar', 'human', 'random', seed=3)}")
-        page.get_by_role("button", name="Toll", exact=True).click()
+        page.get_by_role("button", name="Toll", exact=True).first.click()
         expect(page.locator(".fact", has_text="in play")).to_contain_text(re.compile(r"toll \(first\)", re.I))
 
 
 def test_a_reload_loses_nothing_and_tabs_do_not_disturb_each_other(api, tabs):
     path = f"/play/{api.begin('riddle', 'human', 'human')}"
-    one, twin, other = tabs(path), tabs(path), tabs(f"/play/{api.begin('pig', 'human', 'random')}")
+    one, twin, other = (
+        tabs(f"{path}?seat=0"),
+        tabs(f"{path}?seat=0"),
+        tabs(f"/play/{api.begin('pig', 'human', 'random')}"),
+    )
     assert settled(one) == settled(twin) == ["deciding", "0"]
     one.keyboard.press("1")
     expect(one.locator(".curtain")).to_be_visible()
@@ -216,6 +221,7 @@ def test_play_is_taken_over_from_a_step_of_a_replay(replay):
     replay.get_by_role("button", name="Take over").click()
     replay.get_by_role("dialog").get_by_label("Blue").select_option("human")
     replay.get_by_role("button", name="Play from here").click()
+    replay.locator(".curtain .primary").click()
     assert settled(replay) == ["deciding", "4"]
     assert replay.locator(".chr-gauges").all_inner_texts() == roster
 

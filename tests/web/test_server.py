@@ -62,7 +62,7 @@ def test_its_own_pages_are_answered_under_either_name(api):
 
 
 @pytest.mark.parametrize(
-    "path", ["/static/../app.py", "/static/%2e%2e/app.py", "/games/codefest/page.py", "/games/pig/page.js"]
+    "path", ["/static/../app.py", "/static/%2e%2e/app.py", "/games/codefest/page.py", "/games/riddle/page.js"]
 )
 def test_only_the_pages_own_files_are_served(api, path):
     with api.send(path) as response:

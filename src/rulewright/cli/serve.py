@@ -18,19 +18,33 @@ def command(
     db: Annotated[Path | None, Option(metavar="FILE", help="A tournament, for its standings and a final.")] = None,
     trust: Annotated[bool, Option("--trust", help="Run finalists unconfined.")] = False,
     patience: Annotated[float, Option(metavar="SECONDS", help="When a rule or bot is taken to be endless.")] = 60,
+    share: Annotated[bool, Option("--share", help="Give each human seat a secret link for another machine.")] = False,
+    share_address: Annotated[str | None, Option(metavar="IP", help="Default: all of this machine's.")] = None,
+    share_port: Annotated[int | None, Option(metavar="N", help="For guests. Default: 8463, or a free one.")] = None,
     browser: Annotated[bool, Option(help="Open the page, when run from a terminal.")] = True,
     as_json: o.JsonOption = False,
 ) -> None:
-    """Play, step through replays and balance games in the browser. It listens on this machine alone."""
+    """Play, step through replays and balance games in the browser. Saving a file updates every open page."""
     from rulewright.web.serving import serve
 
     with redirect_stdout(sys.stderr):
-        server = serve(files or (), port=port, db=db, trust=trust, patience=patience)
+        server = serve(
+            files or (),
+            port=port,
+            db=db,
+            trust=trust,
+            patience=patience,
+            share=share,
+            share_address=share_address,
+            share_port=share_port,
+        )
     with server, suppress(KeyboardInterrupt):
         if as_json:
-            print_json({"url": server.url, "port": server.port})
+            print_json({"url": server.url, "port": server.port} | ({"guest_url": server.guest_url} if share else {}))
         else:
             say(f"Serving at {server.url} (Ctrl-C stops it)", "bold")
+            if share:
+                say(f"Guests are served at {server.guest_url}. Start a game, and send them its links from Invite.")
         sys.stdout.flush()
         if browser and sys.stdout.isatty():
             _open_in_browser(server.url)

@@ -3,9 +3,9 @@ import { animate, float, h, icon, kbd, keys, meter, percent, redraw, seatColour,
 
 const ATTRIBUTES = ["strength", "vitality", "intellect", "luck"];
 const MOVES = [
-  { name: "Attack", key: "a", picture: "sword", backedBy: 0 },
-  { name: "Skill", key: "s", picture: "spark", backedBy: 2 },
-  { name: "Block", key: "b", picture: "shield", backedBy: 1 },
+  { name: "Attack", key: "a", picture: "sword" },
+  { name: "Skill", key: "s", picture: "spark" },
+  { name: "Block", key: "b", picture: "shield" },
 ];
 const ELEMENTS = [
   { name: "Neutral", colour: "#b9c0d2", picture: "M5 12a7 7 0 1 0 14 0 7 7 0 1 0-14 0" },
@@ -43,7 +43,7 @@ function robot(seat) {
   );
 }
 
-function corner(seat, name, setup) {
+function corner(seat, side, name, setup) {
   const [hp, facts, gear, body] = [h("b"), h(".duel-facts"), h(".row"), h(".duel-body", robot(seat))];
   const bar = meter(`${name}: hp`, seatColour(seat));
   const style = { "--seat": seatColour(seat) };
@@ -51,7 +51,7 @@ function corner(seat, name, setup) {
   const stock = (picture, word, left) => h("span.chip", { title: left === null ? "Hidden from you" : null }, icon(picture), `${left ?? "?"} ${word}`);
   return {
     body,
-    element: h(`.duel-corner.side-${seat}`, { style }, plate, body, facts),
+    element: h(`.duel-corner.side-${side}`, { style }, plate, body, facts),
     wear(worn) {
       for (const part of GEAR) body.style.setProperty(`--${part}`, worn ? ELEMENTS[worn[part]].colour : "");
       const chip = (part) => h("span.chip", { style: { color: ELEMENTS[worn[part]].colour } }, icon(ELEMENTS[worn[part]].picture), `${ELEMENTS[worn[part]].name} ${part}`);
@@ -71,7 +71,8 @@ function corner(seat, name, setup) {
   };
 }
 
-function clash(fighters, winner, names) {
+/** `left` is the seat that is drawn on the left. */
+function clash(fighters, winner, names, left) {
   const moves = fighters.map((fighter) => MOVES[fighter.move]);
   const medal = (seat) =>
     h(
@@ -85,7 +86,7 @@ function clash(fighters, winner, names) {
     : winner === null
       ? ["A stand-off", "Equal moves do no damage."]
       : [`${moves[winner].name} beats ${moves[1 - winner].name}`, `${names[1 - winner]} took ${fighters[1 - winner].taken} damage.`];
-  return [h(".duel-medals", medal(0), h("i", winner === null ? "vs" : icon(winner ? "back" : "forward")), medal(1)), h("h2", story[0]), h("p", story[1])];
+  return [h(".duel-medals", medal(left), h("i", winner === null ? "vs" : icon(winner === left ? "forward" : "back")), medal(1 - left)), h("h2", story[0]), h("p", story[1])];
 }
 
 class Orders {
@@ -118,7 +119,7 @@ class Orders {
   }
 
   points(move) {
-    return this.held.all ? ATTRIBUTES.map((_, place) => (place === MOVES[move].backedBy ? this.setup.points : 0)) : this.held.points;
+    return this.held.all ? ATTRIBUTES.map((_, place) => (place === this.setup.backedBy[move] ? this.setup.points : 0)) : this.held.points;
   }
 
   send(move) {
@@ -127,8 +128,15 @@ class Orders {
     this.act({ cells: [move, ...this.points(move), weapon, armour, +critical, +invulnerable] });
   }
 
+  /** The orders that were sent, which may be a hint's, become the standing ones. */
+  adopt([move, ...rest]) {
+    const points = rest.slice(0, ATTRIBUTES.length);
+    const shared = `${points}` === `${this.points(move)}` ? {} : { all: false, points };
+    this.set({ ...shared, weapon: rest[WEAPON - 1], armour: rest[ARMOUR - 1] });
+  }
+
   moveCard(move) {
-    const { name, key, picture, backedBy } = MOVES[move];
+    const [{ name, key, picture }, backedBy] = [MOVES[move], this.setup.backedBy[move]];
     const power = this.setup.base[backedBy] + this.points(move)[backedBy];
     return h(
       "button.duel-move",
@@ -205,17 +213,18 @@ class Orders {
   }
 }
 
-export default function duel(root, { setup, names, act }) {
-  const corners = [0, 1].map((seat) => corner(seat, names[seat], setup));
+export default function duel(root, { setup, names, act, flipped }) {
+  const left = +flipped;
+  const corners = [0, 1].map((seat) => corner(seat, seat ^ left, names[seat], setup));
   const [middle, past] = [h(".duel-clash"), h(".duel-past", { "aria-hidden": true })];
   let [viewer, history] = [null, []];
   const orders = new Orders(setup, act, (held) => corners[viewer].wear(held));
-  redraw(root, h(".duel-arena.card", corners[0].element, h(".duel-middle", middle, past), corners[1].element), orders.element);
+  redraw(root, h(".duel-arena.card", corners[left].element, h(".duel-middle", middle, past), corners[1 - left].element), orders.element);
 
   function strike(winner, taken) {
     animate(middle, { opacity: [0.2, 1], scale: [0.85, 1] }, { duration: 220, easing: "ease-out" });
     if (winner === null) return;
-    const [toward, struck] = [winner ? -1 : 1, corners[1 - winner].body];
+    const [toward, struck] = [winner === left ? 1 : -1, corners[1 - winner].body];
     animate(corners[winner].body, { translate: ["0", `${toward * 22}%`, "0"] }, { duration: 380, easing: "ease-out" });
     animate(struck, { translate: ["0", `${toward * 7}%`, "0"], filter: ["none", "brightness(2.4)", "none"] }, { duration: 320, delay: 130 });
     float(struck, taken ? `−${taken}` : "no damage", taken ? "bad" : "plain", 130);
@@ -223,18 +232,19 @@ export default function duel(root, { setup, names, act }) {
 
   return {
     quiet: ["start turn", "rule"],
+    chose: ({ cells }) => orders.adopt(cells),
     draw({ view: { fighters }, seat, deciding, end, leap, news, played }) {
       const moves = fighters.map((fighter) => fighter.move);
       const winner = moves[0] === moves[1] ? null : +(setup.beats[moves[0]] !== moves[1]);
       corners.forEach((each, place) => each.draw(fighters[place], end?.winner === 1 - place));
-      redraw(middle, clash(fighters, winner, names));
+      redraw(middle, clash(fighters, winner, names, left));
       if (leap) history = [];
       if (news.length && moves[0] !== null) {
         history = [...history.slice(1 - HISTORY), { moves, winner }];
         strike(winner, fighters[1 - winner]?.taken);
       }
       const mark = (turn, place) => h("span", { classes: { best: turn.winner === place }, style: { "--seat": seatColour(place) } }, icon(MOVES[turn.moves[place]].picture));
-      redraw(past, history.map((turn) => h("div", mark(turn, 0), mark(turn, 1))));
+      redraw(past, history.map((turn) => h("div", mark(turn, left), mark(turn, 1 - left))));
       corners.forEach((each, place) => each.wear(played[place] && { weapon: played[place][1][WEAPON], armour: played[place][1][ARMOUR] }));
       viewer = seat;
       orders.element.hidden = seat === null || !!end;

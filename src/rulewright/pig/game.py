@@ -15,6 +15,7 @@ class Pig(Game[Choice]):
 
     goal, seats = Param(100, least=1), Param(2, least=1, most=8)
     max_turns = Param(100_000, least=1)
+    web_page = "rulewright.pig.page"
     scores: PerSeat[int]
     pot: int
 

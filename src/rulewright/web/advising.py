@@ -6,14 +6,16 @@ from typing import Any
 
 from rulewright.engine.errors import IllegalActionError
 from rulewright.runner.match import Match
-from rulewright.runner.players import Player, Request, seated
+from rulewright.runner.players import Player, seated
 from rulewright.solver import hints
-from rulewright.web.playing import Played, resume
+from rulewright.web.frames import resume
+from rulewright.web.library import Library
+from rulewright.web.store import Chosen, Played
 
 
 class Adviser:
-    def __init__(self, request: Request) -> None:
-        self.variant, self.players = request.resolve(humans=True)
+    def __init__(self, library: Library, chosen: Chosen) -> None:
+        self.variant, self.players = chosen.request(library).resolve(humans=True)
         self._adviser: hints.Adviser | None = None
         self._match: Match | None = None
 

@@ -16,8 +16,8 @@ from rulewright.engine.errors import InputError, PlayError, match_name
 from rulewright.runner.players import Player, find_player
 from rulewright.runner.replays import Replay
 from rulewright.web.drawing import title
+from rulewright.web.frames import ending
 from rulewright.web.library import Library
-from rulewright.web.playing import ending
 
 GAMES_IN_PAGE = 100
 
@@ -97,7 +97,7 @@ class Final(Records):
             self.variant, players, self.seed, number, self.limits, trust=self.contest.trust
         ) as match:
             try:
-                end = ending(match.run().game, self.variant.outcomes)
+                end = ending(match.run().game)
                 winner = end["winner"] if end else None
             except ForfeitError as error:
                 winner, note = 1 - error.seat, f"{players[error.seat].name} forfeits: {error.cause}.\n{error.reason}"

@@ -9,23 +9,23 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from rulewright.engine import control
 from rulewright.engine.errors import DefinitionError
-from rulewright.engine.fields import public_fields, rules_in_play
 from rulewright.engine.files import load_file
 from rulewright.engine.game import Game
 from rulewright.engine.variant import Variant
+from rulewright.web import plain
 
 
 def _page_module(game: type[Game[Any]]) -> ModuleType | None:
-    """One beside the game's own file, or else an installed one."""
+    """One beside the game's own file, or else an installed one. It may leave a subclass to the generic page."""
     if not game.web_page:
         return None
     beside = Path(str(sys.modules[game.__module__].__file__)).parent / f"{game.web_page}.py"
     try:
-        return load_file(beside) if beside.is_file() else import_module(game.web_page)
+        module = load_file(beside) if beside.is_file() else import_module(game.web_page)
     except ImportError as error:
         raise DefinitionError(f"{game.__name__}.web_page must name a module: {error}.") from None
+    return module if getattr(module, "draws", lambda game: True)(game) else None
 
 
 def page_file(game: type[Game[Any]]) -> Path | None:
@@ -45,22 +45,9 @@ def title(name: str, variant: Variant) -> str:
     return written if written.lower() == name.lower() else name.replace("_", " ").capitalize()
 
 
-def describe_plainly(variant: Variant, view: Game[Any], seat: int | None, deciding: bool) -> dict[str, Any]:
-    options = []
-    if deciding and seat is not None:
-        view.list_options()
-        options = [[index, view.describe_action(seat, view.action_at(index))] for index in view._options]
-    deciders = [each for each in range(view.seats) if control.decides(view, each)]
-    picture = view.picture()
-    fields = {} if picture else public_fields(view, seat)
-    if view._catalogue.attaches and not picture:
-        fields["in play"] = rules_in_play(view)
-    return {"picture": picture, "fields": fields, "deciders": deciders, "options": options}
-
-
 class Drawing:
     def __init__(self, variant: Variant) -> None:
         module = _page_module(variant.game_class)
-        self.describe = partial(module.describe if module else describe_plainly, variant)
+        self.describe = partial((module or plain).describe, variant)
         self.detail = partial(getattr(module, "describe_detail", lambda *_: None), variant)
         self.setup = module.describe_setup(variant) if module and hasattr(module, "describe_setup") else None

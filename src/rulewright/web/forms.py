@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Annotated, TypeVar
+from typing import Annotated, Literal, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
 from starlette.requests import Request as Http
 
 from rulewright.engine.control import MOST_SEATS
@@ -13,6 +13,7 @@ from rulewright.engine.files import parse_toml
 from rulewright.runner.players import Request
 from rulewright.web.guard import read_body
 from rulewright.web.library import Library
+from rulewright.web.store import Chosen
 
 LARGEST_FORM = 128 << 10
 LARGEST_REPLAY = 32 << 20
@@ -28,9 +29,9 @@ class Form(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid")
 
     @classmethod
-    async def of(cls: type[F], http: Http) -> F:
+    async def of(cls: type[F], http: Http, most: int = LARGEST_FORM) -> F:
         try:
-            return cls.model_validate_json(await read_body(http, LARGEST_FORM))
+            return cls.model_validate_json(await read_body(http, most))
         except ValidationError as error:
             first = error.errors()[0]
             raise InputError(f"{'.'.join(map(str, first['loc'])) or 'The request'}: {first['msg']}.") from None
@@ -43,19 +44,59 @@ class Choice(Form):
     players: Players = []
     setup: Name | None = None
     upload: str | None = None
+    upload_name: Name = "setup.toml"
     preset: Name | None = None
     set: dict[Name, int | Name] = {}
     seed: Annotated[str, Field(pattern="^[0-9]{1,19}$")] | None = None
+    include: list[Name] | None = None
+    """In place of the usual files of rules."""
+
+    def chosen(self, library: Library) -> Chosen:
+        offer, text = library.offer(self.game), self.upload and self.upload.removeprefix("\N{BYTE ORDER MARK}")
+        return Chosen(
+            game=offer.name,
+            source=offer.game,
+            players=self.players,
+            setup=self.setup if text is None else parse_toml(text, "The setup"),
+            preset=self.preset,
+            set=self.set,
+            includes=offer.usual_includes if self.include is None else self.include,
+        )
 
     def request(self, library: Library) -> Request:
-        text = self.upload and self.upload.removeprefix("\N{BYTE ORDER MARK}")
-        setup = self.setup if text is None else parse_toml(text, "The setup")
-        return library.offer(self.game).request(self.players, setup, self.preset, self.set)
+        return self.chosen(library).request(library)
 
 
-class Figures(Choice):
+class Draft(Choice):
+    """With `lenient`, a value in `set` that cannot be used is told of, and does not refuse the rest."""
+
+    lenient: bool = False
+
+
+class Streamed(Form):
+    """A panel's newer request ends its older one."""
+
     panel: Name
     number: Count
+
+
+class Figures(Choice, Streamed):
+    before: dict[Name, tuple[FiniteFloat, FiniteFloat, FiniteFloat]] | None = None
+    """The `readings` of an earlier answer, to be compared with."""
+
+
+class Study(Choice, Streamed):
+    study: Literal["roles", "skills", "tune"]
+    vary: dict[Name, Name] = {}
+    target: Name = ""
+
+
+class Example(Choice):
+    find: Literal["typical", "longest", "shortest", "rule", "role", "changed", "number"]
+    outcome: Name | None = None
+    rule: Name = ""
+    role: Name = ""
+    index: Count = 0
 
 
 class Look(Form):

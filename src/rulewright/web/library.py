@@ -6,6 +6,7 @@ A request only ever picks from here by name. No text from a request becomes a pa
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
@@ -14,7 +15,7 @@ from typing import Any
 
 from rulewright.engine.bots import Bot
 from rulewright.engine.errors import InputError, SetupError, match_name
-from rulewright.engine.files import load_file, load_game, read_toml, registered_games, source_files
+from rulewright.engine.files import is_file_name, load_file, load_game, read_toml, registered_games, source_files
 from rulewright.engine.game import Game
 from rulewright.engine.variant import Variant
 from rulewright.runner.players import Request, find_player
@@ -36,6 +37,16 @@ class Offer:
     """Files of rules that are in every new game."""
     known: dict[str, Path] = field(default_factory=dict)
     """Those, and the ones that its setups include, by file name."""
+    sources: list[Path] = field(default_factory=list)
+    """Every file whose edit may change how the game goes or is described."""
+
+    @property
+    def usual_includes(self) -> list[str]:
+        return [path.name for path in self.includes]
+
+    @property
+    def page_files(self) -> list[Path]:
+        return [self.page.with_suffix(suffix) for suffix in (".js", ".css")] if self.page else []
 
     def has(self, suffix: str) -> bool:
         """Whether its page has a file of this kind."""
@@ -63,7 +74,7 @@ class Offer:
         includes: list[str] | None = None,
     ) -> Request:
         """`setup` is the name of one on offer, or an uploaded table. `includes` replaces the usual ones."""
-        files = list(self.includes) if includes is None else self.included(includes)
+        files = list(self.includes) if includes in (None, self.usual_includes) else self.included(includes)
         source: Path | dict[str, Any] | None = None
         if isinstance(setup, str):
             source = self.setups[match_name(setup, self.setups, "setup")]
@@ -83,7 +94,7 @@ class Library:
         if missing := [path for path in paths if not path.exists()]:
             raise InputError(f"{missing[0]}: there is no such file.")
         self.contest = None if db is None else ContestFiles.sort(Path(db), paths, trust)
-        paths = [path for path in paths if not (self.contest and path in self.contest.entries)]
+        self.files = paths = [path for path in paths if not (self.contest and path in self.contest.entries)]
         for path in paths:
             if path.is_dir():
                 raise InputError(f"{path}: a folder of entrants needs --db. Otherwise name the files in it.")
@@ -106,6 +117,8 @@ class Library:
                 self._add_setup(path)
             elif path.suffix.lower() == ".json":
                 self.replays[_free_name(path.name, self.replays)] = path
+        for offer in self.games.values():
+            offer.sources = _sources(offer)
 
     def offer(self, name: str) -> Offer:
         return self.games[match_name(name, self.games, "game")]
@@ -161,6 +174,18 @@ class Library:
         if not suited:
             raise InputError("\n".join([f"{path}: this {what} suits none of the games.", *objections]))
         return suited
+
+
+def _sources(offer: Offer) -> list[Path]:
+    loaded = [*offer.known.values(), *(path for path in offer.bots.values() if path.suffix.lower() == ".py")]
+    files = {*offer.setups.values(), *offer.bots.values(), *loaded}
+    loaded += [Path(offer.game)] * is_file_name(offer.game) + ([offer.page.with_suffix(".py")] if offer.page else [])
+    files.update(loaded, *map(source_files, loaded))
+    for base in _own_bases(load_game(offer.game)[1]):
+        if installed := getattr(sys.modules.get(_folder_or_file(base.__module__)), "__file__", None):
+            path = Path(installed)
+            files.update(path.parent.rglob("*.py") if path.name == "__init__.py" else [path])
+    return sorted(files)
 
 
 def _defined(module: ModuleType, base: type) -> list[type]:

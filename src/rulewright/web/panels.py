@@ -1,4 +1,4 @@
-"""The server's side of the balance panels: each has one request under way, and a newer one ends the older."""
+"""The server's side of panels whose figures come bit by bit: each has one request under way, which a newer ends."""
 
 from __future__ import annotations
 
@@ -6,12 +6,15 @@ import asyncio
 import json
 from collections.abc import AsyncIterator
 from contextlib import aclosing, suppress
+from typing import Any
 
-from rulewright.runner.players import Request
+from starlette.responses import Response, StreamingResponse
+
+from rulewright.web.forms import Streamed
 from rulewright.web.guard import RefusedError
-from rulewright.web.processes import PREPARING, Session, Sessions
+from rulewright.web.processes import OutdatedError, Session, Sessions
+from rulewright.web.wire import PREPARING
 
-_KIND = "balancing:Balance"
 _GRACE = 1.0
 """Seconds that a cancelled request gets to stop by itself."""
 
@@ -26,15 +29,19 @@ class Panels:
     def __init__(self, sessions: Sessions) -> None:
         self._sessions, self._running = sessions, set[asyncio.Task[None]]()
 
-    async def figures(self, name: str, number: int, request: Request) -> AsyncIterator[bytes]:
-        """Lines of JSON."""
-        panel = self._sessions.find(f"panel {name}", _KIND) or self._sessions.add(Panel(_KIND, (), key=f"panel {name}"))
+    def stream(self, form: Streamed, game: str, kind: str, *call: Any) -> Response:
+        """Lines of JSON, from a method of the class `kind` and its arguments."""
+        key = f"panel {game} {kind} {form.panel}"
+        panel = self._sessions.find(key, kind) or self._sessions.add(Panel(kind, (), game, key=key))
         assert isinstance(panel, Panel)
+        return StreamingResponse(self._lines(panel, form.number, call), media_type="application/x-ndjson")
+
+    async def _lines(self, panel: Panel, number: int, call: tuple[Any, ...]) -> AsyncIterator[bytes]:
         if number <= panel.newest:
             return
         panel.newest, lines = number, asyncio.Queue[bytes | None]()
         # The job is a task of its own, since a page that goes away must not interrupt compiling.
-        job = asyncio.create_task(self._run(panel, number, request, lines))
+        job = asyncio.create_task(self._run(panel, number, call, lines))
         self._running.add(job)
         job.add_done_callback(self._running.discard)
         try:
@@ -44,7 +51,7 @@ class Panels:
             if panel.newest == number and panel.worker and not job.done():
                 panel.worker.send("rest")
 
-    async def _run(self, panel: Panel, number: int, request: Request, lines: asyncio.Queue[bytes | None]) -> None:
+    async def _run(self, panel: Panel, number: int, call: tuple[Any, ...], lines: asyncio.Queue[bytes | None]) -> None:
         if panel.preparing:
             lines.put_nowait(PREPARING)
         if not await self._take_over(panel, number):
@@ -53,11 +60,13 @@ class Panels:
         try:
             if panel.newest == number:
                 worker = await self._sessions.worker(panel)
-                async with aclosing(worker.answers(self._sessions.patience, "figures", request)) as parts:
+                async with aclosing(worker.answers(self._sessions.patience, *call)) as parts:
                     async for part in parts:
                         panel.preparing = part == PREPARING
                         if panel.newest == number and part != b"null":
                             lines.put_nowait(part)
+        except OutdatedError:
+            lines.put_nowait(b'{"outdated":true}')
         except RefusedError as refusal:
             if panel.newest == number:
                 lines.put_nowait(json.dumps({"error": refusal.reason}).encode())

@@ -3,54 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
+from rulewright.engine import control
 from rulewright.engine.errors import IllegalActionError, InputError, PlayError
 from rulewright.engine.recording import Event, seen_from
 from rulewright.engine.rules import EventType, Rule
+from rulewright.engine.variant import Variant
 from rulewright.lab.overview import overview
 from rulewright.runner.match import Match
-from rulewright.runner.players import Player, Request, seated
-from rulewright.web.drawing import Drawing, title
-
-LONGEST_LOG = 1_500
-"""Events in one answer."""
-
-Played = list[tuple[int, list[int]]]
-
-
-def introduction(game: str, match: Match, names: list[str], drawing: Drawing) -> dict[str, Any]:
-    """What a page needs once, before it can draw any frame."""
-    variant = match.variant
-    return {
-        "game": game,
-        "title": title(game, variant),
-        "seats": [variant.template.seat_name(seat) for seat in range(variant.seats)],
-        "players": names,
-        "summary": variant.sentence(variant.game_class),
-        "changed": variant.changed_values(),
-        "setup": drawing.setup,
-    }
+from rulewright.runner.players import Player, seated
+from rulewright.runner.replays import Replay
+from rulewright.web.drawing import Drawing
+from rulewright.web.frames import LONGEST_LOG, DiceRecorder, Difference, ending, introduction, last_step, resume
+from rulewright.web.library import Library
+from rulewright.web.store import Journal, Played, Steps, StoredGame
+from rulewright.web.wire import preparing
 
 
-def ending(game: Any, outcomes: dict[Any, str]) -> dict[str, Any] | None:
-    if not game.over:
-        return None
-    winner = game.outcome - 1 if game.outcome <= game.seats else None
-    return {"outcome": outcomes.get(game.outcome, game.outcome.name.lower()), "winner": winner, "turns": game.turns}
-
-
-def last_step(match: Match, end: int) -> Played:
-    """The actions of the step that ends with action number `end`. They are for onlookers alone."""
-    return match.actions[max(0, end - (match.variant.seats if match.game.simultaneous else 1)) : end]
-
-
-def resume(match: Match, played: Played) -> None:
-    for seat, cells in played:
-        match.submit_cells(seat, cells)
-        if not match.waiting():
-            match.step()
+def has_secrets(variant: Variant) -> bool:
+    game, catalogue = variant.game_class, variant.catalogue
+    private = any(each.private for each in (*catalogue.family(EventType), *catalogue.subclasses(Rule)))
+    return catalogue.hides or private or game.secret_actions or game.simultaneous
 
 
 class _Log:
@@ -67,28 +43,97 @@ class _Log:
         return self.events
 
 
-class Play:
-    """`played` is what has happened so far. Each step is asked for by the page, which so sets the pace."""
+def _so_far(journal: Journal) -> Steps:
+    whole = Steps()
+    for steps in journal.entries(Steps):
+        whole.actions[steps.at :], whole.events[steps.first :] = steps.actions, steps.events
+        whole.pending, whole.given_up = steps.pending, steps.given_up
+    return whole
 
-    def __init__(self, game: str, request: Request, seed: int, index: int, given_up: bool, played: Played) -> None:
-        self.name = game
-        self.variant, self.players = request.resolve(humans=True)
+
+class Play:
+    """A stored game, played again by today's rules. Each further step is asked for by the page, which sets the pace.
+
+    If the rules have changed how it goes, the record is kept until someone plays on, so that the edit can be undone.
+    """
+
+    def __init__(self, library: Library, path: Path) -> None:
+        self._journal = Journal(path)
+        self._stored, record = self._journal.header(StoredGame), _so_far(self._journal)
+        self.variant, self.players = self._stored.chosen.request(library).resolve(humans=True)
         self.humans = [seat for seat, player in enumerate(self.players) if player.bot is None]
-        self.given_up, self.failure = given_up, ""
-        self.match = Match(self.variant, [Player(each.name, None) for each in self.players], seed, index)
+        self.given_up, self.failure, self.secretive = record.given_up, "", has_secrets(self.variant)
         self.drawing = Drawing(self.variant)
         self._logs = {seat: _Log(seat) for seat in self.humans}
-        self._reported = len(played)
-        with self._noting_failure():
-            resume(self.match, played)
+        self._bots_seated = len(self.humans) == len(self.players)
+        self._pending = Played()
+        self._play_again(record)
+
+    def _new_match(self) -> Match:
+        seats = [Player(each.name, None) for each in self.players]
+        return Match(self.variant, seats, self._stored.seed, self._stored.index, recorder=DiceRecorder)
+
+    def _play_again(self, record: Steps) -> None:
+        self.match = self._new_match()
+        try:
+            with self._noting_failure():
+                resume(self.match, record.actions + record.pending)
+                self._pending = record.pending
+        except IllegalActionError:
+            playable, self.match = self.match.actions, self._new_match()  # Half of a step must not stand.
+            resume(self.match, playable)
+        self._dropped = len(record.actions) - len(self.match.actions)
+        viewers: list[int | None] = [*self.humans] or [None]
+        self._differences = {
+            seat: Difference.between(*(self._seen(seat, each) for each in (record.events, self.match.events)))
+            for seat in viewers
+            if record.actions
+        }
+        self._kept = 0, 0
+        """How many of the actions and events are in the journal."""
+        if not self._dropped and record.events == self.match.events:
+            self._kept = len(record.actions), len(record.events)
+
+    @staticmethod
+    def _seen(seat: int | None, events: list[Event]) -> list[Event]:
+        return events if seat is None else seen_from(seat, events)
 
     def seat_bots(self) -> None:
-        for seat, player in enumerate(seated(self.variant, self.players)):
-            self.match.seat_player(seat, player)
+        """They are asked again at each decision so far, which leaves their dice and memory as they were."""
+        if self._bots_seated:
+            return
+        with preparing():
+            match, bots = self._new_match(), [seat for seat in range(len(self.players)) if seat not in self.humans]
+            for seat, player in enumerate(seated(self.variant, self.players)):
+                match.seat_player(seat, player)
+            while (done := len(match.actions)) < len(self.match.actions):
+                deciders = sum(control.decides(match.game, seat) for seat in range(self.variant.seats))
+                step = self.match.actions[done : done + deciders]
+                for seat in (seat for seat, _ in step if seat in bots):
+                    with suppress(PlayError, IllegalActionError):  # The action may have been another player's.
+                        match.consult(seat)
+                for seat, cells in step:
+                    match.submit_cells(seat, cells)
+                match.step()
+            for seat, cells in self._pending:
+                match.submit_cells(seat, cells)
+        self.match, self._bots_seated = match, True
 
-    def unreported(self) -> Played:
-        news, self._reported = self.match.actions[self._reported :], len(self.match.actions)
-        return news
+    def _keep(self) -> None:
+        """A step in which a rule failed is left out, so that the game goes on from before it once that is mended."""
+        if self.failure:
+            return
+        (at, first), actions, events = self._kept, self.match.actions, self.match.events
+        steps = Steps.model_construct(
+            at=at,
+            actions=actions[at:],
+            first=first,
+            events=events[first:],
+            pending=self._pending,
+            given_up=self.given_up,
+        )
+        self._journal.add(steps)
+        self._kept, self._dropped = (len(actions), len(events)), 0
 
     @contextmanager
     def _noting_failure(self) -> Iterator[None]:
@@ -101,6 +146,9 @@ class Play:
     def _going_on(self) -> bool:
         return not (self.match.game.over or self.given_up or self.failure)
 
+    def _waiting(self) -> list[int]:
+        return [seat for seat in self.match.waiting() if seat in self.humans] if self._going_on else []
+
     def _human(self, seat: int | None) -> int | None:
         """Only where no human plays is there an onlooker, who sees all."""
         if seat is None or not self.humans:
@@ -109,36 +157,51 @@ class Play:
             raise IllegalActionError("No human sits in that seat.")
         return seat
 
+    def for_guest(self, seat: int, method: str, *arguments: Any) -> Any:
+        """A guest is never an onlooker. A failure's words hold the seed and the host's code."""
+        if seat not in self.humans:
+            raise IllegalActionError("No human sits in that seat.")
+        answer = getattr(self, method)(*arguments)
+        if isinstance(answer, dict) and answer.get("failure") and method != "detail":
+            answer["failure"] = "A rule or a bot has failed. The host's page says where."
+        return answer
+
     def introduce(self) -> dict[str, Any]:
-        game, catalogue = self.variant.game_class, self.variant.catalogue
-        private = any(each.private for each in (*catalogue.family(EventType), *catalogue.subclasses(Rule)))
-        secretive = catalogue.hides or private or game.secret_actions or game.simultaneous
         names = [player.name for player in self.players]
-        about = {"humans": self.humans, "secretive": secretive}
-        return introduction(self.name, self.match, names, self.drawing) | about
+        about = {"humans": self.humans, "secretive": self.secretive}
+        return introduction(self._stored.chosen.game, self.variant, names, self.drawing) | about
 
     def rules(self) -> dict[str, Any]:
         return {"rules": overview(self.variant).rules}
 
+    def actions(self) -> Played:
+        return self.match.actions
+
     def frame(self, seat: int | None, since: int) -> dict[str, Any]:
         """The game as the seat sees it, with its events from number `since` on."""
-        match, seat = self.match, self._human(seat)
-        waiting = match.waiting() if self._going_on else []
+        match, seat, waiting = self.match, self._human(seat), self._waiting()
         events = self._events(seat)
-        return {
+        news = events[max(since, len(events) - LONGEST_LOG) :]
+        frame = {
             "at": len(match.actions),
             "seat": seat,
             "turn": match.game.turns + (not match.game.over),
             "waiting": waiting,
             "deciding": seat in waiting,
             "going": self._going_on,
-            "end": ending(match.game, self.variant.outcomes),
+            "end": ending(match.game),
             "failure": self.failure,
             "view": self.drawing.describe(self._view(seat), seat, seat in waiting),
-            "events": events[max(since, len(events) - LONGEST_LOG) :],
+            "events": news,
             "told": len(events),
             "played": last_step(match, len(match.actions)) if seat is None else [],
+            "difference": self._differences.get(seat),
+            "dropped": self._dropped,
         }
+        if seat is None or not self.secretive:  # Nothing tells which dice were rolled in secret.
+            assert isinstance(match.recorder, DiceRecorder)
+            frame |= match.recorder.dice_for(news, match.recorder.last_decision)
+        return frame
 
     def _view(self, seat: int | None) -> Any:
         return self.match.game if seat is None else self.match.view(seat)
@@ -149,7 +212,6 @@ class Play:
     def causes(self, seat: int | None, event: int) -> Any:
         """Only from what the seat was told, and without the rules' lines, whose values may be secret."""
         from rulewright.lab.explain.explain import why_event
-        from rulewright.runner.replays import Replay
 
         return why_event(Replay.of(self.match).model_copy(update={"events": self._events(self._human(seat))}), event)
 
@@ -160,38 +222,44 @@ class Play:
 
     def act(self, seat: int | None, since: int, at: int, option: int | None, cells: list[int] | None) -> dict[str, Any]:
         """`at` names the position that the page was looking at, so that no click counts twice."""
-        match = self.match
         if not self._going_on:
             raise IllegalActionError("The game is over.")
-        if at != len(match.actions):
+        if at != len(self.match.actions):
             raise IllegalActionError("The game has moved on since then, so that choice was not played.")
-        if (seat := self._human(seat)) is None or seat not in match.waiting():
+        if (seat := self._human(seat)) is None or seat not in self._waiting():
             raise IllegalActionError("It is not this seat's turn to decide.")
+        if self.match.waiting() != self._waiting():
+            self.seat_bots()
         with self._noting_failure():
-            if cells is not None:
-                match.submit_cells(seat, cells)
-            elif option is not None and 0 <= option < match.game.menu_size:
-                match.submit(seat, match.view(seat).action_at(option))
-            else:
-                raise IllegalActionError("There is no such choice.")
-            if not match.waiting():
-                match.step()
+            cells = self._cells_of(seat, option) if cells is None else cells
+            self.match.submit_cells(seat, cells)
+            self._pending = [*self._pending, (seat, cells)] if self._waiting() else []
+            if not self._pending:
+                self.match.step()
+        self._keep()
         return self.frame(seat, since)
+
+    def _cells_of(self, seat: int, option: int | None) -> list[int]:
+        if option is None or not 0 <= option < self.match.game.menu_size:
+            raise IllegalActionError("There is no such choice.")
+        view = self.match.view(seat)
+        return list(self.variant.catalogue.action.flatten(view._world, control.action_at(view, seat, option)))
 
     def advance(self, seat: int | None, since: int, at: int) -> dict[str, Any]:
         """Lets the bots make one decision, unless another tab already has."""
         seat = self._human(seat)
-        if self._going_on and at == len(self.match.actions) and not self.match.waiting():
+        if self._going_on and at == len(self.match.actions) and not self._waiting():
+            self.seat_bots()
             with self._noting_failure():
                 self.match.step()
+            self._keep()
         return self.frame(seat, since)
 
-    def replay(self, give_up: bool) -> Any:
+    def replay(self, give_up: bool) -> bytes:
         """A replay holds every secret, so a game with humans must first be over."""
-        from rulewright.runner.replays import Replay
-
         if self._going_on and self.humans:
             if not give_up:
                 raise InputError("A replay shows every secret, so it is kept until the game is over.")
             self.given_up = True
-        return Replay.of(self.match).model_dump(mode="json")
+            self._keep()
+        return Replay.of(self.match).model_dump_json().encode()

@@ -7,30 +7,36 @@ import pickle
 import secrets
 import sys
 from collections import OrderedDict
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
 from rulewright.web.guard import RefusedError
-from rulewright.web.worker import DONE, HEADER, PART, packed
+from rulewright.web.wire import DONE, HEADER, PART, PREPARING, packed
 
 MOST_PROCESSES = 12
 MOST_SESSIONS = 1_000
 MOST_KEPT_BYTES = 256 << 20
 COMPILING_PATIENCE = 600.0
-PREPARING = b'{"preparing":true}'
-"""A piece of an answer which says that compiling may come next."""
+EVERY_GAME = "*"
 _GONE = 503
 _STARTING_SECONDS = 20
+_QUIET_SECONDS = 2.0
+"""A further spare worker is started only after this long, so as not to slow those that are wanted now."""
 
-Played = list[tuple[int, list[int]]]
+
+class OutdatedError(RefusedError):
+    """The worker was stopped because a file of its game was saved."""
+
+    def __init__(self) -> None:
+        super().__init__(_GONE, "The rules have just changed.")
 
 
 class Worker:
     def __init__(self, process: asyncio.subprocess.Process) -> None:
-        self.process, self.alive, self.played = process, True, Played()
+        self.process, self.alive, self.outdated = process, True, False
         self._numbers = count()
         self._waiting: dict[int, asyncio.Queue[tuple[int, bytes]]] = {}
         self.listening = asyncio.create_task(self._listen())
@@ -47,13 +53,12 @@ class Worker:
         with suppress(asyncio.IncompleteReadError):
             while True:
                 length = int.from_bytes(await replies.readexactly(HEADER))
-                number, status, body, played = pickle.loads(await replies.readexactly(length))
-                self.played += played
+                number, status, body = pickle.loads(await replies.readexactly(length))
                 if number in self._waiting:
                     self._waiting[number].put_nowait((status, body))
         self.stop()
         for answers in self._waiting.values():
-            answers.put_nowait((_GONE, b"The process that ran the rules has stopped."))
+            answers.put_nowait((_GONE, b""))
         await self.process.wait()
 
     def stop(self) -> None:
@@ -72,7 +77,7 @@ class Worker:
     async def answers(self, patience: float, method: str, *arguments: Any) -> AsyncGenerator[bytes, None]:
         """Each piece of the answer, as JSON. A worker that is silent for `patience` seconds is stopped."""
         if not self.alive:
-            raise RefusedError(_GONE, "The process that ran the rules has stopped.")
+            raise self._gone()
         number = self.send(method, *arguments)
         answers = self._waiting[number] = asyncio.Queue()
         try:
@@ -81,6 +86,8 @@ class Worker:
                 allowed = max(patience, COMPILING_PATIENCE) if body == PREPARING else patience
                 async with asyncio.timeout(allowed):
                     status, body = await answers.get()
+                if status == _GONE or self.outdated:
+                    raise self._gone()
                 if status not in (PART, DONE):
                     raise RefusedError(status, body.decode())
                 yield body
@@ -89,6 +96,9 @@ class Worker:
             raise RefusedError(504, f"A rule or a bot ran for {allowed:g} seconds, and was abandoned.") from None
         finally:
             del self._waiting[number]
+
+    def _gone(self) -> RefusedError:
+        return OutdatedError() if self.outdated else RefusedError(_GONE, "The process that ran the rules has stopped.")
 
     async def call(self, patience: float, method: str, *arguments: Any) -> bytes:
         return [body async for body in self.answers(patience, method, *arguments)][-1]
@@ -101,10 +111,10 @@ class Session:
     kind: str
     """Its class, as `module:name` within this package."""
     origin: tuple[Any, ...]
-    played: Played | None = None
-    """For a game, every action so far."""
+    game: str | None = None
+    """It is made again when a file of this game is saved."""
     weight: int = 0
-    key: str = field(default_factory=lambda: secrets.token_urlsafe(12))
+    key: str = field(default_factory=lambda: secrets.token_hex(12))
     worker: Worker | None = None
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -116,9 +126,23 @@ class Sessions:
         self.patience, self._closed = patience, False
         self._sessions: OrderedDict[str, Session] = OrderedDict()
         self._workers: list[Worker] = []
+        self._spares: list[asyncio.Task[Worker]] = []
+        self._spares_wanted = 0
 
-    def start(self) -> None:
-        self._spare = asyncio.create_task(Worker.start())
+    def keep_spares(self, wanted: int) -> None:
+        """Workers that are started ahead of need."""
+        if wanted > self._spares_wanted:
+            self._spares_wanted = wanted
+            self._start_spares()
+
+    def _start_spares(self) -> None:
+        while len(self._spares) < self._spares_wanted and not self._closed:
+            self._spares.append(asyncio.create_task(Worker.start()))
+
+    def _take_spare(self) -> asyncio.Task[Worker]:
+        spare = self._spares.pop(0) if self._spares else asyncio.create_task(Worker.start())
+        asyncio.get_running_loop().call_later(_QUIET_SECONDS * (self._spares_wanted > 1), self._start_spares)
+        return spare
 
     def add(self, session: Session) -> Session:
         self._sessions[session.key] = session
@@ -139,6 +163,10 @@ class Sessions:
         self._sessions.move_to_end(key)
         return session
 
+    def standing(self, key: str, kind: str, *origin: Any, game: str | None = None) -> Session:
+        """A session that is made when it is first needed."""
+        return self.find(key, kind) or self.add(Session(kind, origin, game, key=key))
+
     async def worker(self, session: Session) -> Worker:
         """The session's lock must be held."""
         if session.worker and session.worker.alive:
@@ -146,20 +174,21 @@ class Sessions:
         if self._closed:
             raise RefusedError(_GONE, "The server is stopping.")
         self._make_room()
-        spare, self._spare = self._spare, asyncio.create_task(Worker.start())
-        worker = session.worker = await spare
+        worker = session.worker = await self._take_spare()
         self._workers.append(worker)
-        played = () if session.played is None else (session.played,)
         try:
-            await worker.call(self.patience + _STARTING_SECONDS, "open", session.kind, *session.origin, *played)
-            if played:  # Seating a bot may mean solving the game, or compiling it.
-                await worker.call(max(self.patience, COMPILING_PATIENCE), "seat_bots")
+            await worker.call(self.patience + _STARTING_SECONDS, "open", session.kind, *session.origin)
         except BaseException:
             worker.stop()
             raise
-        if session.played is not None:
-            worker.played = session.played
         return worker
+
+    def outdate(self, games: Collection[str]) -> None:
+        """Stops every worker that may hold these games' old rules."""
+        for session in self._sessions.values():
+            if session.worker and (session.game == EVERY_GAME or session.game in games):
+                session.worker.outdated = True
+                session.worker.stop()
 
     def _make_room(self) -> None:
         self._workers = [worker for worker in self._workers if not worker.listening.done()]
@@ -172,11 +201,13 @@ class Sessions:
 
     async def call(self, session: Session, method: str, *arguments: Any, patience: float = 0) -> bytes:
         async with session.lock:
-            return await (await self.worker(session)).call(max(patience, self.patience), method, *arguments)
+            while True:
+                with suppress(OutdatedError):
+                    return await (await self.worker(session)).call(max(patience, self.patience), method, *arguments)
 
     async def close(self) -> None:
         self._closed = True
-        workers = [await self._spare, *self._workers]
+        workers = [*await asyncio.gather(*self._spares), *self._workers]
         for worker in workers:
             worker.stop()
         await asyncio.gather(*(worker.listening for worker in workers))

@@ -1,7 +1,7 @@
 """A process that runs rules for the server, so that an endless rule or bot can be abandoned.
 
-It holds one object, made by the first call, and answers calls to its methods in order.
-A method that is a generator is answered piece by piece, and is dropped as soon as another call waits.
+It holds one object, made by the first call, and answers calls to its methods in order: with JSON, or with bytes as
+they are. A method that is a generator is answered piece by piece, and is dropped as soon as another call waits.
 It may yield an empty piece, which is not sent, only to let that happen.
 """
 
@@ -15,28 +15,21 @@ import signal
 import sys
 from collections.abc import Generator
 from contextlib import closing
+from functools import partial
 from pkgutil import resolve_name
 from typing import Any, BinaryIO
 
-from rulewright.engine.errors import IllegalActionError, InputError
+from rulewright.engine.errors import IllegalActionError, InputError, RulewrightError
 from rulewright.engine.files import describe_failure
 from rulewright.runner.workers import start_thread
+from rulewright.web.wire import DONE, HEADER, PART, packed, send_part
 
-HEADER = 4
-PART, DONE = 102, 200
-"""Any other status is a refusal, by its HTTP number."""
-
-
-def packed(message: object) -> bytes:
-    data = pickle.dumps(message)
-    return len(data).to_bytes(HEADER) + data
+_ENCODER = json.JSONEncoder(separators=(",", ":"), default=vars, check_circular=False)
+_IMPORTED_AHEAD = "playing", "overviews", "balancing"
+"""None of them imports a game, so a worker that is started before an edit still has the new rules."""
 
 
-def _json(data: object) -> bytes:
-    return json.dumps(data, separators=(",", ":"), default=vars, check_circular=False).encode()
-
-
-class _Clerk:
+class _Dispatcher:
     def __init__(self, replies: BinaryIO) -> None:
         self.replies, self.held = replies, Any
         self.calls: queue.SimpleQueue[tuple[int, str, tuple[Any, ...]]] = queue.SimpleQueue()
@@ -44,11 +37,13 @@ class _Clerk:
     def work(self) -> None:
         while True:
             number, method, arguments = self.calls.get()
+            send_part.set(partial(self._reply, number, PART))
             try:
-                self._reply(number, DONE, _json(self._call(number, method, arguments)))
+                self._reply(number, DONE, self._call(number, method, arguments))
             except BaseException as error:
                 status = 409 if isinstance(error, IllegalActionError) else 400 if isinstance(error, InputError) else 500
-                told = describe_failure(error) if status == 500 and not hasattr(error, "seed") else str(error)
+                names_its_place = isinstance(error, RulewrightError) and (status != 500 or ", line " in str(error))
+                told = str(error) if names_its_place or hasattr(error, "seed") else describe_failure(error)
                 self._reply(number, status, told.encode(errors="replace"))
 
     def _call(self, number: int, method: str, arguments: tuple[Any, ...]) -> object:
@@ -61,13 +56,12 @@ class _Clerk:
         with closing(result):
             while self.calls.empty() and (part := next(result, None)) is not None:
                 if part:
-                    self._reply(number, PART, _json(part))
+                    self._reply(number, PART, part)
         return None
 
-    def _reply(self, number: int, status: int, body: bytes) -> None:
-        """The actions played since the last reply go with it, so that the game can outlive this process."""
-        played = self.held.unreported() if hasattr(self.held, "unreported") else ()
-        self.replies.write(packed((number, status, body, played)))
+    def _reply(self, number: int, status: int, answer: object) -> None:
+        body = answer if isinstance(answer, bytes) else _ENCODER.encode(answer).encode()
+        self.replies.write(packed((number, status, body)))
         self.replies.flush()
 
 
@@ -78,11 +72,12 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
-    resolve_name("rulewright.web.playing")
-    clerk = _Clerk(replies)
-    start_thread(clerk.work)
+    for name in _IMPORTED_AHEAD:
+        resolve_name(f"rulewright.web.{name}")
+    dispatcher = _Dispatcher(replies)
+    start_thread(dispatcher.work)
     while header := calls.read(HEADER):
-        clerk.calls.put(pickle.loads(calls.read(int.from_bytes(header))))
+        dispatcher.calls.put(pickle.loads(calls.read(int.from_bytes(header))))
     os._exit(0)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
+import time
 
 from starlette.requests import Request as Http
 from starlette.responses import Response
@@ -13,8 +14,8 @@ from rulewright.engine.errors import InputError, match_name
 from rulewright.engine.files import read_text
 from rulewright.web import forms
 from rulewright.web.guard import read_body
-from rulewright.web.processes import Session
-from rulewright.web.routes import PLAY, POST, REVIEW, Routes, name_in, number_in, raw_json
+from rulewright.web.routes import POST, REVIEW, Routes, name_in, number_in
+from rulewright.web.store import Steps, StoredGame
 
 
 class Replays(Routes):
@@ -24,6 +25,7 @@ class Replays(Routes):
             Route("/api/replays/{key}/detail", self.detail),
             Route("/api/replays/{key}/causes", self.causes),
             Route("/api/replays/{key}/why-not", self.why_not),
+            Route("/api/replays/{key}/search", self.search),
             Route("/api/replays/{key}/file", self.download),
             Route("/api/replays/{key}/branch", self.branch, methods=POST),
             Route("/api/replays/{key}", self.introduce),
@@ -45,10 +47,14 @@ class Replays(Routes):
         return await self.open(self.review(text, name))
 
     async def introduce(self, http: Http) -> Response:
+        self.site.live.check()
         return await self.relay(self.found(http, REVIEW), "introduce")
 
     async def download(self, http: Http) -> Response:
-        return raw_json(self.found(http, REVIEW).origin[1].encode())
+        return await self.relay(self.found(http, REVIEW), "file")
+
+    async def search(self, http: Http) -> Response:
+        return await self.relay(self.found(http, REVIEW), "search", name_in(http, "words"))
 
     async def frame(self, http: Http) -> Response:
         return await self.relay(self.found(http, REVIEW), "frame", number_in(http, "step"))
@@ -64,7 +70,7 @@ class Replays(Routes):
 
     async def branch(self, http: Http) -> Response:
         form = await forms.Branch.of(http)
-        at = json.loads(await self.sessions.call(self.found(http, REVIEW), "branch", form.step))
-        request = self.library.offer(at["game"]).request(form.players, at["setup"], None, at["set"], at["includes"])
-        origin = at["game"], request, at["seed"], at["index"], False
-        return await self.open(Session(PLAY, origin, [(seat, cells) for seat, cells in at["played"]]))
+        self.site.live.check()
+        game = json.loads(await self.sessions.call(self.found(http, REVIEW), "branch", form.step, form.players))
+        steps = Steps(**game.pop("steps"))
+        return await self.start(StoredGame(**game, started=time.time()), steps)

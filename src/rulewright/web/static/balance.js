@@ -1,151 +1,175 @@
-// The balance panel: sliders, and each outcome's rate as the compiled engine plays.
-import { Choice, finder, playerFields } from "./choice.js";
-import { capital, clamp, count, h, percent, redraw, seatColour, svg, toast } from "./kit.js";
-import { button, failure, gamePath, heading, main, send } from "./shell.js";
+// Balance: sliders, the figures as the compiled engine plays, and the ways to take a setting away.
+import { addressOf } from "./address.js";
+import { drawChart, roundTicks } from "./chart.js";
+import { Choice } from "./choice.js";
+import { count, h, icon, redraw } from "./kit.js";
+import { follow } from "./live.js";
+import { Parameters, span } from "./parameters.js";
+import { axisFor, bar, colourOf, kindOf, nameOf, redrawBars, wordOf, writer } from "./readings.js";
+import { api, button, copyable, enter, failure, Feed, gamePath, heading, main, saveFile, select, site } from "./shell.js";
+import { Roles, Tuner } from "./studies.js";
 
-const digits = ({ low, high }) => (high - low > 0.1 ? 0 : high - low > 0.005 ? 1 : 2);
-
-async function* lines(response) {
-  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  for (let rest = "", read; !(read = await reader.read()).done; ) {
-    const whole = (rest + read.value).split("\n");
-    rest = whole.pop();
-    yield* whole.map((line) => JSON.parse(line));
-  }
-}
-
-/** A slider covers the neighbourhood of the usual value. The box beside it takes any value that is allowed. */
-function span({ value, default: usual, least, most }) {
-  const room = Math.max(5, Math.abs(usual));
-  return [Math.min(value, Math.max(least, usual - room)), Math.max(value, Math.min(most, usual + room))];
-}
-
-class Panel {
+class Balance {
   constructor(name) {
-    Object.assign(this, { id: crypto.randomUUID(), number: 0, moved: null, points: new Map() });
-    [this.fields, this.sliders, this.figures, this.curve, this.state] = [h(".fields"), h(".sliders"), h(".figures"), h(".curve"), h("small", { role: "status" })];
-    this.find = finder("Find a parameter", () => this.sliders.children);
-    this.choice = new Choice(name, false, () => this.begin());
-    const reset = button(".quiet", "again", "Reset", () => this.choice.change({ set: {} }));
+    Object.assign(this, { feed: new Feed("balance"), moved: null, points: new Map(), last: null, earlier: null });
+    this.choice = new Choice(name, { humans: false, drawn: () => this.draw(), changed: () => this.afresh() });
+    this.parameters = new Parameters(this.choice, { slides: true, moved: (parameter) => this.move(parameter) });
+    this.studies = [new Roles(this), new Tuner(this)];
+    [this.fields, this.changes, this.command, this.examples] = [h(".fields"), h(".row.changed-list"), h("div"), h(".row.examples")];
+    [this.title, this.state, this.figures, this.note] = [h("h2"), h("small", { role: "status" }), h(".figures"), h("small.figures-note")];
+    [this.curveTitle, this.plot] = [h("h2"), h("div")];
+    const { parameters } = this;
+    const reset = button(".quiet", "again", "Reset", () => parameters.putBack(...Object.keys(this.choice.form.set)));
+    const ways = h(".row", button(".primary", "play", "Play with these values", () => this.play()), button("", "download", "Save as a setup file", () => this.save()));
     this.element = h(
       ".balance",
-      h(".stack.results", h("section.card.pad", h("header.split", h("h2", "Who wins"), this.state), this.figures), h("section.card.pad", this.curve)),
-      h("section.card.pad.knobs", h("header.split", h("h2", "Parameters"), reset), this.find, this.sliders),
-      h("section.card.pad.seating", this.fields),
+      h("section.card.pad.knobs", h("header.split", h("h2", "Parameters"), reset), this.changes, parameters.finder, parameters.strays, parameters.element),
+      h(
+        ".stack.results",
+        h("section.card.pad.seating", this.fields),
+        h("section.card.pad.standing", h("header.split", this.title, this.state), this.figures, this.note, this.examples),
+        h("section.card.pad.curve", this.curveTitle, this.plot),
+        h("section.card.pad", h("h2", "Keep this setting"), ways, this.command),
+        this.studies.map((study) => study.element),
+      ),
     );
   }
 
-  begin() {
-    const { about, form } = this.choice;
-    heading([[about.title, gamePath(about.name)], ["Balance"]]);
-    redraw(this.fields, playerFields(about, form.players, false, () => this.afresh()), this.choice.setupFields(toast));
-    redraw(this.sliders, Object.entries(about.params).map((each) => this.slider(...each)));
-    this.find.apply();
+  async open() {
+    await this.choice.describe();
+    const { title, name } = this.choice.about;
+    heading([[title, gamePath(name)], ["Balance"]]);
+    redraw(main, this.element);
     this.afresh();
+    follow(name, () => this.renew());
+  }
+
+  /** The form as the server takes it. */
+  get form() {
+    return { ...this.choice.form, seed: null };
+  }
+
+  example(wanted) {
+    return addressOf("watch", this.form, wanted);
+  }
+
+  async play() {
+    await this.choice.describe();
+    await enter("play", "plays", { ...this.form, players: ["human", ...this.form.players.slice(1)] });
+  }
+
+  async save() {
+    saveFile(`${this.form.game}-setup.toml`, (await api("setup-file", this.form)).text);
+  }
+
+  draw() {
+    const { about, form } = this.choice;
+    const changed = Object.keys(form.set).filter((name) => name in about.params && about.params[name].value !== about.usual[name]);
+    const change = (name) => button(".chip.gold", "close", `${name}: ${about.usual[name]} → ${about.params[name].value}`, () => this.parameters.putBack(name), { title: "Put it back" });
+    const link = (text, wanted) => h("a.button", { href: this.example(wanted) }, icon("play"), text);
+    const watchRule = (rule) => rule && location.assign(this.example({ find: "rule", rule }));
+    this.title.textContent = about.scored ? "Payoffs and wins" : "Who wins";
+    redraw(this.fields, this.choice.fields());
+    redraw(this.changes, changed.length ? changed.map(change) : h("small", "Nothing has been changed."));
+    redraw(this.command, copyable("the simulate command", about.command));
+    redraw(
+      this.examples,
+      link("The longest game", { find: "longest" }),
+      link("The shortest", { find: "shortest" }),
+      changed.length > 0 && link("One that the change decided", { find: "changed" }),
+      about.acting.length > 0 && select("A game that a rule decided", [["", "One decided by…"], ...about.acting], "", watchRule),
+    );
+    this.parameters.draw();
+    for (const study of this.studies) study.draw();
+  }
+
+  /** A file was saved. What was on the screen is from now on only what the new figures are compared with. */
+  async renew() {
+    this.earlier = this.last && { ...this.last, files: site.saved };
+    this.figures.replaceChildren();
+    this.afresh();
+    await this.choice.describe();
   }
 
   afresh() {
     this.points.clear();
+    this.drawCurve();
     this.ask();
   }
 
-  slider(name, parameter) {
-    const [min, max] = span(parameter);
-    const words = Object.keys(this.choice.about.choices[name] ?? {});
-    const show = (value) => {
-      range.value = box.value = value;
-      range.style.setProperty("--share", percent(clamp((value - min) / (max - min || 1), 0, 1), 1));
-      row.classList.toggle("changed", value !== parameter.default);
-      note.textContent = words.find((word) => this.choice.about.choices[name][word] === value)?.toLowerCase() ?? (value === parameter.default ? "" : `usually ${parameter.default}`);
-    };
-    const move = ({ target }) => {
-      if (!target.reportValidity()) return;
-      if (this.moved !== name) this.points = new Map(this.latest ? [[parameter.value, this.latest]] : []);
-      this.moved = name;
-      show((this.choice.form.set[name] = parameter.value = target.valueAsNumber));
-      this.ask();
-    };
-    const range = h("input", { type: "range", min, max, "aria-label": name, oninput: move });
-    const box = h("input", { type: "number", min: parameter.least, max: parameter.most, required: true, "aria-label": `${name}, exactly`, onchange: move });
-    const note = h("small");
-    const row = h(".slider", { title: parameter.doc }, h("div", h("code", name), note), range, box);
-    show(parameter.value);
-    return row;
+  valueOf(name, { set }) {
+    return Number(set[name] ?? this.choice.about.usual[name]);
   }
 
-  /** The server ends the older request as soon as it has a newer one. */
+  move(name) {
+    if (this.moved !== name) this.points = new Map(this.current ? [[this.valueOf(name, this.current.form), this.current.readings]] : []);
+    this.moved = name;
+    if (JSON.stringify(this.form) !== this.asked) this.ask();
+  }
+
   async ask() {
-    const number = ++this.number;
-    const { form, about } = this.choice;
-    const value = about.params[this.moved]?.value;
-    this.latest = null;
+    const form = structuredClone(this.form);
+    const before = this.earlier?.asked === (this.asked = JSON.stringify(form)) ? this.earlier : null;
+    this.current = null;
     this.element.dataset.state = "asking";
+    for (const study of this.studies) study.outdate();
     try {
-      for await (const line of lines(await send("balance", { ...form, panel: this.id, number }))) {
-        if (line.error) throw new Error(line.error);
-        if (number !== this.number) continue;
-        if (line.preparing) redraw(this.state, h("span.working", "Compiling the rules, if they are new"));
-        else this.show(line, value);
+      for await (const line of this.feed.lines({ ...form, before: before?.readings })) {
+        if (line.readings) this.show(line, form, before);
+        else this.wait(line.outdated);
       }
     } catch (error) {
-      if (number !== this.number) return;
       redraw(this.state);
+      redraw(this.note);
       redraw(this.figures, failure("No figures", error.message));
       this.element.dataset.state = "failed";
     }
   }
 
-  show(figure, value) {
-    const { about, form } = this.choice;
-    const outcomes = Object.entries(figure.outcomes);
-    this.latest = outcomes[0][1];
-    if (this.moved) this.points.set(value, this.latest);
-    const row = ([name, rate], place) => {
-      const seat = place < about.seats.length;
-      const style = { "--seat": seat ? seatColour(place) : "#8b93a9", "--low": percent(rate.low, 2), "--high": percent(rate.high, 2), "--rate": percent(rate.rate, 2) };
-      return h(
-        ".figure",
-        { style, classes: { minor: !seat }, "data-outcome": name },
-        h("span", h("b", capital(name)), seat && h("small", form.players[place])),
-        h("strong", percent(rate.rate, digits(rate))),
-        h("small.interval", `${percent(rate.low, digits(rate))} to ${percent(rate.high, digits(rate))}`),
-        h(".track", h("i"), h("b")),
-      );
+  wait(outdated) {
+    if (outdated) this.figures.replaceChildren();
+    if (!this.figures.children.length) redraw(this.note);
+    redraw(this.state, h("span.working", "Compiling the rules, if they are new"));
+  }
+
+  show({ readings, changes, games, turns, engine, done }, form, before) {
+    const { seats } = this.choice.about;
+    this.last = this.current = { readings, form, asked: this.asked };
+    if (this.moved) this.points.set(this.valueOf(this.moved, form), readings);
+    const payoffs = Object.keys(readings).filter((key) => kindOf(key) === "payoff").flatMap((key) => [...readings[key], changes[key]?.before[0] ?? 0]);
+    const row = ([key, reading]) => {
+      const own = kindOf(key) === "payoff" ? { ends: [Math.min(...payoffs, 0), Math.max(...payoffs, 0)], even: 0 } : { even: seats.length > 1 ? 1 / seats.length : 0.5 };
+      const href = kindOf(key) !== "payoff" && reading[0] > 0 && addressOf("watch", form, { find: "typical", outcome: wordOf(key) });
+      return bar(key, reading, { ...own, href, colour: colourOf(key, seats), note: form.players[seats.indexOf(wordOf(key))], change: changes[key] });
     };
-    redraw(this.figures, outcomes.map(row), h("small", `${figure.turns.toFixed(1)} turns a game. Brackets are 95% intervals.`));
-    redraw(this.state, `${count(figure.games, "game")}, ${figure.engine}${figure.done ? "" : "…"}`);
-    this.drawCurve(outcomes[0][0]);
-    this.element.dataset.state = figure.done ? "done" : "sharpening";
+    redrawBars(this.figures, Object.entries(readings).map(row));
+    const compared = before ? ` Compared with before you saved ${before.files.join(", ") || "the rules"}.` : " Compared with the usual values.";
+    redraw(this.note, `${turns.toFixed(1)} turns a game. Brackets are 95% intervals.`, Object.keys(changes).length > 0 && compared);
+    redraw(this.state, `${count(games, "game")}, ${engine}${done ? "" : "…"}`);
+    this.drawCurve();
+    this.element.dataset.state = done ? "done" : "sharpening";
   }
 
-  drawCurve(outcome) {
-    if (!this.moved) return redraw(this.curve, h("h2", "The curve"), h("p", "Move a slider. Each value that you try leaves a point here."));
-    const points = [...this.points].sort(([one], [other]) => one - other);
-    const parameter = this.choice.about.params[this.moved];
-    const [from, to] = span(parameter).map((end, side) => (side ? Math.max : Math.min)(end, ...this.points.keys()));
-    const [width, height] = [this.curve.clientWidth, 230];
-    const x = (value) => 46 + ((value - from) / (to - from || 1)) * (width - 62);
-    const y = (rate) => 8 + (1 - rate) * (height - 36);
-    const ticks = new Set([0, 0.25, 0.5, 0.75, 1].map((share) => Math.round(from + share * (to - from))));
-    const grid = (rate) => [svg("line.grid", { x1: 46, x2: width - 16, y1: y(rate), y2: y(rate), classes: { even: rate === 0.5 } }), svg("text", { x: 38, y: y(rate) + 4, "text-anchor": "end" }, percent(rate))];
-    const point = ([value, { rate, low, high }]) => [
-      svg("line.whisker", { x1: x(value), x2: x(value), y1: y(low), y2: y(high) }),
-      svg("circle", { cx: x(value), cy: y(rate), r: value === parameter.value ? 6 : 3.5, classes: { now: value === parameter.value } }, svg("title", `${value}: ${percent(rate, 1)}`)),
-    ];
-    const chart = svg(
-      "svg",
-      { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": points.map(([value, { rate }]) => `${value}: ${percent(rate, 1)}`).join(", ") },
-      [0, 0.25, 0.5, 0.75, 1].map(grid),
-      [...ticks].map((value) => svg("text", { x: x(value), y: height - 6, "text-anchor": "middle" }, value)),
-      svg("polyline", { points: points.map(([value, { rate }]) => `${x(value)},${y(rate)}`).join(" ") }),
-      points.map(point),
-    );
-    redraw(this.curve, h("h2", `${capital(outcome)}, by ${this.moved}`), chart);
+  drawCurve() {
+    const { about, form } = this.choice;
+    const tried = [...this.points].sort(([one], [other]) => one - other);
+    const [key] = Object.keys(tried[0]?.[1] ?? {});
+    if (!key || !(this.moved in about.params)) {
+      this.curveTitle.textContent = "The curve";
+      return redraw(this.plot, h("p", "Move a slider. Each value that you try leaves a point here."));
+    }
+    const readings = tried.filter(([, each]) => key in each).map(([value, each]) => [value, each[key]]);
+    const point = ([x, [y, low, high]]) => ({ x, y, low, high, radius: x === this.valueOf(this.moved, form) ? 6 : 3.5, title: `${x}: ${writer(key, [y, low, high])(y)}` });
+    const points = readings.map(point);
+    const values = [...span(about.params[this.moved]), ...this.points.keys()];
+    this.curveTitle.textContent = `${nameOf(key)}, by ${this.moved}`;
+    drawChart(this.plot, {
+      label: points.map(({ title }) => title).join(", "),
+      across: roundTicks(Math.min(...values), Math.max(...values)).map((value) => [value, Number.isInteger(value) ? `${value}` : ""]),
+      up: axisFor(key, readings.map(([, reading]) => reading)),
+      series: [{ colour: colourOf(key, about.seats), points }],
+    });
   }
 }
 
-export default async function balance(name) {
-  const panel = new Panel(name);
-  redraw(main, panel.element);
-  await panel.choice.change();
-}
+export default (name) => new Balance(name).open();

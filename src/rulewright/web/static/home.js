@@ -1,4 +1,5 @@
 import { count, h, icon, redraw, toast } from "./kit.js";
+import { follow } from "./live.js";
 import { api, button, chooseFile, cover, enter, gamePath, heading, main, site } from "./shell.js";
 
 async function openReplay(file) {
@@ -25,13 +26,6 @@ function card(game) {
 }
 
 function replays(named) {
-  const dropped = (event) => {
-    event.preventDefault();
-    const [file] = event.dataTransfer.files;
-    if (file) openReplay(file).catch((error) => toast(error.message));
-  };
-  document.addEventListener("dragover", (event) => event.preventDefault());
-  document.addEventListener("drop", dropped);
   return h(
     "section.card.aside",
     h(".badge", icon("search")),
@@ -52,13 +46,34 @@ const contest = () =>
     site.contest && h(".row", h("a.button", { href: "/contest" }, "Standings")),
   );
 
-export default async function home() {
-  heading([]);
-  const { games, replays: named } = await api("games");
+function recent(played, games) {
+  const when = new Intl.DateTimeFormat("en", { dateStyle: "medium", timeStyle: "short" });
+  const entry = ({ key, game, players, started }) =>
+    h("a.button", { href: `/play/${key}` }, games.find(({ name }) => name === game)?.title ?? game, h("small", `${players.join(" v ")}, ${when.format(1000 * started)}`));
+  const words = h("div", h("h2", "Your latest games"), h("p", "They are kept when the server stops."));
+  return played.length > 0 && h("section.card.aside.recent", h(".badge", icon("again")), words, h(".row", played.map(entry)));
+}
+
+async function draw() {
+  const [{ games, replays: named }, played] = await Promise.all([api("games"), api("recent")]);
   redraw(
     main,
     h("section.hero", h("h1", "Pick a game. ", h("em", "Then ask it why.")), h("p", "Every rule is one sentence, and every event knows the rule that caused it.")),
     h(".games", games.map(card)),
-    h(".asides", replays(named), contest()),
+    h(".asides", replays(named), contest(), recent(played, games)),
   );
+}
+
+function dropped(event) {
+  event.preventDefault();
+  const [file] = event.dataTransfer.files;
+  if (file) openReplay(file).catch((error) => toast(error.message));
+}
+
+export default async function home() {
+  heading([]);
+  document.addEventListener("dragover", (event) => event.preventDefault());
+  document.addEventListener("drop", dropped);
+  await draw();
+  follow(null, draw);
 }

@@ -72,17 +72,33 @@ export function meter(label, colour) {
 }
 
 let toastTimer;
+/** It is shown afresh each time, which puts it above any dialog. */
 export function toast(text) {
   const element = document.getElementById("toast");
   element.textContent = text;
-  element.classList.add("shown");
+  element.togglePopover(false);
+  element.togglePopover(true);
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => element.classList.remove("shown"), 3000 + 40 * text.length);
+  toastTimer = setTimeout(() => element.togglePopover(false), 3000 + 40 * text.length);
 }
 
-/** Shortcuts, by `event.key` in lower case. They give way to fields, to dialogs and to the browser's own. */
-export function keys(handlers) {
-  document.addEventListener("keydown", (event) => {
+let keysSignal;
+/** The shortcuts that `build` sets up end when the signal is aborted. */
+export function withKeysUntil(signal, build) {
+  keysSignal = signal;
+  try {
+    return build();
+  } finally {
+    keysSignal = undefined;
+  }
+}
+
+/**
+ * Shortcuts, by `event.key` in lower case. They give way to fields, to dialogs and to the browser's own.
+ * A key that is held down counts once, unless `repeats`.
+ */
+export function keys(handlers, { repeats = false } = {}) {
+  const pressed = (event) => {
     const key = event.key.toLowerCase();
     const within = (selector) => event.target.closest?.(selector);
     const taken =
@@ -90,6 +106,7 @@ export function keys(handlers) {
       (within("input[type=range], input[type=radio]") && /^(arrow|home|end|page)/.test(key)) ||
       (within("button, a, summary, input[type=checkbox]") && (key === "enter" || key === " "));
     if (taken || event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(handlers, key)) return;
-    if (handlers[key](event) !== false) event.preventDefault();
-  });
+    if ((event.repeat && !repeats) || handlers[key](event) !== false) event.preventDefault();
+  };
+  document.addEventListener("keydown", pressed, { signal: keysSignal });
 }

@@ -1,52 +1,50 @@
 // One game's page: its rules in words, and all that can be chosen before play.
-import { Choice, finder, playerFields, ruleBook } from "./choice.js";
-import { h, icon, redraw, toast } from "./kit.js";
-import { button, cover, enter, field, heading, main, select } from "./shell.js";
-
-function parameter(choice, name, { value, default: usual, least, most, doc }) {
-  const change = (chosen) => choice.attempt({ set: { ...choice.form.set, [name]: chosen } }, toast);
-  const named = choice.about.choices[name];
-  const control = named
-    ? select(name, Object.entries(named).map(([word, number]) => [`${number}`, word.toLowerCase()]), `${value}`, change)
-    : h("input", { type: "number", value, min: least, max: most, "aria-label": name, "data-key": name, onchange: (event) => change(event.target.value) });
-  return h("label.parameter", { classes: { changed: value !== usual } }, h("span", h("code", name), h("small", doc, value !== usual && ` Usually ${usual}.`)), control);
-}
+import { addressOf } from "./address.js";
+import { Choice, ruleBook } from "./choice.js";
+import { h, redraw } from "./kit.js";
+import { follow } from "./live.js";
+import { Parameters } from "./parameters.js";
+import { button, cover, enter, field, finder, heading, main } from "./shell.js";
 
 export default async function lobby(name) {
-  const [head, seats, rules, parameters] = [h("header.card.banner"), h(".fields"), h(".rules"), h(".parameters")];
+  const [head, seats, rules] = [h("header.card.banner"), h(".fields"), h(".rules")];
   const findRule = finder("Find a rule", () => rules.children);
-  const findParameter = finder("Find a parameter", () => parameters.children);
-  const seed = h("input", { inputmode: "numeric", placeholder: "drawn afresh" });
   const rulesCard = h("section.card.pad", h("header.split", h("h2", "Rules"), findRule), rules);
+
+  function drawn() {
+    const { about } = choice;
+    redraw(head, h("div", h("h1", about.title), h("p", about.summary), h("small", `Outcomes: ${about.outcomes.join(", ")}.`)), cover(about));
+    redraw(seats, choice.fields());
+    redraw(rules, ruleBook(about.rules));
+    rulesCard.hidden = !rules.children.length;
+    findRule.apply();
+    parameters.draw();
+  }
+
+  const choice = new Choice(name, { humans: true, drawn });
+  const parameters = new Parameters(choice);
+  const typeSeed = () => {
+    choice.form.seed = seed.value;
+    choice.remember();
+  };
+  const seed = h("input", { inputmode: "numeric", placeholder: "drawn afresh", value: choice.form.seed, oninput: typeSeed });
   const start = button(".primary.wide", "play", "Start", async () => {
-    await pending;
     if (!/^\d*$/.test(seed.value.trim())) throw new Error("The seed must be a whole number.");
+    await choice.describe(); // A value that was just typed may change the number of seats.
     await enter("play", "plays", { ...choice.form, seed: seed.value.trim() || null });
   });
 
-  let pending;
-  const choice = new Choice(name, true, () => {
-    const { about, form } = choice;
-    heading([[about.title]], h("a.button", { href: `/balance/${encodeURIComponent(about.name)}` }, icon("sliders"), "Balance"));
-    redraw(head, h("div", h("h1", about.title), h("p", about.summary), h("small", `Outcomes: ${about.outcomes.join(", ")}.`)), cover(about));
-    redraw(seats, playerFields(about, form.players, true), choice.setupFields(toast));
-    redraw(rules, ruleBook(about.rules));
-    rulesCard.hidden = !rules.children.length;
-    redraw(parameters, Object.entries(about.params).map((each) => parameter(choice, ...each)));
-    findRule.apply();
-    findParameter.apply();
-  });
-  // A click on Start ends the editing of a parameter, and must wait for that change.
-  const attempt = choice.attempt.bind(choice);
-  choice.attempt = (...request) => (pending = attempt(...request));
-  await choice.change();
+  await choice.describe();
+  const toBalance = () => location.assign(addressOf("balance", { ...choice.form, seed: null }));
+  heading([[choice.about.title]], button("", "sliders", "Balance", toBalance));
   redraw(
     main,
     h(
       ".lobby",
       head,
       h("section.card.pad.start", h("h2", "New game"), seats, field("Seed", seed), start),
-      h(".stack", rulesCard, h("section.card.pad", h("header.split", h("h2", "Parameters"), findParameter), parameters)),
+      h(".stack", rulesCard, h("section.card.pad", h("header.split", h("h2", "Parameters"), parameters.finder), parameters.strays, parameters.element)),
     ),
   );
+  follow(choice.about.name, () => choice.describe());
 }

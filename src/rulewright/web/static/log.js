@@ -1,8 +1,13 @@
 // A game's events, turn by turn. Any of them can be chosen, to ask why it happened.
 import { capital, h, redraw, toast } from "./kit.js";
+import { die } from "./pieces.js";
+import { searchBox } from "./shell.js";
 
 const LONGEST = 1500;
 const DEEPEST = 5;
+const NOTHING_YET = "Nothing has happened yet. Click any event here to see why it happened.";
+
+const sentence = (event) => (event.type === "rule" ? event.rule : capital(event.text));
 
 const changes = (event) =>
   event.changes.length > 0 &&
@@ -36,41 +41,77 @@ export const explanation = ({ chain, effects }) => [
 ];
 
 export class Log {
-  constructor(chosen) {
-    this.chosen = chosen;
-    /** The types of event that are left out unless every detail is asked for. */
-    this.quiet = [];
+  /** `search` looks through more events than the log holds: it gives `{events, total}` for some words. */
+  constructor(chosen, search) {
+    /** `quiet` are the types of event that are left out unless every detail is asked for. `marked` is an event's id. */
+    Object.assign(this, { chosen, search, quiet: [], marked: null, events: new Map(), rolls: {}, fresh: 0, searches: 0 });
     this.list = h(".log", { role: "log", "aria-label": "Events", "aria-live": "off" });
-    this.detailed = h("input", { type: "checkbox", onchange: () => this.show([...this.events.values()], this.fresh) });
-    this.element = h("section.card.events", h("header.split", h("h2", "Events"), h("label.check", this.detailed, "every detail")), this.list);
+    this.detailed = h("input", { type: "checkbox", onchange: () => this.box.apply() });
+    this.box = searchBox("Search the events", (holds, words) => this.find(holds, words));
+    const header = h("header", h(".split", h("h2", "Events"), h("label.check", this.detailed, "every detail")), this.box);
+    this.element = h("section.card.events", header, this.list);
     this.show([]);
   }
 
-  /** Events from number `fresh` on are the latest. */
-  show(events, fresh = 0) {
-    Object.assign(this, { events: new Map(), turn: null, fresh });
-    redraw(this.list, h("p.empty", "Nothing has happened yet. Click any event here to see why it happened."));
-    this.add(events);
+  get searching() {
+    return this.box.value.trim() !== "";
   }
 
-  add(events) {
+  /** Events from number `fresh` on are the latest. */
+  show(events, rolls = {}, fresh = 0) {
+    Object.assign(this, { events: new Map(), rolls: {}, fresh });
+    if (!(this.searching && this.search)) this.fill([], NOTHING_YET);
+    this.add(events, rolls);
+  }
+
+  /** An event that the log already has takes the place of that one. */
+  add(events, rolls = {}) {
+    const again = this.events.has(events[0]?.id);
+    Object.assign(this.rolls, rolls);
     for (const event of events) {
       const parent = this.events.get(event.parent);
       event.depth = parent ? parent.depth + (parent.type !== "rule" && !this.quiet.includes(parent.type)) : 0;
       this.events.set(event.id, event);
       this.events.delete(event.id - LONGEST);
-      const idle = (event.type === "rule" && !event.changes.length) || this.quiet.includes(event.type);
-      if (idle && !this.detailed.checked) continue;
+    }
+    if (this.searching ? !this.search : again) this.box.apply();
+    else if (!this.searching) this.append(events.filter((event) => this.isTold(event)));
+  }
+
+  isTold(event) {
+    const idle = (event.type === "rule" && !event.changes.length) || this.quiet.includes(event.type);
+    return !idle || this.detailed.checked || event.id === this.marked;
+  }
+
+  async find(holds, words) {
+    const number = ++this.searches;
+    const own = [...this.events.values()];
+    if (!words) return this.fill(own.filter((event) => this.isTold(event)), NOTHING_YET);
+    const matches = (event) => holds([sentence(event), ...event.changes.flatMap(({ what, before, after }) => [what, before, after])].join(" "));
+    const { events, total } = this.search ? await this.search(words).catch((error) => toast(error.message) ?? { events: [] }) : { events: own.filter(matches) };
+    if (number !== this.searches) return;
+    this.fill(events, "No event has these words.");
+    if (total > events.length) this.list.append(h("p.empty", `And ${total - events.length} more.`));
+    this.list.scrollTop = 0;
+  }
+
+  fill(events, otherwise) {
+    this.turn = null;
+    redraw(this.list, h("p.empty", otherwise));
+    this.append(events);
+  }
+
+  append(events) {
+    for (const event of events) {
       if (this.turn === null) this.list.replaceChildren();
       if (event.turn !== this.turn) this.list.append(h("h3", `Turn ${(this.turn = event.turn)}`));
-      this.list.append(this.row(event, event.id < this.fresh));
+      this.list.append(this.row(event));
     }
     while (this.list.childElementCount > LONGEST) this.list.firstChild.remove();
     if (events.length) this.list.scrollTop = this.list.scrollHeight;
   }
 
-  row(event, old) {
-    const rule = event.type === "rule";
+  row(event) {
     const onclick = async () => {
       this.list.querySelector("[aria-current]")?.removeAttribute("aria-current");
       row.ariaCurrent = "true";
@@ -78,16 +119,19 @@ export class Log {
       const below = row.getBoundingClientRect().bottom - this.list.getBoundingClientRect().bottom;
       if (below > 0) this.list.scrollTop += below + 8;
     };
+    const marked = event.id === this.marked;
     const row = h(
       "button.event",
       {
         onclick,
         "data-type": event.type,
-        title: rule ? event.text : null,
-        classes: { old, cancelled: event.cancelled },
-        style: { "--depth": Math.min(event.depth, DEEPEST) },
+        title: event.type === "rule" ? event.text : null,
+        classes: { old: event.id < this.fresh && !this.searching && !marked, cancelled: event.cancelled, marked },
+        style: { "--depth": Math.min(event.depth ?? 0, DEEPEST) },
       },
-      h("span.text", rule ? event.rule : capital(event.text)),
+      marked && h("small", "The first event that differs"),
+      h("span.text", sentence(event)),
+      this.rolls[event.id]?.map((roll) => die(...roll)),
       event.cancelled && h("em", " cancelled"),
       changes(event),
     );

@@ -1,87 +1,166 @@
-// The plain view, for a game with no page of its own: its picture or else its fields, and its menu.
-import { capital, h, icon, kbd, keys, redraw, seatColour } from "./kit.js";
+// The generic page, for a game with none of its own. Python has sorted its fields into parts, and has said which
+// squares or cards, here called spots, each action is played with.
+import { capital, h, icon, kbd, keys, redraw, seatColour, toast } from "./kit.js";
+import { cardBack, diceTray, die, playingCard } from "./pieces.js";
 
-const isGroup = (value) => typeof value === "object";
-const isGrid = (value) => Array.isArray(value) && value.length > 1 && value.every((row) => Array.isArray(row) && row.length && row.length === value[0].length);
-const turned = (grid, turns) => (turns ? turned(grid[0].map((_, column) => grid.map((row) => row.at(-1 - column))), turns - 1) : grid);
 const MOST_KEYS = 9;
+const turned = (grid, turns) => (turns ? turned(grid[0].map((_, column) => grid.map((row) => row.at(-1 - column))), turns - 1) : grid);
+const hasDice = (parts) => parts.some(({ kind, content }) => kind === "dice" || ((kind === "group" || kind === "list") && hasDice(content)));
 
-export default function plainBoard(root, { game, seats, names, act }) {
-  const [players, fields, menu] = [h(".plain-seats"), h(".plain-fields"), h(".plain-menu")];
-  let [options, before, symbols] = [[], undefined, new Map()];
-  redraw(root, players, fields, menu);
-
-  const isPerSeat = (value) => isGroup(value) && !Array.isArray(value) && `${Object.keys(value).sort()}` === `${[...seats].sort()}`;
-
-  function colourOf(word) {
-    if (!symbols.has(word)) symbols.set(word, symbols.size);
-    return /^[a-z]+$/.test(word) && CSS.supports("color", word) ? `color-mix(in srgb, ${word} 60%, white)` : seatColour(symbols.get(word));
+class Plain {
+  constructor(root, { game, seats, names, act }) {
+    Object.assign(this, { game, seats, names, act, picked: [], tray: diceTray() });
+    [this.players, this.fields, this.prompt, this.menu] = [h(".plain-seats"), h(".plain-fields"), h(".plain-prompt"), h(".plain-menu")];
+    redraw(root, this.players, this.fields, h(".plain-turn", this.tray, this.prompt), this.menu);
+    keys({ ...Object.fromEntries(Array.from({ length: 10 }, (_, digit) => [digit, () => this.press(digit)])), escape: () => this.pick([]) });
   }
 
-  function cell(value, old) {
-    const blank = [0, "none", "no", "empty"].includes(value);
-    const style = blank || value === "?" || typeof value === "number" ? {} : { "--seat": colourOf(value) };
-    return h("span.cell", { style, title: value, classes: { blank, changed: old !== undefined && old !== value } }, value === "none" || value === "empty" ? "·" : `${value}`);
+  get numeric() {
+    return this.view.options.every(([, label]) => /^\d+$/.test(label));
   }
 
-  function show(value, old) {
-    if (!isGroup(value)) {
-      const changed = old !== undefined && old !== value;
-      return h("span.value", { classes: { changed }, title: value === "?" ? "Hidden from you" : null }, `${value}`, changed && h("small", `was ${old}`));
-    }
-    if (!Array.isArray(value)) return h(".facts", Object.entries(value).map(([name, part]) => fact(name, part, old?.[name])));
-    if (!value.length) return h("small", "none");
-    if (!value.some(isGroup)) return h(".cells", value.map((item, place) => cell(item, old?.[place])));
-    return h(Array.isArray(value[0]) ? ".rows" : ".items", value.map((item, place) => show(item, old?.[place])));
+  press(digit) {
+    const { options } = this.view;
+    const chosen = this.numeric ? options.find(([, label]) => label === `${digit}`) : options[digit - 1];
+    return chosen ? this.act({ option: chosen[0] }) : false;
   }
 
-  /** Nothing tells which way up a grid is meant, so the user can turn it, and that is remembered. */
-  function fact(name, value, old) {
-    if (!isGrid(value)) return h(".fact", h("h4", name), show(value, old));
-    const store = `${game} ${name} turns`;
-    const turns = Number(localStorage.getItem(store));
-    const onclick = () => {
+  /** The options whose path begins with these spots. */
+  along(spots) {
+    const { options, paths } = this.view;
+    return options.filter(([option]) => paths[option] && spots.every((spot, place) => paths[option][place] === spot));
+  }
+
+  /** What a click on a spot would have picked: it goes on from those picked, or else starts anew. */
+  reach(spot) {
+    return [[...this.picked, spot], [spot]].find((spots) => this.along(spots).length);
+  }
+
+  pick(spots) {
+    const found = this.along(spots);
+    if (found.length === 1 && this.view.paths[found[0][0]].length === spots.length) return this.act({ option: found[0][0] });
+    this.picked = `${spots}` === `${this.picked}` ? [] : spots;
+    this.drawAll();
+  }
+
+  /** The attributes of a spot that can be clicked, or nothing. */
+  spot(name) {
+    const spots = this.reach(name);
+    return spots && { "data-key": name, "aria-pressed": this.picked.includes(name), onclick: () => this.pick(spots) };
+  }
+
+  square(board, old, row, column, live) {
+    const [text, name] = [board.rows[row][column], `square ${row} ${column}`];
+    const colour = /^[a-z]{3,}$/.test(text) && CSS.supports("color", text) ? `color-mix(in srgb, ${text} 72%, #d8d4c8)` : seatColour(board.tones[text]);
+    const piece = text && h("i.piece", { style: { "--seat": colour }, classes: { wordy: text.length > 2, dark: text === "black" } }, text);
+    const classes = { changed: !!old && old.rows[row]?.[column] !== text };
+    const own = live && this.spot(name);
+    const alias = live && this.view.aliases[name];
+    if (!own) return h("span.board-square", { classes, onclick: () => (alias ? this.pick([alias]) : this.refuse()) }, piece);
+    const found = this.along(this.reach(name));
+    const next = this.picked.length === 0 || this.reach(name).length > 1;
+    const label = found.length === 1 ? found[0][1] : `${text} at row ${row + 1}, column ${column + 1}`;
+    return h("button.board-square", { ...own, classes: { ...classes, open: next }, "aria-label": label, title: label }, piece);
+  }
+
+  refuse() {
+    if (this.view.options.length) toast(Object.keys(this.view.paths).length ? "No move goes there now. Choose a marked square." : "Choose a move from the menu.");
+  }
+
+  /** Nothing tells which way up a field is meant, so the user can turn it, and that is remembered. */
+  board({ name, content: board }, old) {
+    const live = this.boards++ === 0;
+    const store = `${this.game} ${name} turns`;
+    const labelled = board.across.length + board.down.length > 0;
+    const turns = labelled ? 0 : Number(localStorage.getItem(store));
+    const rows = turned(board.rows.map((texts, row) => texts.map((_, column) => this.square(board, old, row, column, live))), turns);
+    const label = (text) => h("small", text);
+    const turn = () => {
       localStorage.setItem(store, (turns + 1) % 4);
-      const next = fact(name, value, old);
-      element.replaceWith(next);
-      next.querySelector("button").focus();
+      this.drawAll();
     };
-    const turn = h("button.quiet.square", { "aria-label": `Turn the ${name}`, title: "Turn it", "data-key": store, onclick }, icon("again"));
-    const element = h(".fact", h("header", h("h4", name), turn), show(turned(value, turns), isGrid(old) ? turned(old, turns) : undefined));
-    return element;
+    return h(
+      ".board-frame",
+      h(
+        ".board",
+        { role: "group", "aria-label": name, style: { "--columns": rows[0].length, "--rows": rows.length }, classes: { "with-rows": board.down.length } },
+        rows.map((squares, row) => [board.down.length > 0 && label(board.down[row]), squares]),
+        board.across.length > 0 && [board.down.length > 0 && label(""), board.across.map(label)],
+      ),
+      !labelled && h("button.quiet.square", { "aria-label": `Turn the ${name}`, title: "Turn it", "data-key": store, onclick: turn }, icon("again")),
+    );
   }
 
-  function choice([option, label], place) {
-    return h("button.choice", { "data-key": option, onclick: () => act({ option }) }, h("span", capital(label)), !numeric() && place < MOST_KEYS && kbd(place + 1));
+  cards({ name, content: cards }, own) {
+    const playable = own && (name.includes("hand") || !own.hasHand);
+    const card = (each) => playingCard(each, playable && this.spot(`card ${each.text}`));
+    return cards.length ? h(".hand", { classes: { playable: playable && this.along([]).length } }, cards.map(card)) : h("small", "none");
   }
 
-  const numeric = () => options.every(([, label]) => /^\d+$/.test(label));
-  const press = (digit) => () => {
-    const chosen = numeric() ? options.find(([, label]) => label === `${digit}`) : options[digit - 1];
-    return chosen ? act({ option: chosen[0] }) : false;
-  };
-  keys(Object.fromEntries(Array.from({ length: 10 }, (_, digit) => [digit, press(digit)])));
+  content(part, before, own) {
+    const { kind, content } = part;
+    const old = before?.kind === kind ? before.content : undefined;
+    const changed = (was, now) => was !== undefined && was !== now;
+    const count = ([label, text], place) => h("span.count", { classes: { blank: ["0", "none", "no"].includes(text), changed: changed(old?.[place]?.[1], text) } }, h("b", text), h("small", label));
+    const inner = () => content.map((each, place) => this.fact(each, old?.[place], own));
+    return {
+      hidden: () => (content ? h(".hand", cardBack()) : h("span.value", { title: "Hidden from you" }, "?")),
+      value: () => h("span.value", { classes: { changed: changed(old, content), wordy: content.length > 8 } }, content, changed(old, content) && h("small", `was ${old}`)),
+      words: () => (content.length ? h(".row", content.map((word) => h("span.chip", word))) : h("small", "none")),
+      dice: () => (content.length ? h(".dice", content.map((face) => die(face))) : h("small", "none")),
+      cards: () => this.cards(part, own),
+      counts: () => h(".counts", content.map(count)),
+      board: () => this.board(part, old),
+      picture: () => h("pre.picture", content),
+      group: () => h(".facts", inner()),
+      list: () => (content.length ? h(".items", inner()) : h("small", "none")),
+    }[kind]();
+  }
 
-  return {
-    draw({ view, leap, seat, end }) {
-      const old = leap ? undefined : before;
-      const all = Object.entries(view.fields);
-      const card = (name, place) =>
-        h(
-          "section.card.seat",
-          { style: { "--seat": seatColour(place) }, classes: { active: !end && view.deciders.includes(place) } },
-          h("header", h("h3", names[place]), names[place] !== capital(name) && h("small", name), !end && view.deciders.includes(place) && h("span.chip", "to move")),
-          h(".facts", all.filter(([, value]) => isPerSeat(value)).map(([field, value]) => fact(field, value[name], old?.[field]?.[name]))),
-        );
-      redraw(players, seats.map(card));
-      const picture = view.picture && h("section.card", h("pre.picture", view.picture));
-      redraw(fields, picture, all.filter(([, value]) => !isPerSeat(value)).map(([name, value]) => h("section.card", fact(name, value, old?.[name]))));
-      options = view.options;
-      if (options.length || end || seat === null) redraw(menu, options.map(choice));
-      menu.classList.toggle("resting", !options.length);
-      menu.classList.toggle("long", options.length > MOST_KEYS || numeric());
-      before = view.fields;
-      return 550;
-    },
-  };
+  fact(part, before, own) {
+    return h(`.fact.of-${part.kind}`, part.name && h("h4", part.name), this.content(part, before, own));
+  }
+
+  drawMenu() {
+    const { options, paths, prompt } = this.view;
+    const whole = this.picked.length ? this.along(this.picked).filter(([option]) => paths[option].length === this.picked.length) : [];
+    const listed = whole.length > 1 ? whole : options.filter(([option]) => !paths[option]);
+    const choice = ([option, label]) => {
+      const place = options.findIndex(([each]) => each === option);
+      return h("button.choice", { "data-key": option, onclick: () => this.act({ option }) }, h("span", capital(label)), !this.numeric && place < MOST_KEYS && kbd(place + 1));
+    };
+    const [first] = Object.values(paths);
+    const how = this.picked.length ? (whole.length > 1 ? "Which way?" : "Now click where it goes.") : first && `Click a ${first[0].startsWith("card") ? "raised card" : "marked square"}${listed.length ? ", or choose below" : ""}.`;
+    redraw(this.prompt, prompt && h("h2", prompt), how && h("p", how));
+    redraw(this.menu, listed.map(choice));
+    this.menu.classList.toggle("long", listed.length > MOST_KEYS || this.numeric);
+  }
+
+  drawAll() {
+    const { view, old, seat, seats, names } = this;
+    const ownOf = (parts) => ({ hasHand: parts.some(({ name, kind }) => kind === "cards" && name.includes("hand")) });
+    const card = (name, place) => {
+      const [parts, active] = [view.seats[place], view.deciders.includes(place)];
+      return h(
+        "section.card.seat",
+        { style: { "--seat": seatColour(place) }, classes: { active, own: place === seat && parts.some(({ kind }) => kind === "cards") } },
+        h("header", h("h3", names[place]), names[place] !== capital(name) && h("small", name), active && h("span.chip", "to move")),
+        h(".facts", parts.map((part, number) => this.fact(part, old?.seats[place][number], place === seat && ownOf(parts)))),
+      );
+    };
+    this.boards = 0;
+    redraw(this.players, (seats.length > 1 || view.seats[0].length > 0) && seats.map(card));
+    redraw(this.fields, view.common.map((part, number) => h("section.card", this.fact(part, old?.common[number], seats.length === 1 && ownOf(view.common)))));
+    this.drawMenu();
+  }
+
+  draw({ view, leap, seat, dice }) {
+    Object.assign(this, { view, seat, old: leap ? undefined : this.view, picked: [] });
+    this.tray.show(dice, leap);
+    this.tray.hidden = hasDice([...view.common, ...view.seats.flat()]);
+    this.drawAll();
+    return dice?.length ? 750 : 550;
+  }
 }
+
+export default (root, table) => new Plain(root, table);

@@ -1,0 +1,29 @@
+"""The generic page: describes any game from its fields and its picture, for static/plain.js to draw."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rulewright.engine import control
+from rulewright.engine.fields import rules_in_play
+from rulewright.engine.game import Game
+from rulewright.engine.variant import Variant
+from rulewright.web.plain.choices import choices_of
+from rulewright.web.plain.parts import Part, Scene
+
+
+def describe(variant: Variant, view: Game[Any], seat: int | None, deciding: bool) -> dict[str, Any]:
+    scene = Scene(view, seat)
+    if view._catalogue.attaches and not view.picture():
+        scene.common.append(Part("in play", "words", rules_in_play(view)))
+    for owner, parts in enumerate(scene.seats if view._catalogue.rewards else ()):
+        parts.append(Part("payoff so far", "value", f"{control.reward_of(view, owner):g}"))
+    choices = choices_of(variant, view, seat, scene) if deciding and seat is not None else []
+    return {
+        "seats": scene.seats,
+        "common": scene.common,
+        "deciders": [each for each in range(view.seats) if not view.over and control.decides(view, each)],
+        "options": [[each.option, each.label] for each in choices],
+        "paths": {each.option: each.path for each in choices if each.path},
+        "aliases": {alias: each.path[0] for each in choices for alias in each.aliases},
+    }
