@@ -17,7 +17,8 @@ def simulator(game, collector):
 
 def measure(bench):
     for game, games in GAMES.items():
-        options = {"game": game, "games": games, "seed": 1, "jobs": 1}
+        players = Request(game).variant().game_class.default_players
+        options = {"game": game, "games": games, "seed": 1, "jobs": 1, "players": players}
         plain = bench.seconds(partial(rulewright.simulate, **options))
         counted = bench.seconds(lambda options=options: rulewright.report(trials=0, **options).html())
         detail = f"{games:,} games in {counted:.2f} s against {plain:.2f} s"
@@ -29,7 +30,7 @@ def measure(bench):
         if game == "codefest":
             kept = bench.seconds(partial(rulewright.simulate, records=True, **options))
             bench.row(f"records, {game}", kept / plain, "simulate's time", f"{kept:.2f} s")
-    rulewright.report("chronicle", games=10, seed=1)
-    whole = bench.seconds(lambda: rulewright.report("chronicle", seed=1), repeat=1)
+    rulewright.report("chronicle", players="random", games=10, seed=1)
+    whole = bench.seconds(lambda: rulewright.report("chronicle", players="random", seed=1), repeat=1)
     plain = bench.seconds(lambda: rulewright.simulate("chronicle", games=20_000, seed=1))
-    bench.row("the default report with its experiments, chronicle", whole / plain, "simulate's time", f"{whole:.1f} s")
+    bench.row("a whole report under random, chronicle", whole / plain, "simulate's time", f"{whole:.1f} s")

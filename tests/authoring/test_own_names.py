@@ -56,7 +56,7 @@ def test_no_tool_calls_a_name_that_the_author_has_taken(tmp_path):
 
     env.reset(seed=1)
     env.step(0)
-    rulewright.lint(own)
+    rulewright.lint(own, minutes=0.01)
 
     assert rulewright.solve(own).value == rulewright.solve(plain).value
     assert rulewright.simulate(own, players=["mcts", "random"], games=20, seed=1).games == 20

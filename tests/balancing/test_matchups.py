@@ -46,16 +46,16 @@ def test_the_intervals_hold_the_true_rate_also_for_a_sample(tug, games, lineups)
 def test_every_composition_is_played_from_both_sides_a_designer_s_role_included(examples):
     possible = Lineups(Variant("chronicle", include=[examples / "more_roles.py"], setup="duel"))
     assert {"mage", "thief"} <= set(possible.choices)
-    lineups = possible.plan(10_000, 1).lineups
+    lineups = possible.schedule(10_000, 1).lineups
     assert len(set(lineups)) == 10 * 9
-    for plan in (Lineups(Variant("chronicle")).plan(50_000, 1, most) for most in (None, 100)):
+    for plan in (Lineups(Variant("chronicle")).schedule(50_000, 1, most) for most in (None, 100)):
         assert Counter(plan.lineups) == Counter(lineup[::-1] for lineup in plan.lineups)
         assert all(len(set(team)) == 3 for lineup in plan.lineups for team in lineup)
         assert len(plan.lineups) == (100 if plan.sampled else 20 * 19)
 
 
 def test_repeats_let_a_team_have_a_choice_twice(tug):
-    assert (("ox", "ox"), ("goat", "goat")) in Lineups(Variant(tug), repeats=True).plan(10_000, 1).lineups
+    assert (("ox", "ox"), ("goat", "goat")) in Lineups(Variant(tug), repeats=True).schedule(10_000, 1).lineups
 
 
 def test_the_command_gives_the_same_on_any_number_of_cores(tug, cli):

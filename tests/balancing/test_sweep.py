@@ -82,15 +82,15 @@ def test_any_grid_has_a_chart_a_notebook_view_and_columns(tug, vary):
 
 
 def test_names_stay_text_in_a_spreadsheet_and_a_page(tmp_path):
-    from rulewright.lab.balance.points import Ledger, Point
+    from rulewright.lab.balance.points import Columns, FinishedPoints, Point
     from rulewright.lab.balance.sweep import Sweep
     from rulewright.stats.intervals import Rate
 
-    point = Point({"x": 1}, {"=<b>": Rate.of(1, 2)}, 2, 1.0)
-    with Ledger(tmp_path / "t.csv", ["x"], point.outcomes) as ledger:
-        ledger.add(0, point)
+    point = Point({"x": 1}, {"=<b>": Rate.of(1, 2)}, 2, 1.0, [], {})
+    with FinishedPoints(tmp_path / "t.csv", Columns(["x"], [*point.outcomes], [], [])) as finished:
+        finished.add(0, point)
     assert "'=<b>_rate" in rows_of(tmp_path / "t.csv")[0]
-    assert "<b>" not in Sweep("<b>", ["<b>"], 1, False, 2, 2, 1.0, 1, False, [point])._repr_html_()
+    assert "<b>" not in Sweep("<b>", ["<b>"], 1, False, 2, 2, 1.0, 1, False, [], [point])._repr_html_()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="It sends POSIX signals.")

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rulewright import InputError, matchups, simulate, tune
-from rulewright.lab.balance.lineups import Estimate
-from rulewright.lab.balance.search import Search
+from rulewright.lab.balance.search import Goal, Search
+from rulewright.lab.scores import Estimate
 
 
 def test_it_finds_the_value_and_confirms_it_on_a_fresh_seed(tug):
@@ -116,7 +116,7 @@ def test_the_guided_search_comes_near_what_trying_every_point_would_find(places,
             1 + math.exp(sum(w * (x**1.2 - y**1.2) for w, x, y in zip(weights, point, places[3:], strict=True)) / 60)
         )
 
-    search = Search([range(15)] * 3, tuple(places[:3]), [0.5], 0.01, 300, exact=True)
+    search = Search([range(15)] * 3, tuple(places[:3]), [Goal(0.5, 0.01)], 300, exact=True)
     for point in search:
         search.tell(point, [Estimate(rate(point), math.inf, 0)], abs(rate(point) - 0.5) <= 0.01)
     nearest = min(search.distance(point) for point in product(range(15), repeat=3) if abs(rate(point) - 0.5) <= 0.01)

@@ -77,7 +77,9 @@ def test_it_explains_itself(game, question, answer, cli):
 
 @pytest.mark.parametrize(("game", "words"), [(CONNECT_FOUR, "centre"), (BAZAAR, "Curse")])
 def test_it_has_a_report(game, words, cli, tmp_path):
-    done = cli("report", game, "--out", "report.html", "--games", 500, "--trials", 0, "--seed", 1)
+    done = cli(
+        "report", game, "--out", "report.html", "--players", "random", "--games", 500, "--trials", 0, "--seed", 1
+    )
     assert done.status == 0, done.err
     assert words in (tmp_path / "report.html").read_text(encoding="utf-8")
 

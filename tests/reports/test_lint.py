@@ -1,4 +1,5 @@
 import shlex
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 import rulewright
 from rulewright.lab.report import levels
 
+lint = partial(rulewright.lint, players="random")
 LEVELS = """
 [[levels]]
 layout = "____K"
@@ -27,7 +29,7 @@ def only(faire):
     """The one finding that these values bring about."""
 
     def find(values, **options):
-        (finding,) = rulewright.lint(faire, set=values, games=3_000, seed=1, **options).findings
+        (finding,) = lint(faire, set=values, games=3_000, seed=1, **options).findings
         return finding
 
     return find
@@ -40,11 +42,11 @@ def replayed(game, finding, values):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_a_sound_game_has_no_findings(faire, seed):
-    assert rulewright.lint(faire, games=3_000, seed=seed).findings == []
+    assert lint(faire, games=3_000, seed=seed).findings == []
 
 
 def test_the_door_s_105_is_found_with_its_line(cli, line_of):
-    finding = cli("lint", "kerplop", "--json", "--seed", 1).json["findings"][0]
+    finding = cli("lint", "kerplop", "--players", "random", "--json", "--seed", 1).json["findings"][0]
 
     assert finding["code"] == "percentages"
     assert "Door's odds total 105%" in finding["message"]
@@ -53,7 +55,7 @@ def test_the_door_s_105_is_found_with_its_line(cli, line_of):
 
 
 def test_odds_are_judged_at_their_present_values():
-    found = rulewright.lint("kerplop", set={"door.hit": 50, "room.none": 50}, seed=1).findings
+    found = lint("kerplop", set={"door.hit": 50, "room.none": 50}, seed=1).findings
     assert [each.summary[:21] for each in found if each.code == "percentages"] == ["Room's odds total 95%"]
 
 
@@ -82,7 +84,7 @@ def test_a_rule_that_listens_for_nothing_never_acts(tmp_path, faire):
     deaf = tmp_path / "deaf.py"
     deaf.write_text(faire.read_text().replace('be lost."""\n\n    overrides = STRIDE', 'be lost."""\n'))
 
-    (finding,) = rulewright.lint(deaf, games=500, seed=1).findings
+    (finding,) = lint(deaf, games=500, seed=1).findings
 
     assert finding.code == "never-acts"
     assert finding.summary.startswith("Mud") and finding.summary.endswith("It was never called.")
@@ -91,7 +93,7 @@ def test_a_rule_that_listens_for_nothing_never_acts(tmp_path, faire):
 def test_a_piece_that_nobody_reaches_never_acts_and_scenery_is_not_expected_to():
     setup = {"levels": [{"layout": "___W___R_KKK_D", "start": 0}]}
 
-    found = rulewright.lint("kerplop", setup=setup, set={"door.hit": 50}, seed=1).findings
+    found = lint("kerplop", setup=setup, set={"door.hit": 50}, seed=1).findings
 
     assert [(each.code, each.summary.split()[0]) for each in found] == [("never-acts", "Door")]
 
@@ -113,7 +115,7 @@ def test_a_seat_advantage_comes_with_a_game_that_the_seat_wins(only, faire):
 
 def test_a_stronger_player_is_no_seat_advantage():
     assert rulewright.simulate("codefest", seed=1).outcomes["first"].rate > 0.8
-    assert rulewright.lint("codefest", seed=1).findings == []
+    assert lint("codefest", players="brute,mystic", seed=1).findings == []
 
 
 def test_games_that_often_do_not_finish_come_with_one(only, faire):
@@ -131,7 +133,7 @@ def test_a_rule_loop_names_its_rule_line_and_game(only, line_of):
 
 
 def test_a_rule_that_fails_is_a_finding_beside_the_written_odds(faire, line_of):
-    result = rulewright.lint(faire, set={"weather.broken_at": 7, "weather.storm": 20}, seed=1)
+    result = lint(faire, set={"weather.broken_at": 7, "weather.storm": 20}, seed=1)
 
     assert [(each.code, each.line) for each in result.findings] == [
         ("rule-fails", line_of("# broken")),
@@ -144,7 +146,7 @@ def test_a_rule_that_fails_is_a_finding_beside_the_written_odds(faire, line_of):
 def test_a_level_that_cannot_be_won_is_proved_so_and_those_behind_it_are_still_checked(tmp_path, text):
     (tmp_path / "levels.toml").write_bytes(text.encode())
 
-    found = rulewright.lint("kerplop", setup=tmp_path / "levels.toml", games=2_000, seed=1).findings
+    found = lint("kerplop", setup=tmp_path / "levels.toml", games=2_000, seed=1).findings
 
     assert [each.code for each in found] == ["percentages", "unwinnable"]
     assert found[1].summary.startswith("Level 2 cannot be won")
@@ -153,7 +155,7 @@ def test_a_level_that_cannot_be_won_is_proved_so_and_those_behind_it_are_still_c
 
 def test_a_level_that_is_merely_hard_can_be_won():
     assert rulewright.simulate("kerplop", games=3, seed=1).outcomes["won"].count == 0
-    assert "unwinnable" not in [each.code for each in rulewright.lint("kerplop", games=3, seed=1).findings]
+    assert "unwinnable" not in [each.code for each in lint("kerplop", games=3, seed=1).findings]
 
 
 def test_a_level_too_large_to_solve_is_searched_and_only_suspected(monkeypatch):
@@ -161,15 +163,15 @@ def test_a_level_too_large_to_solve_is_searched_and_only_suspected(monkeypatch):
     monkeypatch.setattr(levels, "SEARCHED_GAMES", 1)
     setup = {"levels": [{"layout": "________G___G___G___G___G", "start": 0}]}
 
-    found = rulewright.lint("kerplop", setup=setup, games=200, seed=1).findings
+    found = lint("kerplop", setup=setup, games=200, seed=1).findings
 
     assert "may be impossible" in next(each.summary for each in found if each.code == "unwinnable")
 
 
 def test_findings_fail_the_command_only_if_strict_or_if_a_game_breaks(cli, faire):
-    lint = "lint", faire, "--games", 500, "--seed", 1, "--set"
-    broken = cli(*lint, "weather.broken_at=7")
+    words = "lint", faire, "--players", "random", "--games", 500, "--seed", 1, "--set"
+    broken = cli(*words, "weather.broken_at=7")
 
-    assert cli(*lint, "may_leap=0").status == 0
-    assert cli(*lint, "may_leap=0", "--strict").status == 1
+    assert cli(*words, "may_leap=0").status == 0
+    assert cli(*words, "may_leap=0", "--strict").status == 1
     assert broken.status == 1 and "rule-fails" in broken.out and "Traceback" not in broken.err

@@ -94,7 +94,7 @@ def test_a_measure_can_be_included_without_touching_the_game():
 
 
 def test_a_game_whose_measure_passes_64_bits_is_counted_once():
-    made = rulewright.report("pig", include=[is_close, vast], games=20, trials=0, seed=1)
+    made = rulewright.report("pig", players="random", include=[is_close, vast], games=20, trials=0, seed=1)
 
     assert made.measures["vast"].mean.mean == 4 * made.turns.mean.mean
     assert made.measures["is_close"].mean.mean == sum(columns("pig", include=[is_close])["is_close"][:20]) / 20
@@ -122,4 +122,7 @@ def test_results_show_as_tables_and_charts_in_a_notebook(faire):
 
     assert "<svg" in shown and f"{result.outcomes['first'].rate:.2%}" in shown and "place_second" in shown
     assert "10 of 500 games" in result.records._repr_html_()
-    assert "<td>never-chosen</td>" in rulewright.lint(faire, set={"may_leap": 0}, games=500, seed=1)._repr_html_()
+    assert (
+        "<td>never-chosen</td>"
+        in rulewright.lint(faire, players="random", set={"may_leap": 0}, games=500, seed=1)._repr_html_()
+    )

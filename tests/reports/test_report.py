@@ -1,6 +1,7 @@
 import shlex
 from collections import Counter
 from dataclasses import asdict
+from functools import partial
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -11,17 +12,18 @@ from rulewright.lab.report.usage import amounts_per_use
 from rulewright.runner.match import Match
 from rulewright.runner.players import Request
 
+report = partial(rulewright.report, players="random")
 TILTED = {"tailwind.first": 2}
 
 
 @pytest.fixture(scope="module")
 def tilted(faire):
-    return rulewright.report(faire, set=TILTED, games=4_000, trials=2_000, seed=1)
+    return report(faire, set=TILTED, games=4_000, trials=2_000, seed=1)
 
 
 @pytest.fixture(scope="module")
 def encounter():
-    return rulewright.report("chronicle", set={"thunderbolt.base": 40}, games=3_000, trials=320, seed=1)
+    return report("chronicle", set={"thunderbolt.base": 40}, games=3_000, trials=320, seed=1)
 
 
 def test_a_report_counts_the_games_that_simulate_plays(faire, tilted):
@@ -37,7 +39,7 @@ def test_a_report_counts_the_games_that_simulate_plays(faire, tilted):
 
 
 def test_use_and_effect_are_what_the_games_recordings_show(faire):
-    made = rulewright.report(faire, games=40, trials=0, seed=2).usage
+    made = report(faire, games=40, trials=0, seed=2).usage
     variant, players = Request(faire).resolve()
     events = [event for index in range(40) for event in Match(variant, players, 2, index).run().events]
     strides = [event for event in events if event.type == "stride"]
@@ -56,7 +58,7 @@ def test_use_and_effect_are_what_the_games_recordings_show(faire):
 
 
 def test_a_long_run_counts_every_outcome_and_audits_its_first_games(faire):
-    long, short = (rulewright.report(faire, games=games, trials=0, seed=1) for games in (80_000, 50_000))
+    long, short = (report(faire, games=games, trials=0, seed=1) for games in (80_000, 50_000))
     played = rulewright.simulate(faire, games=80_000, seed=1, records=True)
 
     assert (long.outcomes, long.lengths) == (played.outcomes, Counter(played.records["turns"].tolist()))
@@ -65,14 +67,14 @@ def test_a_long_run_counts_every_outcome_and_audits_its_first_games(faire):
 
 
 def test_a_report_does_not_depend_on_the_workers(faire):
-    one, three = (rulewright.report(faire, games=3_000, trials=100, seed=3, jobs=jobs) for jobs in (1, 3))
+    one, three = (report(faire, games=3_000, trials=100, seed=3, jobs=jobs) for jobs in (1, 3))
 
     assert one.html() == three.html()
 
 
 def test_a_python_bot_s_games_are_counted_like_any_other(faire):
     players = [faire.with_name("walker.py"), "random"]
-    made = rulewright.report(faire, players=players, games=300, trials=8, seed=1)
+    made = report(faire, players=players, games=300, trials=8, seed=1)
 
     assert made.outcomes == rulewright.simulate(faire, players=players, games=300, seed=1).outcomes
     assert made.usage.actions["leap"]["first"] == 0 < made.usage.actions["leap"]["second"]
@@ -94,7 +96,7 @@ def test_a_parameter_s_shift_is_what_setting_it_does(faire, tilted):
 
 
 def test_a_value_that_breaks_the_game_is_no_lever(faire):
-    levers = rulewright.report(faire, set={"max_turns": 22}, games=500, trials=100, seed=1).parameters
+    levers = report(faire, set={"max_turns": 22}, games=500, trials=100, seed=1).parameters
 
     assert "do not finish" in levers.breaking["max_turns=11"]
     assert "ZeroDivisionError" in levers.breaking["weather.broken_at=0"]
@@ -102,7 +104,7 @@ def test_a_value_that_breaks_the_game_is_no_lever(faire):
 
 
 def test_a_fair_game_is_given_no_causes(faire):
-    made = rulewright.report(faire, trials=0, seed=1)
+    made = report(faire, trials=0, seed=1)
 
     assert (made.verdict, made.causes) == ("The seats are close to even.", [])
 
@@ -118,20 +120,20 @@ def test_a_lopsided_encounter_is_traced_to_its_parameter_and_ability(encounter):
 
 
 def test_a_broken_role_outside_the_setup_costs_only_the_matchups(faire):
-    made = rulewright.report("chronicle", setup="duel", include=[faire.with_name("jinx.py")], games=200, seed=1)
+    made = report("chronicle", setup="duel", include=[faire.with_name("jinx.py")], games=200, seed=1)
 
     assert made.matchups is None and made.parameters.ranked
     assert made.findings[-1].code == "rule-fails" and "jinx.py, line" in made.findings[-1].message
 
 
 def test_a_stronger_player_is_blamed_and_not_the_rules():
-    made = rulewright.report("codefest", players="mystic,brute", games=2_000, seed=1)
+    made = report("codefest", players="mystic,brute", games=2_000, seed=1)
 
     assert [(cause.kind, cause.subject) for cause in made.causes] == [("players", "brute")]
 
 
 def test_each_level_is_played_by_itself():
-    made = rulewright.report("kerplop", trials=400, seed=1)
+    made = report("kerplop", trials=400, seed=1)
     second = rulewright.simulate(
         "kerplop", setup=rulewright.Variant("kerplop").template.list_stages()["level 2"], games=2_000, seed=1
     )
@@ -172,21 +174,21 @@ def test_the_command_saves_the_page_that_python_makes(cli, tilted, tmp_path):
 )
 def test_bad_input_is_refused_before_any_game_is_played(options, words):
     with pytest.raises(InputError, match=words):
-        rulewright.report("pig", **{"games": 10**12} | options)
+        report("pig", **{"games": 10**12} | options)
 
 
 def test_a_broken_game_leaves_an_earlier_page_alone(faire, tmp_path):
-    (out := tmp_path / "old.html").write_text("earlier")
+    earlier = report(faire, games=5, trials=0, out=(out := tmp_path / "old.html")).html()
 
     with pytest.raises(PlayError, match="To see it: rulewright play"):
-        rulewright.report(faire, set={"weather.broken_at": 7}, out=out, seed=1)
+        report(faire, set={"weather.broken_at": 7}, out=out, seed=1)
 
-    assert out.read_text() == "earlier"
+    assert out.read_text(encoding="utf-8") == earlier
 
 
 @pytest.mark.parametrize("values", [{"goal": 1}, {"max_turns": 1}, {"max_turns": 1, "goal": 1}])
 def test_one_game_with_nothing_in_it_still_makes_a_page(faire, values):
-    assert "Games worth watching" in rulewright.report(faire, set=values, games=1, seed=1).html()
+    assert "Games worth watching" in report(faire, set=values, games=1, seed=1).html()
 
 
 def test_the_page_opens_offline_fits_a_phone_and_keeps_text_as_text(encounter, tilted, tmp_path, program):
@@ -214,7 +216,7 @@ def test_the_page_opens_offline_fits_a_phone_and_keeps_text_as_text(encounter, t
 
 def test_the_damage_that_a_caster_takes_is_not_counted_as_its_spell_s_strength():
     def dreadbolt(cost):
-        usage = rulewright.report("chronicle", players="random", set=cost, games=500, trials=0, seed=1).usage
+        usage = report("chronicle", players="random", set=cost, games=500, trials=0, seed=1).usage
         (spell,) = [each for each in usage.abilities if each.name == "Dreadbolt"]
         own = sum(each.amount for each in spell.effects if each.event == "take damage" and each.own_side)
         return amounts_per_use(usage, "take damage")["Dreadbolt"], own / spell.choices.uses

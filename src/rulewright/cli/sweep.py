@@ -1,6 +1,6 @@
 import signal
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -10,6 +10,7 @@ from rulewright.cli.studies import show
 from rulewright.engine.errors import RulewrightError
 
 
+@o.picks_variant
 def command(
     game: o.GameArgument,
     vary: o.VaryOption,
@@ -20,14 +21,11 @@ def command(
     memory: o.MemoryOption = None,
     open_hands: o.OpenHandsOption = False,
     players: o.PlayersOption = None,
-    values: o.SetOption = None,
-    preset: o.PresetOption = None,
-    setup: o.SetupOption = None,
-    include: o.IncludeOption = None,
     seed: o.SeedOption = None,
     jobs: o.JobsOption = None,
     scheduler: o.SchedulerOption = None,
     as_json: o.JsonOption = False,
+    **options: Any,
 ) -> None:
     """Show how games end at each point of a grid of parameters."""
     from rulewright.lab.balance.sweep import sweep
@@ -45,14 +43,11 @@ def command(
                 memory=memory,
                 open_hands=open_hands,
                 players=players,
-                set=o.assignments(values),
-                preset=preset,
-                setup=setup,
-                include=include or (),
                 seed=seed,
                 jobs=jobs,
                 scheduler=scheduler,
                 progress=progress,
+                **options,
             )
     except RulewrightError as error:
         if (finished := getattr(error, "finished", None)) and finished.points:

@@ -1,19 +1,24 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from rulewright.cli import options as o
 from rulewright.cli.output import working
-from rulewright.cli.studies import show
+from rulewright.cli.studies import ChartOption, MinutesOption, SkillsOption, check_chart, show
 
 
+@o.picks_variant
 def command(
     game: o.GameArgument,
     vary: o.VaryOption,
     target: Annotated[
-        list[str], typer.Option(metavar="OUTCOME=RATE", help="Such as red=0.5 or role:mage=0.5. Repeatable.")
+        list[str],
+        typer.Option(metavar="WHAT=VALUE", help="Such as red=0.5, role:mage=0.5 or payoff:first=30. Repeatable."),
     ],
-    tolerance: Annotated[float, typer.Option(metavar="RATE", help="How far from a target is good enough.")] = 0.01,
+    tolerance: Annotated[
+        float | None,
+        typer.Option(metavar="X", help="How far from a target is good enough. Default: 0.01, or to suit the payoffs."),
+    ] = None,
     games: Annotated[
         int | None, typer.Option(metavar="N", help="The most games to confirm a point. Default: to suit the tolerance.")
     ] = None,
@@ -23,18 +28,19 @@ def command(
     open_hands: o.OpenHandsOption = False,
     repeats: o.RepeatsOption = False,
     players: o.PlayersOption = None,
-    values: o.SetOption = None,
-    preset: o.PresetOption = None,
-    setup: o.SetupOption = None,
-    include: o.IncludeOption = None,
+    skills: SkillsOption = None,
+    minutes: MinutesOption = 1.0,
+    chart: ChartOption = None,
     seed: o.SeedOption = None,
     jobs: o.JobsOption = None,
     scheduler: o.SchedulerOption = None,
     as_json: o.JsonOption = False,
+    **options: Any,
 ) -> None:
     """Find the values nearest the present ones that meet some targets. The exit status is 1 if there are none."""
     from rulewright.lab.balance.tune import tune
 
+    check_chart(chart)
     with working("Tuning") as progress:
         result = tune(
             game,
@@ -48,15 +54,14 @@ def command(
             open_hands=open_hands,
             repeats=repeats,
             players=players,
-            set=o.assignments(values),
-            preset=preset,
-            setup=setup,
-            include=include or (),
+            skills=skills,
+            minutes=minutes,
             seed=seed,
             jobs=jobs,
             scheduler=scheduler,
             progress=progress,
+            **options,
         )
-    show(result, as_json)
+    show(result, as_json, chart)
     if not result.met:
         raise typer.Exit(1)

@@ -10,7 +10,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import cycle
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
@@ -67,18 +67,14 @@ def intervals(
 def lines(series: Mapping[str, Mapping[int, Mark]], *, title: str, across: str, words: Words = percent) -> Markup:
     """A line for each series, through its marks by x, in a band that shows their intervals."""
     xs = [x for marks in series.values() for x in marks] or [0]
-    ends = [end for marks in series.values() for mark in marks.values() for end in mark] or [0, 1]
-    right, ticks = WIDTH - _room_for(series) - 20, _ticks(min(ends), max(ends))
+    right, ticks = WIDTH - _room_for(series) - 20, _ticks_for(series)
     x, y = _scale(min(xs), max(xs), 64, right), _scale(ticks[0], ticks[-1], 270, 12)
     parts = _axes(x, y, min(xs), max(xs), ticks, right, across, words)
-    inks = {name: INKS[name.lower()] for name in series if name.lower() in INKS}
-    spare = cycle(COLOURS[::-1] if inks else COLOURS)
-    for place, (name, unsorted) in enumerate(series.items()):
-        colour, marks = inks[name] if name in inks else next(spare), sorted(unsorted.items())
+    for place, (name, colour) in enumerate(_colours(series).items()):
+        marks = sorted(series[name].items())
         band = [(x(at), y(mark.low)) for at, mark in marks] + [(x(at), y(mark.high)) for at, mark in marks[::-1]]
         parts.append(_tag("polygon", points=_path(band), fill=colour, opacity=0.2))
-        middle = _path((x(at), y(mark.value)) for at, mark in marks)
-        parts.append(_tag("polyline", points=middle, fill="none", stroke=colour, stroke_width=2))
+        parts.append(_line(((x(at), y(mark.value)) for at, mark in marks), colour))
         for at, mark in marks if len(marks) <= 60 else ():
             tip = _tip(f"{name} at {across} = {at}", mark, words)
             parts.append(_tag("circle", tip, cx=x(at), cy=y(mark.value), r=3, fill=colour))
@@ -87,19 +83,47 @@ def lines(series: Mapping[str, Mapping[int, Mark]], *, title: str, across: str, 
     return _svg(title, 312, parts)
 
 
-def histogram(counts: Mapping[int, int], *, title: str, across: str, most_bars: int = 60) -> Markup:
-    """The share of each whole number, or of each run of them, from how often each came up."""
+def by_skill(
+    series: Mapping[str, Mapping[str, Mark]], *, title: str, reference: float | None = None, words: Words = percent
+) -> Markup:
+    """A line for each series, through its marks by player, the weakest first. Each is named where it ends."""
+    players = list(dict.fromkeys(player for marks in series.values() for player in marks))
+    right, ticks = WIDTH - _room_for(series) - 20, _ticks_for(series, *[] if reference is None else [reference])
+    bottom = max(270, 12 + 15 * len(series))
+    x, y = _scale(-0.3, len(players) - 0.85, 64, right), _scale(ticks[0], ticks[-1], bottom, 12)
+    parts = [_rule(64, y(tick), right, y(tick)) + _text(56, y(tick) + 4, words(tick), "end") for tick in ticks]
+    parts += [_text(x(place), bottom + 16, player) for place, player in enumerate(players)]
+    parts.append(_text((64 + right) / 2, bottom + 36, "skill of the players, weakest first"))
+    if reference is not None:
+        parts.append(_rule(64, y(reference), right, y(reference), dashed=True))
+    ends = _spaced({name: y([*marks.values()][-1].value) for name, marks in series.items()}, bottom)
+    for number, (name, colour) in enumerate(_colours(series).items()):
+        aside = min(4, 40 / len(series)) * (number - (len(series) - 1) / 2)  # So that intervals do not hide each other.
+        marks = [(x(players.index(player)) + aside, player, mark) for player, mark in series[name].items()]
+        parts.append(_line(((at, y(mark.value)) for at, _, mark in marks), colour))
+        for at, player, mark in marks:
+            parts.append(_line([(at, y(mark.low)), (at, y(mark.high))], colour, opacity=0.5))
+            tip = _tip(f"{name} under {player}", mark, words)
+            parts.append(_tag("circle", tip, cx=at, cy=y(mark.value), r=3.5, fill=colour))
+        parts.append(_tag("rect", x=right + 8, y=ends[name] - 5, width=10, height=10, fill=colour))
+        parts.append(_text(right + 23, ends[name] + 4, name, "start"))
+    return _svg(title, bottom + 42, parts)
+
+
+def histogram(counts: Mapping[Any, int], *, title: str, across: str, step: float = 1, most_bars: int = 60) -> Markup:
+    """The share of each value, or of each run of them, from how often each came up. They are multiples of `step`."""
     least, most, total = min(counts, default=0), max(counts, default=0), sum(counts.values()) or 1
-    width, bars = math.ceil((most - least + 1) / most_bars), dict[int, float]()
+    run, bars = math.ceil((round((most - least) / step) + 1) / most_bars), dict[float, float]()
     for value, count in counts.items():
-        start = value - (value - least) % width
+        start = least + round((value - least) / step) // run * run * step
         bars[start] = bars.get(start, 0) + count / total
-    ticks = _ticks(0, max(bars.values(), default=1))
-    x, y = _scale(least - 0.5, max(bars, default=0) + width - 0.5, 64, WIDTH - 20), _scale(0, ticks[-1], 270, 12)
-    parts = _axes(x, y, least, most, ticks, WIDTH - 20, across, percent)
+    ticks, width = _ticks(0, max(bars.values(), default=1)), run * step
+    x = _scale(least - step / 2, max(bars, default=0) + width - step / 2, 64, WIDTH - 20)
+    y = _scale(0, ticks[-1], 270, 12)
+    parts = _axes(x, y, least, most, ticks, WIDTH - 20, across, percent, whole=step >= 1)
     for start, share in bars.items():
-        tip = _tag("title", f"{start}{f' to {start + width - 1}' if width > 1 else ''}: {percent(share)}")
-        box = {"x": x(start - 0.5), "y": y(share), "width": 0.9 * (x(width) - x(0)), "height": 270 - y(share)}
+        tip = _tag("title", f"{number(start)}{f' to {number(start + width - step)}' * (run > 1)}: {percent(share)}")
+        box = {"x": x(start - step / 2), "y": y(share), "width": 0.9 * (x(width) - x(0)), "height": 270 - y(share)}
         parts.append(_tag("rect", tip, fill=COLOURS[0], **box))
     return _svg(title, 312, parts)
 
@@ -113,28 +137,33 @@ def heatmap(
     down: str = "",
     across: str = "",
     even: float = 0.5,
+    words: Words = percent,
 ) -> Markup:
-    """Rates by (row, column): blue above `even`, orange below, and blank where there is none."""
-    left = _room_for(rows) + 20
+    """Rates or other figures by (row, column): blue above `even`, orange below, and blank where there is none."""
+    left, are_rates = _room_for(rows) + 20, words is percent
+    least = 0.05 if are_rates else 1e-12
     wide, tall = min(90, (WIDTH - left - 10) / max(1, len(columns))), min(30, 600 / max(1, len(rows)))
-    bottom, reach = 6 + tall * len(rows), max([abs(rate - even) for rate in rates.values()] + [0.05])
+    bottom, reach = 6 + tall * len(rows), max([abs(rate - even) for rate in rates.values()] + [least])
     parts, each_row, each_column = [], math.ceil(14 / tall), math.ceil((_room_for(columns) - 12) / wide)
     for r, row in enumerate(rows):
         y = 6 + tall * r
         parts += [_text(left - 8, y + tall / 2 + 4, row, "end")] if r % each_row == 0 else []
         for c, column in enumerate(columns):
             if (rate := rates.get((row, column))) is not None:
-                tip = _tag("title", f"{down} {row}, {across} {column}: {percent(rate)}".strip())
+                tip = _tag("title", f"{down} {row}, {across} {column}: {words(rate)}".strip())
                 paint = {"fill": COLOURS[rate < even], "opacity": 0.05 + 0.65 * abs(rate - even) / reach}
                 parts.append(_tag("rect", tip, x=left + wide * c, y=y, width=0.97 * wide, height=0.95 * tall, **paint))
                 if wide >= 34 and tall >= 14:
-                    parts.append(_text(left + wide * (c + 0.5), y + tall / 2 + 4, f"{rate:.0%}"))
+                    parts.append(
+                        _text(left + wide * (c + 0.5), y + tall / 2 + 4, f"{rate:.0%}" if are_rates else f"{rate:.3g}")
+                    )
     slanted = each_column > 1 and wide >= 16
     for c, column in list(enumerate(columns))[:: 1 if slanted else each_column]:
         x = left + wide * (c + 0.5)
         parts.append(_text(x, bottom + 16, column, "end", -40) if slanted else _text(x, bottom + 16, column))
     bottom += 0.6 * _room_for(columns) if slanted else 0
-    key = f"Blue is above {percent(even)} and orange below; the deepest is {100 * reach:.0f} points away."
+    deepest = f"{100 * reach:.0f} points" if are_rates else words(reach)
+    key = f"Blue is above {words(even)} and orange below; the deepest is {deepest} away."
     parts += [_text(left + wide * len(columns) / 2, bottom + 34, across), _text(12, bottom / 2, down, turn=-90)]
     return _svg(title, bottom + 60, [*parts, _text(WIDTH / 2, bottom + 54, key)])
 
@@ -212,11 +241,39 @@ def _tip(name: str, mark: Mark, words: Words) -> Markup:
 
 
 def _axes(
-    x: Scale, y: Scale, least: int, most: int, ticks: list[float], right: float, across: str, words: Words
+    x: Scale,
+    y: Scale,
+    least: float,
+    most: float,
+    ticks: list[float],
+    right: float,
+    across: str,
+    words: Words,
+    whole: bool = True,
 ) -> list[Markup]:
     parts = [_rule(64, y(tick), right, y(tick)) + _text(56, y(tick) + 4, words(tick), "end") for tick in ticks]
-    whole = [tick for tick in _ticks(least, most) if least <= tick <= most and tick == int(tick)] or [least]
-    return [*parts, *(_text(x(tick), 286, number(tick)) for tick in whole), _text((64 + right) / 2, 306, across)]
+    marked = [tick for tick in _ticks(least, most) if least <= tick <= most and (tick == int(tick) or not whole)] or [
+        least
+    ]
+    return [*parts, *(_text(x(tick), 286, number(tick)) for tick in marked), _text((64 + right) / 2, 306, across)]
+
+
+def _line(points: Iterable[tuple[float, float]], colour: str, **more: object) -> Markup:
+    return _tag("polyline", "", points=_path(points), fill="none", stroke=colour, stroke_width=2, **more)
+
+
+def _colours(names: Iterable[str]) -> dict[str, str]:
+    inks = {name: INKS.get(name.lower()) for name in names}
+    spare = cycle(COLOURS[::-1] if any(inks.values()) else COLOURS)
+    return {name: ink or next(spare) for name, ink in inks.items()}
+
+
+def _spaced(heights: Mapping[str, float], bottom: float) -> dict[str, float]:
+    """The same labels, moved apart until each has a line of its own."""
+    placed, last = {}, -math.inf
+    for place, name in enumerate(sorted(heights, key=heights.__getitem__)):
+        last = placed[name] = min(max(heights[name], last + 15), bottom - 15 * (len(heights) - 1 - place))
+    return placed
 
 
 def _path(points: Iterable[tuple[float, float]]) -> str:
@@ -231,10 +288,15 @@ def _scale(least: float, most: float, start: float, end: float) -> Scale:
     return lambda value: start + (end - start) * ((value - least) / (most - least) if most > least else 0.5)
 
 
+def _ticks_for(series: Mapping[str, Mapping[Any, Mark]], *more: float) -> list[float]:
+    ends = [*more, *(end for marks in series.values() for mark in marks.values() for end in mark)] or [0, 1]
+    return _ticks(min(ends), max(ends))
+
+
 def _ticks(least: float, most: float) -> list[float]:
     """Round numbers that cover a range."""
-    rough = max(most - least, 0.005) / 7
+    rough = (most - least if most - least > 1e-9 * abs(most) else abs(most) / 100 or 0.005) / 7
     power = 10 ** math.floor(math.log10(rough))
     step = next(power * each for each in (1, 2, 5, 10) if power * each >= rough)
     first, last = math.floor(least / step + 1e-9), math.ceil(most / step - 1e-9)
-    return [round(step * each, 12) for each in range(first, last + 1)]
+    return [float(f"{step * each:.12g}") for each in range(first, last + 1)]

@@ -6,7 +6,6 @@ small tasks keep the cores as busy as one large one.
 
 from __future__ import annotations
 
-import shlex
 import threading
 import time
 from bisect import bisect_right
@@ -18,9 +17,11 @@ from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from rulewright.engine.bots import bot_params
 from rulewright.engine.errors import PlayError, RulewrightError, SetupError
+from rulewright.engine.shell import shell_words
 from rulewright.engine.variant import Variant
-from rulewright.runner.players import Player, Request, seated, split_players
+from rulewright.runner.players import Player, PlayerName, Request, find_player, seated, split_players
 from rulewright.runner.simulator import SLOTS, Simulator
 from rulewright.runner.tally import Tally
 from rulewright.runner.workers import chosen_jobs, in_slices, process_pool
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 Lineup = tuple[tuple[str, ...], ...]
 _WORTH_PROCESSES = 4.0
 """Seconds of interpreted work, above which starting processes pays."""
-_LINEUPS_KEPT = 4096
+_SETUPS_KEPT = 4096
 
 
 class Case(NamedTuple):
@@ -40,6 +41,10 @@ class Case(NamedTuple):
 
     values: tuple[tuple[str, int], ...] = ()
     lineup: Lineup | None = None
+    level: str | None = None
+    """One of the game's stages, to be played by itself."""
+    without: int | None = None
+    """The number of one of the game's features, which its holder is to lack."""
 
     def __str__(self) -> str:
         teams = [" against ".join(" + ".join(team) for team in self.lineup)] if self.lineup else []
@@ -73,9 +78,13 @@ def repeatable(request: Request) -> Iterator[None]:
     except PlayError as error:
         case = getattr(error, "case", Case())
         options = with_values(request, dict(case.values)).options()
-        command = shlex.join(["rulewright", "play", *options, "--seed", str(error.seed), "--index", str(error.index)])
+        command = shell_words(["rulewright", "play", *options, "--seed", error.seed, "--index", error.index])
         lineup = f", put the lineup {Case(lineup=case.lineup)} in the setup, and run" if case.lineup else ""
-        raise PlayError(f"{error}\nTo see it again{lineup}: {command}", error.seed, error.index) from error.__cause__
+        if case.level is not None or case.without is not None:
+            raise  # No command plays that setup.
+        told = PlayError(f"{error}\nTo see it again{lineup}: {command}", error.seed, error.index)
+        told.request = request  # type: ignore[attr-defined]
+        raise told from error.__cause__
 
 
 class Stage:
@@ -85,7 +94,7 @@ class Stage:
         self.request, self.interpreted, self.collector = request, interpreted, collector
         self.variant, self.players = request.resolve()
         self._lock = threading.Lock()
-        self._lined_up = lru_cache(_LINEUPS_KEPT)(self._line_up)
+        self._setups = lru_cache(_SETUPS_KEPT)(self._set_up)
         self._prepared = lru_cache(8)(self._prepare)
         self._simulators: dict[object, Simulator] = {}
 
@@ -97,12 +106,29 @@ class Stage:
         """Makes a stage like this one in another process."""
         return partial(type(self), interpreted=self.interpreted, collector=self.collector)
 
-    def _line_up(self, lineup: Lineup) -> Variant:
-        return self.variant.with_setup(self.variant.template.with_lineup([list(team) for team in lineup]))
+    def reseated(self, players: Sequence[PlayerName]) -> Stage:
+        """The same variant for other players, without the settings of those who have left."""
+        variant, values = self.variant, self.variant.changed_values()
+        bots = (find_player(variant, each).bot for each in players)
+        known = {*variant.catalogue.params, *(param.name for bot in bots if bot for param in bot_params(bot).values())}
+        if known >= set(values):
+            return Stage(replace(self.request, players=players))
+        kept = {name: value for name, value in values.items() if name in known}
+        return Stage(Request(self.request.game, players, variant.table, set=kept, include=variant.includes))
+
+    def _set_up(self, case: Case) -> Variant:
+        game = self.variant.template
+        if case.lineup:
+            return self.variant.with_setup(game.with_lineup([list(team) for team in case.lineup]))
+        if case.level is not None:
+            return self.variant.with_setup(game.list_stages()[case.level])
+        if case.without is not None:
+            return self.variant.with_setup((game.list_features() or [])[case.without].without or {})
+        return self.variant
 
     def resolve(self, case: Case) -> tuple[Variant, list[Player]]:
         try:
-            variant = self._lined_up(case.lineup) if case.lineup else self.variant
+            variant = self._setups(case._replace(values=()))
             variant = variant.with_values(dict(case.values)) if case.values else variant
         except SetupError as error:
             raise SetupError(f"With {case}: {error}") from None
@@ -192,7 +218,7 @@ class Executor(ExitStack):
         elif engine == "compiled":
             slices = in_slices(lambda *part: self.stage.play_all(line.cut(*part)), 0, line.games, self._jobs)
         elif engine == "exact":
-            slices = (self.stage.play_all(line.cut(at, at + 1)) for at in range(line.games))
+            slices = in_slices(lambda *part: self.stage.play_all(line.cut(*part)), 0, line.games, self._jobs, seconds=0)
         else:
             slices = self._in_python(line, SLOTS if engine == "mixed" else 1)
         try:
@@ -216,6 +242,11 @@ class Executor(ExitStack):
                 if not left[number]:
                     yield number, unfinished.pop(number)
                 advance(piece.end - piece.first)
+
+    def all_tallies(self, tasks: Sequence[Task], advance: Callable[[int], None] = lambda games: None) -> list[Tally]:
+        """In the order of the tasks."""
+        found = dict(self.tallies(tasks, advance)) if tasks else {}
+        return [found[number] for number in range(len(tasks))]
 
     def _in_python(self, line: _Line, smallest: int) -> Iterator[Played]:
         """Python bots run on the caller's thread, where breakpoints and signals work, until the run proves long."""

@@ -117,7 +117,7 @@ class _Search:
         lineups = Lineups(self.variant)
         name = match_name(self.form.role, lineups.choices, lineups.noun)
         cases = [
-            self.case._replace(lineup=each) for each in lineups.plan(2 * _LINEUPS, self.seed, about=[name]).lineups
+            self.case._replace(lineup=each) for each in lineups.schedule(2 * _LINEUPS, self.seed, about=[name]).lineups
         ]
         self.stage.prepare(cases[0])
         wins: list[tuple[_Ended, Case]] = []

@@ -11,17 +11,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations, combinations_with_replacement, islice, product
-from math import comb, prod
-from typing import NamedTuple, TypeVar
+from math import comb, prod, sqrt
+from typing import TypeVar
 
 from rulewright.engine.dice import stream
 from rulewright.engine.errors import DefinitionError, InputError
 from rulewright.engine.variant import Variant
-from rulewright.lab.balance.scores import scores
 from rulewright.lab.executor import Case, Lineup, Task
+from rulewright.lab.scores import Estimate, score_of
 from rulewright.runner.bot_dice import Luck
 from rulewright.runner.tally import Tally
-from rulewright.stats.intervals import Z95
+from rulewright.stats.intervals import Z95, t95
+from rulewright.stats.sums import Sums
 
 T = TypeVar("T")
 
@@ -32,13 +33,6 @@ _FEW_LINEUPS = 400
 _NO_WEIGHT = 1e-9
 _SPACING = 10**10
 """Between the numbers of two lineups' first games, so that each has dice of its own and room for more games."""
-
-
-class Estimate(NamedTuple):
-    rate: float
-    weight: float
-    """The number of independent games that would tell as much."""
-    games: int
 
 
 @lru_cache(2 * _USUAL_LINEUPS)
@@ -53,12 +47,17 @@ def leaders(lineup: Lineup) -> dict[str, int]:
 
 
 @dataclass(frozen=True)
-class Plan:
+class Schedule:
+    variant: Variant
     lineups: list[Lineup]
     each: int
     """Games for each lineup."""
     sampled: bool
     """The lineups were drawn, in runs that pass the same teams round the seats."""
+
+    @property
+    def games(self) -> int:
+        return self.each * len(self.lineups)
 
     def tasks(self, values: tuple[tuple[str, int], ...], seed: int) -> list[Task]:
         return [
@@ -70,14 +69,12 @@ class Plan:
         """The mean score of some seats in some lineups, from (the lineup's number, the seat, the tally)."""
         seats = len(self.lineups[0])
         by_seat: dict[int, list[tuple[int, float, float]]] = defaultdict(list)
-        games = 0
+        pooled = Sums()
         for number, seat, tally in results:
-            worth = [(score, count) for score, count in zip(scores(seat, seats), tally.counts, strict=True) if count]
-            played = tally.games
-            mean = sum(score * count for score, count in worth) / played
-            spread = sum((score - mean) ** 2 * count for score, count in worth) / max(1, played - 1)
-            by_seat[seat].append((number, mean, spread / played))
-            games += played
+            score = score_of(self.variant, tally, seat)
+            by_seat[seat].append((number, float(score.total / score.count), score.variance / score.count))
+            pooled += score
+        games, spread = pooled.count, sqrt(pooled.variance) if self.variant.scored else None
         rate, variance, draws = 0.0, 0.0, defaultdict[int, float](float)
         for rows in (sorted(by_seat[seat]) for seat in sorted(by_seat)):
             share, seat_mean = 1 / (len(rows) * len(by_seat)), sum(mean for _, mean, _ in rows) / len(rows)
@@ -86,23 +83,22 @@ class Plan:
                 variance += share**2 * error
                 draws[number // seats] += share * (mean - seat_mean)
         if len(draws) < (3 if self.sampled else 1):
-            return Estimate(rate if games else 1 / seats, _NO_WEIGHT, games)
+            return Estimate(rate if games or self.variant.scored else 1 / seats, _NO_WEIGHT, games, spread)
         if self.sampled:
             # What was drawn adds to the error, and few draws tell little about how much.
-            from scipy.special import stdtrit
-
-            widening = len(draws) / (len(draws) - 1) * (float(stdtrit(len(draws) - 1, 0.975)) / Z95) ** 2
+            widening = len(draws) / (len(draws) - 1) * (t95(len(draws) - 1) / Z95) ** 2
             variance = max(variance, widening * sum(gap**2 for gap in draws.values()))
-        if variance < 1e-24:
-            return Estimate(rate, len(draws) if self.sampled else games, games)
-        return Estimate(rate, rate * (1 - rate) / variance, games)
+        of_one_game = rate * (1 - rate) if spread is None else spread**2
+        if variance <= 1e-24 * of_one_game or not of_one_game:
+            return Estimate(rate, len(draws) if self.sampled else games, games, spread)
+        return Estimate(rate, of_one_game / variance, games, spread)
 
 
 class Lineups:
     """The compositions that a variant allows. A team has no choice twice, unless `repeats` or too few choices."""
 
     def __init__(self, variant: Variant, repeats: bool = False) -> None:
-        game = variant.template
+        self.variant, game = variant, variant.template
         self.noun, self.choices = game.lineup_noun, list(dict.fromkeys(game.lineup_choices()))
         self.sizes = [len(team) for team in game.lineup()]
         if len(self.choices) < 2:
@@ -116,7 +112,7 @@ class Lineups:
         self.count = prod(comb(len(self.choices) + (size - 1) * self.repeats, size) for size in self.sizes)
         self._all = lru_cache(4)(self._list_all)
 
-    def plan(self, games: int, seed: int, most: int | None = None, about: Sequence[str] = ()) -> Plan:
+    def schedule(self, games: int, seed: int, most: int | None = None, about: Sequence[str] = ()) -> Schedule:
         """Every composition if there are at most `most`, and otherwise a sample of so many.
 
         With `about`, only those that tell something about one of these choices.
@@ -132,7 +128,7 @@ class Lineups:
             lineups = [lineup for lineup in self._all(orders) if tells(lineup)]
         else:
             lineups = [lineup for run in islice(self._draws(seed, tells), max(1, most // seats)) for lineup in run]
-        return Plan(lineups, max(2, -(-games // len(lineups))), self.count > most)
+        return Schedule(self.variant, lineups, max(2, -(-games // len(lineups))), self.count > most)
 
     def _list_all(self, orders: int) -> list[Lineup]:
         """A team's order depends on whom it meets, so that no choice always stands in the same place."""

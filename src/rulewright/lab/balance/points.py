@@ -5,12 +5,12 @@ from __future__ import annotations
 import csv
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any, TextIO
 
 from rulewright.engine.saving import FileKind, spreadsheet_text, unwritable
-from rulewright.stats.intervals import Rate
+from rulewright.stats.intervals import Mean, Rate
 
 TABLE = FileKind("a sweep's table", rb".*_rate,.*,games,mean_turns")
 _NEVER = Rate(0, 0.0, 0.0, 0.0)
@@ -24,6 +24,10 @@ class Point:
     games: int
     mean_turns: float | None
     """None where an exact game may never end."""
+    payoffs: list[Mean]
+    """By seat."""
+    endings: dict[str, Rate]
+    """By the reasons that are given to `end_game`."""
 
     def rate(self, outcome: str) -> Rate:
         return self.outcomes.get(outcome, _NEVER)
@@ -34,34 +38,44 @@ def outcome_names(points: Iterable[Point]) -> list[str]:
     return list(dict.fromkeys(name for outcomes in fullest_first for name in outcomes))
 
 
-def _header(parameters: Iterable[str], outcomes: Iterable[str]) -> list[str]:
-    rates = [f"{name}_{part}" for name in outcomes for part in ("rate", "low", "high")]
-    return [*parameters, *rates, "games", "mean_turns"]
+@dataclass(frozen=True)
+class Columns:
+    parameters: list[str]
+    outcomes: list[str]
+    endings: list[str]
+    seats: list[str]
+    """Those whose payoffs are shown: none, in a game without scores."""
+
+    def header(self) -> list[str]:
+        named = [*self.outcomes, *(f"ending_{name}" for name in self.endings)]
+        rates = [f"{name}_{part}" for name in named for part in ("rate", "low", "high")]
+        payoffs = [f"payoff_{seat}_{part}" for seat in self.seats for part in ("mean", "low", "high")]
+        return [*self.parameters, *rates, *payoffs, "games", "mean_turns"]
+
+    def row(self, point: Point) -> list[Any]:
+        rates = [*map(point.rate, self.outcomes), *(point.endings.get(name, _NEVER) for name in self.endings)]
+        figures: list[float | None] = [part for rate in rates for part in (rate.rate, rate.low, rate.high)]
+        for seat in range(len(self.seats)):
+            figures += astuple(point.payoffs[seat]) if seat < len(point.payoffs) else [None] * 3
+        return [*point.set.values(), *figures, point.games, point.mean_turns]
 
 
-def _row(point: Point, outcomes: Iterable[str]) -> list[Any]:
-    rates = [part for rate in map(point.rate, outcomes) for part in (rate.rate, rate.low, rate.high)]
-    return [*point.set.values(), *rates, point.games, point.mean_turns]
-
-
-def columns_of(points: Sequence[Point]) -> dict[str, list[Any]]:
+def columns_of(points: Sequence[Point], seats: list[str]) -> dict[str, list[Any]]:
     if not points:
         return {}
-    outcomes = outcome_names(points)
-    columns = zip(*(_row(point, outcomes) for point in points), strict=True)
-    return dict(zip(_header(points[0].set, outcomes), map(list, columns), strict=True))
+    columns = Columns(list(points[0].set), outcome_names(points), list(points[0].endings), seats)
+    return dict(zip(columns.header(), map(list, zip(*map(columns.row, points), strict=True)), strict=True))
 
 
-class Ledger(ExitStack):
+class FinishedPoints(ExitStack):
     """Keeps finished points. With a path, it writes them in the grid's order, so that a killed run leaves them too.
 
     An older file of that name stays until there is a row to write.
     """
 
-    def __init__(self, path: str | Path | None, parameters: Iterable[str], outcomes: Iterable[str]) -> None:
+    def __init__(self, path: str | Path | None, columns: Columns) -> None:
         super().__init__()
-        self._path, self._outcomes = path, list(outcomes)
-        self._header = _header(parameters, self._outcomes)
+        self._path, self._columns = path, columns
         self._points: dict[int, Point] = {}
         self._file: TextIO | None = None
         self._next = 0
@@ -82,8 +96,8 @@ class Ledger(ExitStack):
         try:
             if self._file is None:
                 self._file = Path(self._path).open("w", newline="", encoding="utf-8")
-                csv.writer(self._file).writerow(map(spreadsheet_text, self._header))
-            csv.writer(self._file).writerow(_row(point, self._outcomes))
+                csv.writer(self._file).writerow(map(spreadsheet_text, self._columns.header()))
+            csv.writer(self._file).writerow(self._columns.row(point))
             self._file.flush()
         except OSError as error:
             path, self._path = self._path, None

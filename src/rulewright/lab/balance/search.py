@@ -10,11 +10,11 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import product
 from math import inf, prod
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rulewright.lab.balance.lineups import Estimate
+from rulewright.lab.scores import POINT, Estimate
 
 Values = tuple[int, ...]
 _AIM = 0.6
@@ -23,25 +23,46 @@ _WORTHWHILE = 0.98
 """Confirming is dear, so a point is worth it only if it is at most this part as far as the best so far."""
 
 
-def _stretched(rates: Any) -> Any:
-    """Log odds, in which effects tend to add up, kept finite at 0 and 1."""
-    return np.log((np.clip(rates, 0, 1) + 0.01) / (1.01 - np.clip(rates, 0, 1)))
+_STIFF = 100
+"""Where every reading is rough, the surface takes them to be this much noisier, and so averages over its neighbours."""
+_STRETCH = 4 * POINT
+"""What a point of win rate is in log odds. A payoff's tolerance is given the same size."""
+
+
+class Goal(NamedTuple):
+    value: float
+    tolerance: float
+    is_rate: bool = True
+
+    def stretched(self, values: Any) -> Any:
+        """For a rate, log odds, in which effects tend to add up, kept finite at 0 and 1."""
+        if self.is_rate:
+            return np.log((np.clip(values, 0, 1) + 0.01) / (1.01 - np.clip(values, 0, 1)))
+        return np.arcsinh(_STRETCH * (values - self.value) / self.tolerance)
+
+    def restored(self, stretched: Any) -> Any:
+        stretched = np.clip(stretched, -50, 50)
+        if self.is_rate:
+            return np.clip(1.02 / (1 + np.exp(-stretched)) - 0.01, 0, 1)
+        return self.value + self.tolerance * np.sinh(stretched) / _STRETCH
+
+    def noise(self, reading: Estimate) -> float:
+        scale = 1 if self.is_rate else (_STRETCH * (reading.spread or 0) / self.tolerance / 2) ** 2
+        return min(1.0, scale / reading.weight)
+
+    def miss(self, value: Any) -> Any:
+        """In tolerances."""
+        return abs(value - self.value) / self.tolerance
 
 
 class Search:
     """Iterate over it, and `tell` it about each point before taking the next."""
 
     def __init__(
-        self,
-        axes: Sequence[Sequence[int]],
-        present: Values,
-        goals: Sequence[float],
-        tolerance: float,
-        tries: int,
-        exact: bool = False,
+        self, axes: Sequence[Sequence[int]], present: Values, goals: Sequence[Goal], tries: int, exact: bool = False
     ) -> None:
         self._aim, self._worthwhile = (0.999, 1.0) if exact else (_AIM, _WORTHWHILE)
-        self.axes, self.present, self.goals, self.tolerance, self.tries = axes, present, goals, tolerance, tries
+        self.axes, self.present, self.goals, self.tries = axes, present, goals, tries
         self.is_whole = prod(map(len, axes)) <= tries
         """No point will be left untried that could be the answer."""
         self.readings: dict[Values, list[Estimate] | None] = {}
@@ -58,8 +79,9 @@ class Search:
         return round(sum(abs(value - now) / span for value, now, span in moves), 12)
 
     def miss(self, point: Values) -> float:
+        """In tolerances, of the target that is missed most."""
         reading = self.readings[point]
-        return max(abs(each.rate - goal) for each, goal in zip(reading, self.goals, strict=True)) if reading else inf
+        return max(goal.miss(each.rate) for each, goal in zip(reading, self.goals, strict=True)) if reading else inf
 
     def tell(self, point: Values, reading: list[Estimate] | None, met: bool = False) -> None:
         self.readings[point] = reading
@@ -107,11 +129,24 @@ class Search:
                     probes.append([*self._home[:number], place, *self._home[number + 1 :]])
         return sorted(map(self._values, probes), key=self.distance)
 
-    def _most_hopeful(self) -> Values | None:
+    def ends(self) -> list[Values]:
+        """The present values, and each parameter by itself at both ends of its range."""
+        moved = [
+            [*self._home[:number], end, *self._home[number + 1 :]]
+            for number, axis in enumerate(self.axes)
+            for end in (0, len(axis) - 1)
+        ]
+        return list(dict.fromkeys(map(self._values, [self._home, *moved])))
+
+    def best_guess(self) -> Values | None:
+        """The answer that rough readings suggest when they are taken together. It may have been tried already."""
+        return self._most_hopeful(rough=True)
+
+    def _most_hopeful(self, *, rough: bool = False) -> Values | None:
         known = {point: reading for point, reading in self.readings.items() if reading}
         if not known:
             return None
-        surface = _Surface(self._scaled(list(known)), list(known.values()))
+        surface = _Surface(self._scaled(list(known)), list(known.values()), self.goals, _STIFF if rough else 1)
         sizes, home = np.array([len(axis) for axis in self.axes]), np.array(self._home)
         starts = sorted(known, key=self.miss)[:6] + ([self.best] if self.best else [])
         places = [[_nearest_place(axis, value) for axis, value in zip(self.axes, at, strict=True)] for at in starts]
@@ -124,20 +159,20 @@ class Search:
             chance = self._random.uniform(size=parents.shape)
             children = np.where(chance < 0.12, home, np.clip(parents + moves * (chance > 0.45), 0, sizes - 1))
             pool = np.unique(np.vstack([ranked, children, *[anywhere] * (generation == 0)]), axis=0)
-            chosen = self._hopeful(pool, surface)[:12]
+            chosen = self._hopeful(pool, surface, rough)[:12]
             ranked = pool[chosen] if len(chosen) else ranked
         return self._values(ranked[0].tolist()) if len(chosen) else None
 
-    def _hopeful(self, pool: Any, surface: _Surface) -> Any:
+    def _hopeful(self, pool: Any, surface: _Surface, again: bool) -> Any:
         """The rows worth trying: first the nearest that should meet the targets, then those that should miss least."""
         points = list(map(self._values, pool.tolist()))
         scaled = self._scaled(points)
         distances = np.abs(scaled).sum(axis=1)
-        excess = np.maximum(0, np.abs(surface.rates(scaled) - self.goals) - self._aim * self.tolerance)
-        is_open = np.array([point not in self.readings for point in points])
+        excess = np.maximum(0, surface.misses(scaled) - self._aim)
+        is_open = np.array([point not in self.readings or (again and bool(self.readings[point])) for point in points])
         if self.best is not None:
             is_open &= distances < self._worthwhile * self.distance(self.best) - 1e-12
-        order = np.lexsort((distances.round(12), np.square(excess).sum(axis=1).round(14)))
+        order = np.lexsort((distances.round(12), np.square(excess).sum(axis=1).round(10)))
         return order[is_open[order]]
 
     def _scaled(self, points: Sequence[Values]) -> Any:
@@ -147,13 +182,15 @@ class Search:
 class _Surface:
     """A plane, bent to pass near each reading. Its kernel has no length of its own, so it suits any scale."""
 
-    def __init__(self, points: Any, readings: list[list[Estimate]]) -> None:
-        self._points, count = points, len(points)
+    def __init__(self, points: Any, readings: list[list[Estimate]], goals: Sequence[Goal], stiffness: float) -> None:
+        self._points, self._goals, count = points, goals, len(points)
         plane = np.hstack([np.ones((count, 1)), points])
-        noise = np.diag([min(1.0, 1 / min(each.weight for each in reading)) + 1e-12 for reading in readings])
+        noise = np.diag([stiffness * max(map(Goal.noise, goals, reading)) + 1e-12 for reading in readings])
         # The ridge keeps the plane level along a parameter that has not been moved.
         system = np.block([[self._kernel(points) + noise, plane], [plane.T, -1e-4 * np.eye(plane.shape[1])]])
-        values = _stretched(np.array([[each.rate for each in reading] for reading in readings]))
+        values = np.array(
+            [[goal.stretched(each.rate) for goal, each in zip(goals, row, strict=True)] for row in readings]
+        )
         self._weights = np.linalg.solve(system, np.vstack([values, np.zeros((plane.shape[1], values.shape[1]))]))
 
     def _kernel(self, points: Any) -> Any:
@@ -161,9 +198,10 @@ class _Surface:
 
         return -(cdist(points, self._points) ** 1.5)
 
-    def rates(self, points: Any) -> Any:
+    def misses(self, points: Any) -> Any:
+        """A column for each goal."""
         stretched = np.hstack([self._kernel(points), np.ones((len(points), 1)), points]) @ self._weights
-        return np.clip(1.02 / (1 + np.exp(-np.clip(stretched, -50, 50))) - 0.01, 0, 1)
+        return np.stack([goal.miss(goal.restored(stretched[:, at])) for at, goal in enumerate(self._goals)], axis=1)
 
 
 def _nearest_place(axis: Sequence[int], value: int) -> int:

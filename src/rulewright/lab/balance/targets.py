@@ -2,64 +2,89 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from typing import NamedTuple
+from dataclasses import replace
+from math import inf, isfinite, nan
+from typing import Literal, NamedTuple
 
 from rulewright.engine.errors import InputError, match_name
 from rulewright.engine.variant import Variant
 from rulewright.lab.balance.grid import named_parts
-from rulewright.lab.balance.lineups import MOST_LINEUPS, Estimate, Lineups, Plan, leaders
+from rulewright.lab.balance.lineups import MOST_LINEUPS, Lineups, leaders
 from rulewright.lab.executor import Case, Executor, Task
+from rulewright.lab.scores import POINT, Estimate
 from rulewright.runner.tally import Tally
 
 Wanted = str | Iterable[str] | Mapping[str, float | str]
-"""Words such as `red=0.5` and `role:mage=50%`, or rates by name."""
+"""Words such as `red=0.5`, `role:mage=50%` and `payoff:first=30`, or values by name."""
 
 
 class Target(NamedTuple):
     label: str
+    kind: Literal["outcome", "ending", "payoff", "choice"]
+    """A choice is a lineup's, as `matchups` measures it."""
     name: str
-    rate: float
-    is_choice: bool
-    """It is a lineup choice's rate, as `matchups` has it, and not an outcome's."""
+    value: float
+    is_rate: bool
 
 
-def _rate(label: str, given: object) -> float:
+def _value(label: str, given: object, is_rate: bool) -> float:
     text = str(given).strip()
     try:
-        rate = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+        value = float(text[:-1]) / 100 if is_rate and text.endswith("%") else float(text)
     except ValueError:
-        rate = -1.0
-    if not 0 <= rate <= 1:
-        raise InputError(f"The target for {label} must be a rate from 0 to 1, such as 0.5 or 50%, not {text!r}.")
-    return rate
+        value = nan
+    if not (0 <= value <= 1 if is_rate else isfinite(value)):
+        wanted = "a rate from 0 to 1, such as 0.5 or 50%" if is_rate else "a mean payoff, such as 30 or -0.5"
+        raise InputError(f"The target for {label} must be {wanted}, not {text!r}.")
+    return value
 
 
-def _target(variant: Variant, outcomes: Iterable[str], given: str, rate: object) -> Target:
-    noun, colon, choice = given.partition(":")
+def _target(variant: Variant, outcomes: Iterable[str], given: str, value: object) -> Target:
+    noun, colon, name = (part.strip() for part in given.partition(":"))
     if not colon or given.strip().casefold() in map(str.casefold, outcomes):
         name = match_name(given, outcomes, "outcome")
-        return Target(name, name, _rate(name, rate), False)
+        return Target(name, "outcome", name, _value(name, value, True), True)
+    if noun.casefold() == "payoff":
+        seats = [variant.template.seat_name(seat) for seat in range(variant.seats)]
+        name = seats[int(name)] if name in map(str, range(len(seats))) else match_name(name, seats, "seat")
+        return Target(f"payoff:{name}", "payoff", name, _value(f"payoff:{name}", value, False), False)
+    if noun.casefold() == "ending":
+        name = match_name(name, variant.catalogue.verbs.reasons, "ending")
+        return Target(f"ending:{name}", "ending", name, _value(name, value, True), True)
     lineups = Lineups(variant)
-    if noun.strip().casefold() != lineups.noun.casefold():
-        raise InputError(f"Write {lineups.noun}:{choice.strip()} for this target, not {given.strip()}.")
-    name = match_name(choice, lineups.choices, lineups.noun)
-    return Target(f"{lineups.noun}:{name}", name, _rate(name, rate), True)
+    if noun.casefold() != lineups.noun.casefold():
+        raise InputError(f"Write {lineups.noun}:{name} for this target, not {given.strip()}.")
+    name, is_rate = match_name(name, lineups.choices, lineups.noun), not variant.scored
+    return Target(f"{lineups.noun}:{name}", "choice", name, _value(name, value, is_rate), is_rate)
 
 
-def read_targets(variant: Variant, outcomes: list[str], wanted: Wanted, tolerance: float) -> list[Target]:
+def read_targets(variant: Variant, outcomes: list[str], wanted: Wanted, tolerance: float | None) -> list[Target]:
     """Refuses targets that no game could meet."""
     targets = [_target(variant, outcomes, *part) for part in named_parts(wanted, "--target", "OUTCOME=RATE")]
-    labels = [target.label for target in targets]
+    labels, slack = [target.label for target in targets], tolerance or POINT
     if twice := [label for label in labels if labels.count(label) > 1]:
         raise InputError(f"There are two targets for {twice[0]}.")
-    rates = [target.rate for target in targets if not target.is_choice]
-    too_much = sum(max(0.0, rate - tolerance) for rate in rates) > 1 + 1e-9
-    too_little = len(rates) == len(outcomes) and sum(rate + tolerance for rate in rates) < 1 - 1e-9
+    rates = [target.value for target in targets if target.kind == "outcome"]
+    too_much = sum(max(0.0, rate - slack) for rate in rates) > 1 + 1e-9
+    too_little = len(rates) == len(outcomes) and sum(rate + slack for rate in rates) < 1 - 1e-9
     if too_much or too_little:
         raise InputError(f"These targets are impossible: they total {sum(rates):g}, and all outcomes together make 1.")
     return targets
+
+
+def _estimate(variant: Variant, tally: Tally, target: Target) -> Estimate:
+    """A seat or an outcome that these values do not have counts as 0."""
+    games = tally.games
+    if target.kind == "payoff":
+        seats = [seat for seat in range(variant.seats) if variant.template.seat_name(seat) == target.name]
+        payoff = tally.payoff(seats[0]) if seats else None
+        mean, variance = (float(payoff.total / payoff.count), payoff.variance) if payoff else (0.0, 0.0)
+        return Estimate(mean, games, games, variance**0.5)
+    if target.kind == "ending":
+        return Estimate(tally.reasons[target.name] / games, games, games)
+    count = sum(tally.counts[outcome] for outcome, name in variant.outcomes.items() if name == target.name)
+    return Estimate(count / games, games, games)
 
 
 class Gauge:
@@ -69,7 +94,9 @@ class Gauge:
         self, executor: Executor, targets: list[Target], repeats: bool, exact: bool, advance: Callable[[int], None]
     ) -> None:
         self._executor, self._targets, self._exact, self._advance = executor, targets, exact, advance
-        self._choices = [target.name for target in targets if target.is_choice]
+        self._choices = [target.name for target in targets if target.kind == "choice"]
+        if exact and any(target.kind == "ending" for target in targets):
+            raise InputError("--exact does not give the rates of named endings. Leave it out for this target.")
         self._lineups = Lineups(executor.stage.variant, repeats) if self._choices else None
         if exact and self._lineups and self._lineups.count > MOST_LINEUPS:
             raise InputError(f"--exact would solve {self._lineups.count:,} lineups, and the limit is {MOST_LINEUPS:,}.")
@@ -100,26 +127,24 @@ class Gauge:
     def read(self, case: Case, seed: int, games: int) -> list[Estimate]:
         """An estimate for each target. An exact one has infinite weight."""
         found = self._read_choices(case, seed, games)
-        if len(self._choices) < len(self._targets):
-            tally, names = self.outcomes(case, seed, games), self._executor.stage.resolve(case)[0].outcomes
-            counts = defaultdict(int, {name: tally.counts[outcome] for outcome, name in names.items()})
-            for target in (target for target in self._targets if not target.is_choice):
-                found[target.name, False] = Estimate(counts[target.name] / tally.games, tally.games, tally.games)
-        estimates = [found[target.name, target.is_choice] for target in self._targets]
-        return [Estimate(each.rate, float("inf"), 0) for each in estimates] if self._exact else estimates
+        if len(found) < len(self._targets):
+            tally, variant = self.outcomes(case, seed, games), self._executor.stage.resolve(case)[0]
+            found |= {each: _estimate(variant, tally, each) for each in self._targets if each not in found}
+        return [found[each]._replace(weight=inf, games=0) if self._exact else found[each] for each in self._targets]
 
-    def _read_choices(self, case: Case, seed: int, games: int) -> dict[tuple[str, bool], Estimate]:
+    def _read_choices(self, case: Case, seed: int, games: int) -> dict[Target, Estimate]:
         if self._lineups is None:
             return {}
         if self._exact:
-            plan = Plan(self._lineups.plan(2 * MOST_LINEUPS, seed, MOST_LINEUPS, self._choices).lineups, 1, False)
+            schedule = replace(self._lineups.schedule(2 * MOST_LINEUPS, seed, MOST_LINEUPS, self._choices), each=1)
         else:
-            plan = self._lineups.plan(games, seed, about=self._choices)
-        tallies = self._tallies(plan.tasks(case.values, seed))
-        leading = list(map(leaders, plan.lineups))
+            schedule = self._lineups.schedule(games, seed, about=self._choices)
+        tallies = self._tallies(schedule.tasks(case.values, seed))
+        leading = list(map(leaders, schedule.lineups))
         return {
-            (name, True): plan.estimate(
-                (n, seats[name], tallies[n]) for n, seats in enumerate(leading) if name in seats
+            target: schedule.estimate(
+                (n, seats[target.name], tallies[n]) for n, seats in enumerate(leading) if target.name in seats
             )
-            for name in self._choices
+            for target in self._targets
+            if target.kind == "choice"
         }

@@ -2,37 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, inf
-from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
-from rulewright.engine.dice import stream
 from rulewright.engine.errors import InputError, SetupError
-from rulewright.engine.variant import GameName
+from rulewright.engine.variant import GameName, Variant
 from rulewright.lab.balance.exact import ExactStage, rates_of
 from rulewright.lab.balance.grid import Grid, Vary
-from rulewright.lab.balance.lineups import Estimate
-from rulewright.lab.balance.progress import Meter, Progress
-from rulewright.lab.balance.search import Search, Values
+from rulewright.lab.balance.search import Goal, Search, Values
 from rulewright.lab.balance.summary import Summarised
 from rulewright.lab.balance.targets import Gauge, Target, Wanted, read_targets
-from rulewright.lab.executor import Executor, Stage
+from rulewright.lab.balance.tuners import Check, RoughTuner, Tuner
+from rulewright.lab.executor import Case, Executor, Stage
+from rulewright.lab.scores import POINT, Estimate, Reading, level, point_of
 from rulewright.lab.simulation import check_games
-from rulewright.runner.players import Players, Request, chosen_seed
-from rulewright.stats.intervals import Z95, Rate, wilson
+from rulewright.lab.skills import Ladder, Skill, Skills, check_budget, first_stage, ladder_of, names_players, verdict_of
+from rulewright.runner.players import GameOptions, Players, Request, chosen_seed, split_players
+from rulewright.stats.intervals import Mean, Rate
+from rulewright.stats.progress import Meter, Progress
 
 MOST_TRIES = 5_000
 LEAST_TOLERANCE, LEAST_EXACT_TOLERANCE = 1e-4, 1e-8
-_Z = 2.8
-"""Wider than 95%, since each point is looked at several times."""
-_FIRST_LOOK = 200
-_INNER = 0.7
-"""Within this part of the tolerance, the usual games are enough to be sure."""
-_LAST_EFFORT = 4
-"""How many times the usual games the closest point gets, when no point has been confirmed."""
+_CONFIRMING = 96
+"""Times a game's variance, over the tolerance squared: the games that confirm a point."""
+_PRECISE = 12
+"""A search that settles each point plays about so many times the games that confirm one."""
+_ENOUGH_GAMES, _PILOT_GAMES, _BESIDE_GAMES = 6_000, 1_000, 20_000
 
 
 @dataclass(frozen=True)
@@ -44,6 +41,11 @@ class Achieved:
     high: float
     before: tuple[float, float, float] | None
     """The rate and its interval at the present values, if they lie in the grid."""
+    tolerance: float
+    scored: bool
+    """Its figures are mean payoffs."""
+    by_skill: dict[str, Reading]
+    depends_on_skill: bool
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,10 @@ class Tuning(Summarised):
     present: dict[str, int]
     outcomes: dict[str, Rate]
     """With those values, on the fresh seed."""
+    payoffs: list[Mean]
     targets: list[Achieved]
     tolerance: float
+    """The first target's."""
     tried: int
     size: int
     exhaustive: bool
@@ -70,135 +74,8 @@ class Tuning(Summarised):
     seed: int
     fresh_seed: int
     games: int
-    """All that were played."""
-
-
-@dataclass(frozen=True)
-class _Check:
-    """A point's measurement on dice that played no part in choosing it."""
-
-    point: Values
-    seed: int
-    games: int
-    reading: list[Estimate]
-    met: bool
-    sure: bool
-    """Its intervals lie on one side of the tolerance's edge, and not only its rates."""
-
-
-def _interval(estimate: Estimate, z: float = Z95) -> tuple[float, float]:
-    return (estimate.rate, estimate.rate) if estimate.weight == inf else wilson(estimate.rate, estimate.weight, z)
-
-
-def _growing(first: int, last: int, factor: int) -> Iterator[int]:
-    while first * 1.3 < last:
-        yield first
-        first *= factor
-    yield last
-
-
-class _Tuner:
-    def __init__(self, gauge: Gauge, grid: Grid, search: Search, seed: int, games: int, exact: bool) -> None:
-        self.gauge, self.grid, self.search, self.seed, self.games, self.exact = gauge, grid, search, seed, games, exact
-        self.screening = max(1, games // 24)
-        self.checks: dict[Values, _Check] = {}
-        self._fresh_seeds = 0
-
-    def _judge(self, reading: list[Estimate], z: float) -> bool | None:
-        """Whether every rate is surely within the tolerance, or one is surely not."""
-        allowed, ends = self.search.tolerance + 1e-12, [_interval(each, z) for each in reading]
-        gaps = [(low - goal, high - goal) for (low, high), goal in zip(ends, self.search.goals, strict=True)]
-        if any(low > allowed or high < -allowed for low, high in gaps):
-            return False
-        return all(-allowed <= low and high <= allowed for low, high in gaps) or None
-
-    def _can_still_pass(self, reading: list[Estimate], growth: float) -> bool:
-        """Whether, with some luck, `growth` times the games would show every rate to be within the tolerance."""
-        for each, goal in zip(reading, self.search.goals, strict=True):
-            low, high = _interval(each, 2)
-            hoped = Estimate(min(high, max(low, goal)), each.weight * growth, 0)
-            reach = max(abs(end - goal) for end in _interval(hoped, _Z))
-            if min(reach, abs(hoped.rate - goal) / _INNER) > self.search.tolerance:
-                return False
-        return True
-
-    def screen(self, point: Values) -> list[Estimate]:
-        """Every point gets the same dice, and only as many as it takes to rule it out."""
-        for games in _growing(_FIRST_LOOK, self.screening, 4):
-            reading = self.gauge.read(self.grid.case(point), self.seed, games)
-            if self._judge(reading, _Z) is not None:
-                break
-        return reading
-
-    def check(self, point: Values, *, last: bool = False) -> _Check:
-        self._fresh_seeds += 1
-        seed, most = stream(self.seed, self._fresh_seeds, 0) % 10**12, self.games * (_LAST_EFFORT if last else 1)
-        for games in _growing(self.screening, most, 2):
-            reading = self.gauge.read(self.grid.case(point), seed, games)
-            met = self._judge(reading, _Z)
-            if met is not None or not (last or self._can_still_pass(reading, most / games)):
-                break
-        miss = max(abs(each.rate - goal) for each, goal in zip(reading, self.search.goals, strict=True))
-        is_near = games == most and miss <= self.search.tolerance * (1 if last else _INNER)
-        self.checks[point] = _Check(point, seed, games, reading, is_near if met is None else met, met is not None)
-        return self.checks[point]
-
-    def attempt(self, point: Values) -> None:
-        try:
-            reading = self.screen(point)
-        except SetupError:
-            self.search.tell(point, None)
-            return
-        if self._judge(reading, _Z) is False or not self._can_still_pass(reading, self.games / self.screening):
-            self.search.tell(point, reading)
-        else:
-            check = self.check(point)
-            self.search.tell(point, check.reading, check.met)
-
-    def closest(self) -> Values:
-        """A rough reading may owe its lead to luck, so the leaders are measured better first."""
-        search, sure = self.search, set(self.checks)
-
-        def rank(point: Values) -> tuple[float, float]:
-            return round(search.miss(point), 9), search.distance(point)
-
-        for _ in range(0 if self.exact else 8):
-            if (point := min(search.readings, key=rank)) in sure:
-                break
-            search.readings[point] = self.gauge.read(self.grid.case(point), self.seed, self.screening)
-            sure.add(point)
-        return min(search.readings if self.exact else sure, key=rank)
-
-
-def _message(check: _Check, search: Search, present: Values, interrupted: bool) -> str:
-    if not check.sure:
-        told = "These values seem to meet" if check.met else "The closest values seem to miss"
-        return f"{told} the targets, but too narrowly to be sure. More --games would tell."
-    if check.met:
-        if check.point == present:
-            return "The present values already meet the targets."
-        if interrupted:
-            return "Interrupted. These values meet the targets, though nearer ones may."
-        return f"These are the nearest values {'that' if search.is_whole else 'found that'} meet the targets."
-    claim = "No values in these ranges can meet the targets."
-    if not search.is_whole:
-        claim = f"No values that meet the targets were found in {len(search.readings):,} tries."
-    for number, goal in enumerate(search.goals):
-        rates = [reading[number].rate for reading in search.readings.values() if reading]
-        if not min(rates) < goal < max(rates):
-            side = "above" if min(rates) >= goal else "below"
-            return f"{claim} The rate stays {side} {goal:.1%}: widen the ranges, or vary another parameter."
-    if len(search.goals) > 1:
-        return f"{claim} Each target lies within reach, but not all at once: vary another parameter too."
-    return f"{claim} One step jumps over the target: vary a finer parameter too, or raise --tolerance."
-
-
-def _check_effort(tolerance: float, tries: int, exact: bool) -> None:
-    least = LEAST_EXACT_TOLERANCE if exact else LEAST_TOLERANCE
-    if not least <= tolerance <= 0.5:
-        raise InputError(f"--tolerance must be from {least:g} to 0.5, as in 0.01 for one point, not {tolerance:g}.")
-    if not 1 <= tries <= MOST_TRIES:
-        raise InputError(f"--tries must be from 1 to {MOST_TRIES:,}, not {tries:,}.")
+    """All that the leading players played."""
+    skills: Skills
 
 
 def tune(
@@ -206,7 +83,7 @@ def tune(
     *,
     vary: Vary,
     target: Wanted,
-    tolerance: float = 0.01,
+    tolerance: float | None = None,
     games: int | None = None,
     tries: int = 300,
     exact: bool = False,
@@ -214,78 +91,224 @@ def tune(
     open_hands: bool = False,
     repeats: bool = False,
     players: Players = None,
-    set: Mapping[str, object] | None = None,
-    preset: str | None = None,
-    setup: str | Path | Mapping[str, Any] | None = None,
-    include: Iterable[Any] = (),
+    skills: Players = None,
+    minutes: float = 1.0,
     seed: int | None = None,
     jobs: int | None = None,
     scheduler: Any = None,
     progress: Progress | None = None,
+    **options: Unpack[GameOptions],
 ) -> Tuning:
     """Tries at most `tries` points, and spends up to `games` on confirming each that looks right.
 
     A target is surely met when its whole interval on a fresh seed lies within `tolerance` of it.
+    Without `players` it tunes for the strongest that `minutes` afford, and measures its answer under weaker ones too.
     """
-    _check_effort(tolerance, tries, exact)
-    games = (1 if exact else ceil(24 / tolerance**2)) if games is None else games
-    check_games(games)
-    request = Request(game, players, setup, preset, set, include).with_open_hands(open_hands)
-    stage, seed = ExactStage(request, memory) if exact else Stage(request), chosen_seed(seed)
-    grid = Grid(stage.variant, vary)
-    targets = read_targets(stage.variant, _outcomes_within(stage, grid), target, tolerance)
-    present = tuple(stage.variant.values[name] for name in grid.axes)
-    search = Search(list(grid.axes.values()), present, [each.rate for each in targets], tolerance, tries, exact)
-    played, tried, interrupted = Meter(None, 0), Meter(progress, min(tries, grid.size)), False
-    with Executor(stage, jobs, scheduler) as executor:
-        tuner = _Tuner(Gauge(executor, targets, repeats, exact, played), grid, search, seed, games, exact)
-        is_within = all(value in axis for value, axis in zip(present, grid.axes.values(), strict=True))
-        before = tuner.gauge.read(grid.case(present), seed, tuner.screening) if is_within else [None] * len(targets)
-        try:
-            for point in search:
-                tuner.attempt(point)
-                tried(1)
-            if not any(search.readings.values()):
-                stage.resolve(grid.case(next(iter(search.readings))))
-            check = tuner.checks[search.best] if search.best else tuner.check(tuner.closest(), last=True)
-        except KeyboardInterrupt:
-            if not search.best:
-                raise
-            interrupted, check = True, tuner.checks[search.best]
-        case = grid.case(check.point)
-        for_outcomes = tuner.screening if all(each.is_choice for each in targets) else check.games
-        outcomes = rates_of(stage.resolve(case)[0], tuner.gauge.outcomes(case, check.seed, for_outcomes))
-    return Tuning(
-        game=stage.variant.name,
-        met=check.met,
-        sure=check.sure,
-        message=_message(check, search, present, interrupted),
-        set=dict(case.values),
-        present=dict(grid.case(present).values),
-        outcomes=outcomes,
-        targets=list(map(_achieved, targets, check.reading, before)),
-        tolerance=tolerance,
-        tried=len(search.readings),
-        size=grid.size,
-        exhaustive=search.is_whole and not interrupted,
-        interrupted=interrupted,
-        exact=exact,
-        players=[player.name for player in stage.players],
-        seed=seed,
-        fresh_seed=check.seed,
-        games=0 if exact else played.done,
-    )
+    request, seed = Request(game, players, **options).with_open_hands(open_hands), chosen_seed(seed)
+    variant = first_stage(request).variant
+    grid = Grid(variant, vary)
+    targets = read_targets(variant, _outcomes_within(variant, grid), target, tolerance)
+    _check_effort(targets, tolerance, games, tries, exact)
+    if exact:
+        ladder = _exact_ladder(request, grid, skills, minutes, open_hands, memory)
+    else:
+        case = Case(lineup=tuple(map(tuple, variant.template.lineup()))) if _are_choices(targets) else Case()
+        settings: dict[str, Any] = {"minutes": minutes, "skills": skills, "seed": seed, "jobs": jobs}
+        ladder = ladder_of(request, case=case, varied=grid.axes, enough=_ENOUGH_GAMES, **settings)
+    job = _Job(ladder, grid, targets, tolerance, repeats, exact, seed, jobs, scheduler)
+    return job.run(games, tries, progress)
 
 
-def _outcomes_within(stage: Stage, grid: Grid) -> list[str]:
+@dataclass(frozen=True)
+class _Job:
+    ladder: Ladder
+    grid: Grid
+    targets: list[Target]
+    tolerance: float | None
+    repeats: bool
+    exact: bool
+    seed: int
+    jobs: int | None
+    scheduler: Any
+
+    def run(self, games: int | None, tries: int, progress: Progress | None) -> Tuning:
+        grid, stage, played, interrupted = self.grid, self.ladder.leader.stage, Meter(None, 0), False
+        present = tuple(stage.variant.values[name] for name in grid.axes)
+        with Executor(stage, self.jobs, self.scheduler) as executor:
+            gauge = Gauge(executor, self.targets, self.repeats, self.exact, played)
+            tuner = self._tuner(gauge, present, games, tries)
+            search, is_within = tuner.search, all(map(lambda axis, value: value in axis, grid.axes.values(), present))
+            before = gauge.read(grid.case(present), self.seed, tuner.screening) if is_within else None
+            try:
+                check = tuner.run(Meter(progress, tuner.steps))
+            except KeyboardInterrupt:
+                if not search.best:
+                    raise
+                interrupted, check = True, tuner.checks[search.best]
+            if check is None:
+                stage.resolve(grid.case(next(iter(search.readings))))  # Raises the reason.
+            assert check is not None
+            case = grid.case(check.point)
+            tally = gauge.outcomes(case, check.seed, tuner.screening if _are_choices(self.targets) else check.games)
+        goals, rough = search.goals, isinstance(tuner, RoughTuner)
+        if rough and self.tolerance is None and not check.sure:
+            goals = list(map(_widened, goals, check.reading))
+            check = replace(check, met=all(map(lambda goal, each: goal.miss(each.rate) <= 1, goals, check.reading)))
+        weaker = {} if interrupted else {skill.name: self._beside(skill, check) for skill in self.ladder.skills[:-1]}
+        by_skill, variant = weaker | {self.ladder.leader.name: check.reading}, stage.resolve(case)[0]
+        return Tuning(
+            game=variant.name,
+            met=check.met,
+            sure=check.sure,
+            message=_message(check, search, interrupted, rough),
+            set=dict(case.values),
+            present=dict(grid.case(present).values),
+            outcomes=rates_of(variant, tally),
+            payoffs=tally.mean_payoffs(variant),
+            targets=[
+                _achieved(target, goals[at], {name: each[at] for name, each in by_skill.items()}, before and before[at])
+                for at, target in enumerate(self.targets)
+            ],
+            tolerance=goals[0].tolerance,
+            tried=len(search.readings),
+            size=grid.size,
+            exhaustive=search.is_whole and not (interrupted or rough),
+            interrupted=interrupted,
+            exact=self.exact,
+            players=[player.name for player in stage.players],
+            seed=self.seed,
+            fresh_seed=check.seed,
+            games=0 if self.exact else played.done,
+            skills=self.ladder.described(),
+        )
+
+    def _tuner(self, gauge: Gauge, present: Values, games: int | None, tries: int) -> Tuner:
+        spreads = self._spreads()
+        goals = [
+            Goal(target.value, self.tolerance or point_of(spread), target.is_rate)
+            for target, spread in zip(self.targets, spreads, strict=True)
+        ]
+        needed = max(
+            _CONFIRMING * ((spread or 0.5) / goal.tolerance) ** 2 for spread, goal in zip(spreads, goals, strict=True)
+        )
+        games = 1 if self.exact else games or min(10**12, max(_PILOT_GAMES, ceil(needed)))
+        search = Search(list(self.grid.axes.values()), present, goals, tries, self.exact)
+        affordable = self.ladder.games(self.ladder.leader, _PRECISE * games)
+        if affordable < _PRECISE * games:
+            return RoughTuner(gauge, self.grid, search, self.seed, affordable)
+        return Tuner(gauge, self.grid, search, self.seed, games, self.exact)
+
+    def _spreads(self) -> list[float | None]:
+        """Payoffs come on any scale, so a few games at the present values tell how widely they vary."""
+        leader = self.ladder.leader
+        if all(target.is_rate for target in self.targets) or (self.exact and self.tolerance):
+            return [None] * len(self.targets)
+        with Executor(Stage(leader.request) if self.exact else leader.stage, self.jobs) as executor:
+            gauge = Gauge(executor, self.targets, self.repeats, False, Meter(None, 0))
+            return [
+                each.spread for each in gauge.read(Case(), self.seed, self.ladder.games(leader, _PILOT_GAMES, 0.03))
+            ]
+
+    def _beside(self, skill: Skill, check: Check) -> list[Estimate]:
+        with Executor(skill.stage, self.jobs, self.scheduler) as executor:
+            gauge = Gauge(executor, self.targets, self.repeats, self.exact, Meter(None, 0))
+            return gauge.read(self.grid.case(check.point), check.seed, self.ladder.games(skill, _BESIDE_GAMES))
+
+
+def _are_choices(targets: list[Target]) -> bool:
+    return all(target.kind == "choice" for target in targets)
+
+
+def _check_effort(targets: list[Target], tolerance: float | None, games: int | None, tries: int, exact: bool) -> None:
+    least = LEAST_EXACT_TOLERANCE if exact else LEAST_TOLERANCE
+    if tolerance is not None and any(target.is_rate for target in targets) and not least <= tolerance <= 0.5:
+        raise InputError(f"--tolerance must be from {least:g} to 0.5, as in 0.01 for one point, not {tolerance:g}.")
+    if tolerance is not None and not 0 < tolerance < inf:
+        raise InputError(f"--tolerance must be a payoff above 0, not {tolerance:g}.")
+    if not 1 <= tries <= MOST_TRIES:
+        raise InputError(f"--tries must be from 1 to {MOST_TRIES:,}, not {tries:,}.")
+    if games is not None:
+        check_games(games)
+
+
+def _exact_ladder(
+    request: Request, grid: Grid, skills: Players, minutes: float, open_hands: bool, memory: float | None
+) -> Ladder:
+    """Solving costs the same whoever plays, so the leader is `best`."""
+    check_budget(request, skills, minutes)
+    if names_players(request, grid.axes):
+        ladder = ladder_of(request, varied=grid.axes)
+        return replace(ladder, skills=[Skill(ladder.leader.name, ExactStage(request, memory))])
+    stages = [
+        ExactStage(replace(request, players=[name]).with_open_hands(open_hands), memory)
+        for name in split_players(skills or "random,best")
+    ]
+    return Ladder.of([Skill(stage.players[0].name, stage) for stage in stages])
+
+
+def _outcomes_within(variant: Variant, grid: Grid) -> list[str]:
     """A parameter may add a seat, and with it an outcome."""
-    names = dict.fromkeys(stage.variant.outcomes.values())
+    names = dict.fromkeys(variant.outcomes.values())
     for name, axis in grid.axes.items():
         for end in (axis[0], axis[-1]):
             with suppress(SetupError):
-                names |= dict.fromkeys(stage.variant.with_values({name: end}).outcomes.values())
+                names |= dict.fromkeys(variant.with_values({name: end}).outcomes.values())
     return list(names)
 
 
-def _achieved(target: Target, now: Estimate, before: Estimate | None) -> Achieved:
-    return Achieved(target.label, target.rate, now.rate, *_interval(now), before and (before.rate, *_interval(before)))
+def _widened(goal: Goal, reading: Estimate) -> Goal:
+    """By what the games cannot tell apart."""
+    half = min(reading.reading().half, 10 * goal.tolerance)
+    return goal._replace(tolerance=float(f"{goal.tolerance + half:.2g}"))
+
+
+def _achieved(target: Target, goal: Goal, by_skill: dict[str, Estimate], before: Any) -> Achieved:
+    readings = {name: each.reading() for name, each in by_skill.items()}
+    own = [*readings.values()][-1]
+    margin = max(goal.tolerance, POINT if goal.is_rate else 0)
+    return Achieved(
+        name=target.label,
+        target=target.value,
+        rate=own.rate,
+        low=own.low,
+        high=own.high,
+        before=(before.rate, *before.interval()) if before else None,
+        tolerance=goal.tolerance,
+        scored=not target.is_rate,
+        by_skill=readings,
+        depends_on_skill=verdict_of(list(readings.values()), own.rate, margin) == "depends on skill",
+    )
+
+
+def _message(check: Check, search: Search, interrupted: bool, rough: bool) -> str:
+    if rough and check.met and not check.sure:
+        told = "The present values" if check.point == search.present else "These values"
+        return f"{told} meet the targets, as closely as these games can tell. More --minutes would sharpen that."
+    if not check.sure and not rough:
+        told = "These values seem to meet" if check.met else "The closest values seem to miss"
+        return f"{told} the targets, but too narrowly to be sure. More --games would tell."
+    is_whole = search.is_whole and not rough
+    if check.met:
+        if check.point == search.present:
+            return "The present values already meet the targets."
+        if interrupted:
+            return "Interrupted. These values meet the targets, though nearer ones may."
+        return f"These are the nearest values {'that' if is_whole else 'found that'} meet the targets."
+    claim = "No values in these ranges can meet the targets."
+    if not is_whole:
+        claim = f"No values that meet the targets were found in {len(search.readings):,} tries."
+    return f"{claim} {_advice(search, check, rough)}"
+
+
+def _advice(search: Search, check: Check, rough: bool) -> str:
+    for number, goal in enumerate(search.goals):
+        rates = [reading[number].rate for reading in (check.reading, *search.readings.values()) if reading]
+        if not min(rates) < goal.value < max(rates):
+            what, side = "rate" if goal.is_rate else "payoff", "above" if min(rates) >= goal.value else "below"
+            target = level(goal.value, not goal.is_rate)
+            return f"The {what} stays {side} {target}: widen the ranges, or vary another parameter."
+    if rough:
+        return "Give it more --minutes, or vary a finer parameter too."
+    if len(search.goals) > 1:
+        return "Each target lies within reach, but not all at once: vary another parameter too."
+    return "One step jumps over the target: vary a finer parameter too, or raise --tolerance."

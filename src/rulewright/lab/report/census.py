@@ -5,6 +5,7 @@ Its memory does not grow with the games, and no count depends on how they were s
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -60,10 +61,15 @@ class Census:
                 self._payoffs[first] = self._collector.split(notes).payoffs[: MOST_PAYOFFS - first].copy()
         self.tally.add(part)
 
-    def absorb(self, other: Census) -> None:
-        self._add_notes(other._notes)
-        self.tally.add(other.tally)
-        self.audited += other.audited
+    @classmethod
+    def joined(cls, variant: Variant, parts: Iterable[Census]) -> Census:
+        """For their counts of the rules' work. Its examples mean nothing."""
+        whole = cls(variant)
+        for part in parts:
+            whole._add_notes(part._notes)
+            whole.tally.add(part.tally)
+            whole.audited += part.audited
+        return whole
 
     def _add_notes(self, notes: Any) -> None:
         at = self._collector.plan.at

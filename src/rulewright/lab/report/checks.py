@@ -1,158 +1,199 @@
-"""Plays a variant and its levels, and looks through the counts for design faults."""
+"""Plays a variant and its levels at each skill, and looks through the counts for design faults."""
 
 from __future__ import annotations
 
-import traceback
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from rulewright.engine.errors import PlayError, RuleLoopError
+from rulewright.engine.errors import PlayError
 from rulewright.engine.outcomes import Outcome
 from rulewright.engine.variant import Variant
+from rulewright.lab.report import degenerate
+from rulewright.lab.report.ablation import Worth, features_to_remove, worths_of
+from rulewright.lab.report.broken import broken_game
 from rulewright.lab.report.census import Census
-from rulewright.lab.report.findings import Finding, Place, finding, place_of
+from rulewright.lab.report.findings import Finding, finding, place_of
 from rulewright.lab.report.levels import unwinnable
 from rulewright.lab.report.percentages import played_percentages, written_percentages
-from rulewright.lab.report.seating import Seating, favoured, seating_of
-from rulewright.lab.report.study import Study
-from rulewright.lab.report.usage import AbilityUse, RuleUse, Usage, usage_of
-from rulewright.runner.match import Match
-from rulewright.runner.players import seated
+from rulewright.lab.report.seating import Seating, Shares, disputed_seat, even_of, favoured, seating_of, shares_of
+from rulewright.lab.report.study import Studies, Study
+from rulewright.lab.report.usage import AbilityUse, Usage, kinds_in_use, usage_of
+from rulewright.lab.scores import level, level_range
+from rulewright.lab.skills import in_words
+from rulewright.stats.formatting import percent, percent_range
 from rulewright.stats.intervals import Rate
 
 OFTEN = 0.01
 """Of the games, for unfinished ones."""
-_NOT_RULES = tuple(f"rulewright.{package}." for package in ("engine", "runner", "lab"))
+_AUDITED_PACE = 0.6
+"""How fast games go when every rule is watched."""
 
 
 @dataclass(frozen=True)
 class Examination:
+    """Under the leading players, where it does not say otherwise."""
+
     census: Census
+    by_skill: dict[str, Census]
     levels: dict[str, Census]
     seating: Seating | None
+    worths: list[Worth]
     findings: list[Finding]
 
 
-class BrokenGameError(PlayError):
-    """A game could not be played through. It carries all that was found up to then."""
+def experiments_of(variant: Variant) -> dict[str, float]:
+    """Those that `examine` makes, each with its weight in sharing the time."""
+    game, weights = variant.template, {"census": 3.0}
+    weights |= {"levels": 2} if len(game.list_stages()) > 1 else {}
+    weights |= {"seating": 0.5, "lineups": 1} if game.lineup() else {}
+    return weights | ({"features": 2} if features_to_remove(variant) else {})
 
-    findings: list[Finding]
 
-
-def examine(study: Study, games: int, side_games: int, audited: int) -> Examination:
-    """`side_games` is for each experiment beside the main run. Rules are watched in `audited` games of each."""
-    variant, level, levels = study.variant, None, dict[str, Census]()
-    names = list(variant.template.list_stages())
-    names = names if side_games or len(names) == 1 else []
-    try:
-        study.expect(games)
-        census = study.census(games, audited)
-        study.expect(side_games * len(names))
-        for level in names:
-            levels[level] = study.census(side_games, audited, level) if len(names) > 1 else census
-    except PlayError as error:
-        raise _broken(study, error, level) from error
+def examine(studies: Studies, games: int, side_games: int, audited: int) -> Examination:
+    """`side_games` is the most for each experiment beside the main run. Rules are watched in `audited` of each."""
+    variant, leader = studies.variant, studies.leader
+    played = {study: _censuses(studies, study, games, side_games, audited) for study in studies}
+    censuses, (census, levels) = {study: whole for study, (whole, _) in played.items()}, played[leader]
     # Players may seldom reach a late level, so what happens in the levels by themselves counts too.
-    everything = Census(variant)
-    for each in {census, *levels.values()}:
-        everything.absorb(each)
-    usage, seating = usage_of(everything), seating_of(study, census.tally, side_games)
-    odds = written_percentages(variant, _kinds_in_use(usage))
-    findings = [
-        *odds,
-        *played_percentages(study, dict.fromkeys([census, *levels.values()]), odds),
-        *(unwinnable(study, census, levels) if side_games else ()),
-        *_unfinished(study, census),
-        *_seat_advantage(study, census, seating),
-        *_unused(study, usage, census, everything.audited),
+    counted = {study: list(dict.fromkeys([whole, *parts.values()])) for study, (whole, parts) in played.items()}
+    everything = Census.joined(variant, [each for parts in counted.values() for each in parts])
+    usage, leading = usage_of(everything), usage_of(Census.joined(variant, counted[leader]))
+    seating = seating_of(leader, census.tally, studies.time_for("seating").games(leader.skill, side_games))
+    removals = features_to_remove(variant) if side_games else []
+    worths = worths_of(studies.time_for("features"), studies.under, removals, side_games // 10) if removals else []
+    findings = written_percentages(variant, kinds_in_use(usage))
+    for study, parts in counted.items():
+        findings += played_percentages(study, parts, findings)
+    findings += [
+        *(unwinnable(leader, list(played.values())) if side_games else ()),
+        *_unfinished(censuses),
+        *(degenerate.stand_off(censuses) if side_games or len(censuses) > 1 else ()),
+        *degenerate.always_won_setup(leader, census),
+        *(_always_won_matchups(studies, side_games) if side_games and degenerate.has_matchups(leader) else ()),
+        *_seat_advantage(censuses, seating),
+        *degenerate.untargetable(censuses),
+        *degenerate.harmful(worths, variant.scored),
+        *_unused(censuses, usage, leading),
     ]
-    return Examination(census, levels, seating, findings)
+    by_skill = {study.skill.name: each for study, each in censuses.items()}
+    return Examination(census, by_skill, levels, seating, worths, findings)
 
 
-def _kinds_in_use(usage: Usage) -> list[type]:
-    users: list[AbilityUse | RuleUse] = [*usage.abilities, *usage.rules]
-    return [each.kind for each in users] + [rule.kind for ability in usage.abilities for rule in ability.rules]
-
-
-def _broken(study: Study, error: PlayError, level: str | None) -> BrokenGameError:
-    variant = study.variant.with_setup(study.variant.template.list_stages()[level]) if level else study.variant
-    cause = _cause(study, variant, error)
-    command = None if level else study.replay(error.index)
-    where = f"With {level} played by itself: " if level else ""
-    if isinstance(cause, RuleLoopError):
-        summary = f"{where}Rules set each other off without end. {cause}."
-        fault = finding("rule-loop", summary, Counter(_rule_lines(cause)).most_common(1)[0][0], command)
-    else:
-        lines = _rule_lines(cause) if cause else []
-        fault = finding("rule-fails", f"{where}{error}", lines[-1] if lines else None, command)
-    broken = BrokenGameError(fault.message, error.seed, error.index)
-    broken.findings = [fault, *written_percentages(variant, _kinds_in_use(usage_of(Census(variant))))]
-    return broken
-
-
-def _cause(study: Study, variant: Variant, error: PlayError) -> BaseException | None:
-    """The game is played again, since another process may have met the error."""
+def _censuses(
+    studies: Studies, study: Study, games: int, side_games: int, audited: int
+) -> tuple[Census, dict[str, Census]]:
+    """Of the whole game, and of each level by itself."""
+    names, name, levels = list(study.variant.template.list_stages()), None, dict[str, Census]()
     try:
-        Match(variant, seated(variant, study.players), error.seed, error.index, recorder=None).run()
-    except PlayError as again:
-        return again.__cause__
-    return None
+        census = study.census(studies.time_for("census").games(study.skill, games, _AUDITED_PACE), audited)
+        # The levels together take about as long as one whole game.
+        each = studies.time_for("levels").games(study.skill, side_games, _AUDITED_PACE)
+        for name in names if side_games or len(names) == 1 else ():
+            levels[name] = study.census(each, audited, name) if len(names) > 1 else census
+    except PlayError as error:
+        raise broken_game(study, error, name) from error
+    return census, levels
 
 
-def _rule_lines(error: BaseException) -> list[Place]:
-    """The lines that were running, outermost first: the designer's own if there are any, and else the game's."""
-    frames = [(frame.f_globals["__name__"], frame, line) for frame, line in traceback.walk_tb(error.__traceback__)]
-    frames = [each for each in frames if not each[0].startswith((*_NOT_RULES, "contextlib"))]
-    frames = [each for each in frames if not each[0].startswith("rulewright.")] or frames
-    return [Place(frame.f_code.co_filename, line) for _, frame, line in frames]
+def _always_won_matchups(studies: Studies, games: int) -> list[Finding]:
+    """They bring in content that the setup does not use. If that fails, it is a finding, and the rest stands."""
+    try:
+        return list(degenerate.always_won_matchups(studies, games))
+    except PlayError as error:
+        return [finding("lineup-fails", f"Other lineups were not checked, since one of them breaks. {error}")]
 
 
-def _unfinished(study: Study, census: Census) -> Iterator[Finding]:
-    rate = Rate.of(census.tally.counts[Outcome.UNFINISHED], census.games)
-    if rate.rate >= OFTEN and rate.count > 1:
+def _unfinished(censuses: Mapping[Study, Census]) -> Iterator[Finding]:
+    """Under the strongest players that it happens to."""
+    rates = {study: Rate.of(each.tally.counts[Outcome.UNFINISHED], each.games) for study, each in censuses.items()}
+    for study, rate in [each for each in rates.items() if each[1].rate >= OFTEN and each[1].count > 1][-1:]:
+        census, others = censuses[study], [each for each in rates if each is not study]
         turns = census.quantile(0.5, Outcome.UNFINISHED)
         summary = (
-            f"{rate.rate:.1%} of games do not finish ({rate.low:.1%} to {rate.high:.1%}) "
+            f"{percent(rate.rate, 1)} of games do not finish ({percent_range(rate.low, rate.high, 1)}) "
             f"under {study.players_in_words}. They are cut off after about {turns:,} turns."
         )
+        if others:
+            summary += f" It is {in_words(f'{percent(rates[each].rate)} under {each.skill.name}' for each in others)}."
         yield finding("unfinished", summary, command=study.replay(census.typical(Outcome.UNFINISHED)))
 
 
-def _seat_advantage(study: Study, census: Census, seating: Seating | None) -> Iterator[Finding]:
-    if seating is None or (seat := favoured(shares := seating.with_fair_players)) is None:
+def _seat_advantage(censuses: Mapping[Study, Census], seating: Seating | None) -> Iterator[Finding]:
+    """Under the strongest players that show one."""
+    if seating is None:
         return
-    share = shares[seat]
+    *weaker, leader = censuses
+    by_skill: dict[Study, Shares] = {study: shares_of(study.variant, censuses[study].tally) for study in weaker}
+    by_skill[leader], scored = seating.with_fair_players, leader.variant.scored
+    favourites = {study: seat for study, shares in by_skill.items() if (seat := favoured(shares))}
+    if not favourites:
+        return
+    study, seat = favourites.popitem()
+    shares, census = by_skill[study], censuses[study]
+    width = shares[seat].high - shares[seat].low
     how = "with the players taking turns in each seat" if seating.players_rotated else f"under {study.players_in_words}"
-    summary = (
-        f"The {seat} seat takes {share.rate:.1%} of the wins ({share.low:.1%} to {share.high:.1%}) {how}, "
-        f"where {1 / len(shares):.0%} would be even."
-    )
-    if seating.lineups_rotated:
-        summary += f" With the teams' lineups exchanged in turn it takes {seating.lineups_rotated[seat].rate:.1%}."
+    summary = f"The {seat} seat {_edge(shares, seat, scored, how)}."
+    others = [
+        f"{level(by_skill[o][seat].rate, scored, width)} under {o.skill.name}" for o in by_skill if o is not study
+    ]
+    if others:
+        opening = "That depends on skill: it" if disputed_seat([*by_skill.values()]) else "It"
+        summary += f" {opening} is {in_words(others)}."
+    if seating.lineups_rotated and study is leader:
+        exchanged = level(seating.lineups_rotated[seat].rate, scored, width)
+        summary += f" With the teams' lineups exchanged in turn it {'averages' if scored else 'takes'} {exchanged}."
     outcome = Outcome(list(shares).index(seat) + 1)
-    yield finding(
-        "seat-advantage", summary, command=study.replay(census.typical(outcome) if census.tally.counts[outcome] else 0)
-    )
+    example = census.typical(outcome) if census.tally.counts[outcome] else 0
+    yield finding("seat-advantage", summary, command=study.replay(example))
 
 
-def _unused(study: Study, usage: Usage, census: Census, games: int) -> Iterator[Finding]:
-    played, rules = f"in {games:,} games of {study.players_in_words}", [*usage.rules]
+def _edge(shares: Shares, seat: str, scored: bool, how: str) -> str:
+    share, even = shares[seat], even_of(shares)
+    if scored:
+        mean, even_mean = (level(each, True, share.high - share.low) for each in (share.rate, even))
+        return f"averages {mean} ({level_range(share.low, share.high, True)}) {how}, where {even_mean} would be even"
+    takes = f"takes {percent(share.rate, 1)} of the wins ({percent_range(share.low, share.high, 1)})"
+    return f"{takes} {how}, where {percent(even, 0)} would be even"
+
+
+def _unused(censuses: Mapping[Study, Census], usage: Usage, leading: Usage) -> Iterator[Finding]:
+    """`usage` is of all the skills together. An ability that only weaker players choose counts as never chosen."""
+    studies, rules = list(censuses), [*usage.rules]
+    players = f"{in_words(each.skill.name for each in studies)} play" if studies[1:] else studies[0].players_in_words
+    played, chosen = f"in {usage.games:,} games of {players}", {each.kind: each.choices for each in leading.abilities}
     for ability in usage.abilities:
-        name, choices = ability.name, ability.choices
+        choices, by_leader = ability.choices, chosen.get(ability.kind)
         if choices and not choices.uses:
-            held = f", held by {' and '.join(ability.holders)}," * bool(ability.holders)
-            yield finding("never-chosen", f"{name}{held} was never chosen {played}.", place_of(ability.kind))
+            yield _never_chosen(ability, played)
         elif choices and choices.failures >= choices.uses:
-            summary = f"{name} was chosen {round(choices.uses * games):,} times {played}, but failed every time."
-            example = census.first_failing(ability.kind)
-            yield finding(
-                "always-fails", summary, place_of(ability.kind), None if example is None else study.replay(example)
-            )
+            times = f"{round(choices.uses * usage.games):,} times"
+            examples = [
+                study.replay(at)
+                for study, each in censuses.items()
+                if (at := each.first_failing(ability.kind)) is not None
+            ]
+            summary = f"{ability.name} was chosen {times} {played}, but failed every time."
+            yield finding("always-fails", summary, place_of(ability.kind), examples[-1] if examples else None)
         else:
             rules += ability.rules
+            if by_leader and not by_leader.uses:
+                alone = f"in {leading.games:,} games of {studies[-1].players_in_words}"
+                summary = f"{_held(ability)} was never chosen {alone}. Only weaker players use it."
+                yield finding("never-chosen", summary, place_of(ability.kind))
     for rule in rules:
         if not rule.acts:
-            calls = round(rule.calls * games)
+            calls = round(rule.calls * usage.games)
             why = f"It was called {calls:,} times, and changed nothing." if calls else "It was never called."
             yield finding("never-acts", f"{rule.name} never acted {played}. {why}", place_of(rule.kind))
+
+
+def _never_chosen(ability: AbilityUse, played: str) -> Finding:
+    offers, place = ability.choices and ability.choices.offers, place_of(ability.kind)
+    if offers == 0:
+        return finding("never-affordable", f"{_held(ability)} was never ready and affordable {played}.", place)
+    though = f", though it was affordable at {offers:,.3g} decisions a game" if offers else ""
+    return finding("never-chosen", f"{_held(ability)} was never chosen {played}{though}.", place)
+
+
+def _held(ability: AbilityUse) -> str:
+    return ability.name + f", held by {' and '.join(ability.holders)}," * bool(ability.holders)

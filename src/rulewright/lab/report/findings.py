@@ -35,7 +35,7 @@ def finding(code: str, summary: str, place: Place | None = None, command: str | 
 
 
 def place_of(thing: Any) -> Place | None:
-    """None for a class whose source is gone."""
+    """None for no class, or one whose source is gone."""
     try:
         return Place(inspect.getfile(thing), inspect.getsourcelines(thing)[1])
     except (OSError, TypeError):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -15,7 +15,7 @@ from rulewright.lab.report.census import Census
 from rulewright.lab.report.findings import Finding, Place, finding, place_of
 from rulewright.lab.report.study import Study
 from rulewright.lab.simulation import simulate
-from rulewright.stats.intervals import Rate
+from rulewright.stats.intervals import Mean, Rate
 
 SOLVER_GIGABYTES = 0.25
 SEARCHED_GAMES = 20
@@ -26,18 +26,26 @@ class Level:
     name: str
     wins: Rate
     mean_turns: float
+    payoff: Mean
+    """The first seat's."""
 
     @classmethod
     def of(cls, name: str, census: Census) -> Level:
-        return cls(name, Rate.of(census.tally.counts[Outcome.FIRST], census.games), census.tally.turns / census.games)
+        tally = census.tally
+        return cls(name, Rate.of(tally.wins(0), tally.games), tally.turns / tally.games, tally.payoff(0).mean)
 
 
-def unwinnable(study: Study, whole: Census, levels: Mapping[str, Census]) -> Iterator[Finding]:
-    """One win settles it. Without one, the solver is asked, and where a level is too large for that, `mcts`."""
-    if study.variant.seats > 1 or whole.tally.counts[Outcome.FIRST]:
+def unwinnable(study: Study, played: Sequence[tuple[Census, Mapping[str, Census]]]) -> Iterator[Finding]:
+    """From each skill's games of the whole and of each level, the study's own last.
+
+    One win settles it. Without one, the solver is asked, and where a level is too large for that, `mcts`.
+    """
+    if study.variant.seats > 1 or study.variant.scored or any(whole.tally.wins(0) for whole, _ in played):
         return
+    whole, levels = played[-1]
     for name, census in (levels or {"the game": whole}).items():
-        if not census.tally.counts[Outcome.FIRST] and (verdict := _verdict(study, census)):
+        was_won = any(parts[name].tally.wins(0) for _, parts in played if name in parts)
+        if not was_won and (verdict := _verdict(study, census)):
             replay = None if len(levels) > 1 else study.replay(0)
             yield finding("unwinnable", f"{name.capitalize()} {verdict}", place_of_level(study.variant, name), replay)
 

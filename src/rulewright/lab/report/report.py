@@ -2,38 +2,50 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from markupsafe import Markup
 
 from rulewright.engine.errors import InputError, PlayError
 from rulewright.engine.outcomes import Outcome
 from rulewright.engine.saving import FileKind, check_destination, write_whole
-from rulewright.engine.variant import GameName
-from rulewright.lab.balance.matchups import Matchups, matchups
-from rulewright.lab.report.causes import Cause, causes_of, verdict_of
+from rulewright.engine.shell import shell_words
+from rulewright.engine.variant import GameName, Variant
+from rulewright.lab.balance.lineups import Lineups
+from rulewright.lab.balance.matchups import Matchups, matchups_under
+from rulewright.lab.records import payoff_columns
+from rulewright.lab.report.ablation import Worth
+from rulewright.lab.report.broken import breaks_as_findings
+from rulewright.lab.report.causes import Cause, causes_of, standouts, verdict_of
 from rulewright.lab.report.census import Census, Series
-from rulewright.lab.report.checks import examine
+from rulewright.lab.report.checks import examine, experiments_of
 from rulewright.lab.report.findings import Finding, finding
 from rulewright.lab.report.levels import Level
-from rulewright.lab.report.seating import Seating
-from rulewright.lab.report.sensitivity import FEWEST_GAMES, Levers, levers_of
-from rulewright.lab.report.study import Progress, Study
+from rulewright.lab.report.luck import SkillGap, skill_gap
+from rulewright.lab.report.seating import Seating, ahead
+from rulewright.lab.report.sensitivity import FEWEST_GAMES, Sensitivity, games_in_all, sensitivity_of
+from rulewright.lab.report.spread import Spread, spreads_of
+from rulewright.lab.report.study import Studies, Study
 from rulewright.lab.report.usage import Usage, seat_names, usage_of
-from rulewright.lab.simulation import check_games, outcome_rates
-from rulewright.runner.players import Players, Request
-from rulewright.stats.intervals import Rate
+from rulewright.lab.simulation import check_games
+from rulewright.lab.skills import Skills, ladder_of
+from rulewright.runner.players import GameOptions, Players, Request, chosen_seed, split_players
+from rulewright.stats.formatting import counted
+from rulewright.stats.intervals import Mean, Rate
+from rulewright.stats.progress import Progress
 
 USUAL_TRIALS, MOST_TRIALS = 2_000, 1_000_000
 SEATING_TRIALS, MATCHUP_TRIALS = 5, 15
 """What these experiments play, as multiples of `trials`."""
+USEFUL_TRIALS = 300
+"""Parameters are tried under the strongest players that afford so many games at each value."""
 MOST_MEASURE_EXAMPLES = 4
 MOST_AUDITED = 50_000
 """Games in which the rules' work is counted. More would hardly change a figure, and can cost more than play."""
 
+_ENDINGS = {Outcome.DRAW: "drawn game", Outcome.SHARED: "shared win"}
 _PAGE = FileKind("a report", rb"(?s)\s*<!doctype html>.*<title>[^<]*: balance report</title>")
 
 
@@ -42,6 +54,16 @@ class Example:
     label: str
     index: int
     command: str
+
+
+@dataclass(frozen=True)
+class Outline:
+    """How games go under one skill."""
+
+    games: int
+    outcomes: dict[str, Rate]
+    payoffs: list[Mean]
+    mean_turns: float
 
 
 @dataclass(frozen=True)
@@ -57,7 +79,16 @@ class Report:
     seed: int
     verdict: str
     causes: list[Cause]
+    skills: Skills
+    by_skill: dict[str, Outline]
+    skill_gap: SkillGap | None
     outcomes: dict[str, Rate]
+    endings: dict[str, Rate]
+    """By the reasons that are given to `end_game`."""
+    payoffs: list[Mean]
+    scored: bool
+    scores: dict[str, Spread]
+    """By seat, where the game has scores."""
     turns: Series
     turn_percentiles: dict[int, int]
     lengths: dict[int, int]
@@ -66,12 +97,17 @@ class Report:
     seating: Seating | None
     levels: list[Level]
     usage: Usage
+    worths: list[Worth]
+    """What each ability or card adds to its holder's score."""
+    too_strong: list[str]
     matchups: Matchups | None
-    parameters: Levers | None
+    parameters: Sensitivity | None
     findings: list[Finding]
     examples: list[Example]
     command: str | None
     """What makes this report again."""
+    request: Request | None = field(repr=False, metadata={"json": False})
+    """What plays its games, if that can be said in names and files."""
 
     def html(self) -> str:
         from rulewright.lab.report.page import page_of
@@ -93,85 +129,114 @@ def report(
     games: int = 20_000,
     trials: int | None = None,
     players: Players = None,
-    set: Mapping[str, object] | None = None,
-    preset: str | None = None,
-    setup: str | Path | Mapping[str, Any] | None = None,
-    include: Iterable[Any] = (),
+    skills: Players = None,
+    minutes: float = 1.0,
     seed: int | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
+    **options: Unpack[GameOptions],
 ) -> Report:
     """Studies the same `games` that `simulate` plays, and saves the page as `out` if that is given.
 
     `trials` sizes the experiments on parameters, seats and matchups: it is the games for each value of a parameter.
     By default it is a tenth of `games`, and 2,000 at most. With 0 they are left out.
+    Without `players` it does so at several skills, each with as many of the games as `minutes` afford.
     """
     check_games(games)
     if trials is not None and not 0 <= trials <= MOST_TRIALS:
         raise InputError(f"--trials must be from 0 to {MOST_TRIALS:,}, not {trials:,}.")
     if out is not None:
         check_destination(out, _PAGE)
-    with Study(Request(game, players, setup, preset, set, include), seed, jobs, progress) as study:
-        made = _gathered(study, games, trials)
+    request, seed = Request(game, players, **options), chosen_seed(seed)
+    with breaks_as_findings():
+        ladder = ladder_of(request, minutes=minutes, skills=skills, seed=seed, jobs=jobs)
+    again = ["--games", games, "--seed", seed, *([] if trials is None else ["--trials", trials])]
+    again += [
+        *["--skills", ",".join(map(str, split_players(skills)))] * bool(skills),
+        *["--minutes", minutes] * (minutes != 1),
+    ]
+    trials = min(USUAL_TRIALS, max(FEWEST_GAMES, games // 10)) if trials is None else trials
+    weights = _experiments(ladder.leader.stage.variant) if trials else {"census": 1.0}
+    with Studies(ladder, weights, seed, jobs, progress) as studies:
+        made = _gathered(
+            studies, request, games, trials, shell_words(["rulewright", "report", *request.options(), *again])
+        )
     if out is not None:
         made.save(out)
     return made
 
 
-def _gathered(study: Study, games: int, asked: int | None) -> Report:
-    variant, trials = study.variant, min(USUAL_TRIALS, max(FEWEST_GAMES, games // 10)) if asked is None else asked
-    found = examine(study, games, SEATING_TRIALS * trials, MOST_AUDITED)
+def _experiments(variant: Variant) -> dict[str, float]:
+    weights = experiments_of(variant) | {"parameters": 2, "luck": 0.5}
+    return weights | ({"matchups": 3} if variant.template.lineup_choices() else {})
+
+
+def _gathered(studies: Studies, asked: Request, games: int, trials: int, command: str) -> Report:
+    study, variant = studies.leader, studies.variant
+    found = examine(studies, games, SEATING_TRIALS * trials, MOST_AUDITED)
     census, seats = found.census, seat_names(variant)
-    outcomes, usage, series = outcome_rates(variant, census.tally), usage_of(census), census.series()
-    favourite = variant.outcomes[Outcome(max(range(1, variant.seats + 1), key=census.tally.counts.__getitem__))]
-    levers = levers_of(study, favourite, trials) if trials else None
-    lineups = _matchups(study, MATCHUP_TRIALS * trials, found.findings)
-    again = ["--games", games, "--seed", study.seed, *([] if asked is None else ["--trials", asked])]
+    usage, series = usage_of(census), census.series()
+    favourite = ahead(found.seating.as_played) if found.seating else seats[0]
+    watched = favourite if variant.scored else variant.outcome_name(Outcome(seats.index(favourite) + 1))
+    sensitivity = _sensitivity(studies, watched, trials) if trials else None
+    lineups = _matchups(studies, MATCHUP_TRIALS * trials, found.findings)
     return Report(
         game=variant.name,
         summary=variant.sentence(variant.game_class),
         setup=variant.setup_file.name if variant.setup_file else None,
         changed=variant.changed_values(),
         players={seat: player.name for seat, player in zip(seats, study.players, strict=True)},
-        games=games,
+        games=census.games,
         seed=study.seed,
-        verdict=verdict_of(study, outcomes, favourite, found.seating),
-        causes=causes_of(study, outcomes[favourite], found, usage, levers, lineups),
-        outcomes=outcomes,
+        verdict=verdict_of(study, found),
+        causes=causes_of(study, asked, found, usage, sensitivity, lineups),
+        skills=studies.ladder.described(),
+        by_skill={name: _outline(each) for name, each in found.by_skill.items()},
+        skill_gap=skill_gap(study, studies.time_for("luck").games(study.skill, trials, 2)) if trials else None,
+        outcomes=census.tally.outcome_rates(variant),
+        endings=census.tally.reason_rates(variant),
+        payoffs=census.tally.mean_payoffs(variant),
+        scored=variant.scored,
+        scores=spreads_of(census),
         turns=series.pop("turns"),
         turn_percentiles={percent: census.quantile(percent / 100) for percent in (10, 50, 90, 99)},
         lengths=census.length_counts(),
-        measures=series,
+        measures={name: each for name, each in series.items() if name not in payoff_columns(variant)},
         seating=found.seating,
         levels=[Level.of(name, level) for name, level in found.levels.items()],
         usage=usage,
+        worths=found.worths,
+        too_strong=standouts(found.worths, variant.scored),
         matchups=lineups,
-        parameters=levers,
+        parameters=sensitivity,
         findings=found.findings,
         examples=_examples(study, census),
-        command=study.command("report", *again) if study.has_commands else None,
+        command=command if study.has_commands else None,
+        request=study.request if study.has_commands else None,
     )
 
 
-def _matchups(study: Study, games: int, findings: list[Finding]) -> Matchups | None:
+def _outline(census: Census) -> Outline:
+    tally, variant = census.tally, census.variant
+    return Outline(tally.games, tally.outcome_rates(variant), tally.mean_payoffs(variant), tally.turns / tally.games)
+
+
+def _sensitivity(studies: Studies, watched: str, trials: int) -> Sensitivity:
+    ladder, times = studies.time_for("parameters"), games_in_all(studies.variant)
+    skill = ladder.affording(times * min(trials, USEFUL_TRIALS), 1)
+    games = ladder.alone(skill).games(skill, times * trials) // times
+    return sensitivity_of(studies.under(skill), watched, max(min(trials, FEWEST_GAMES), games))
+
+
+def _matchups(studies: Studies, games: int, findings: list[Finding]) -> Matchups | None:
     """They bring in content that the setup does not use. If that fails, it is a finding, and the rest stands."""
-    request = study.request
-    if not (games and hasattr(study.variant.template, "lineup")):
+    if not (games and len(set(studies.variant.template.lineup_choices())) > 1):
         return None
+    ladder, possible = studies.time_for("matchups"), Lineups(studies.variant)
     try:
-        return matchups(
-            request.game,
-            games=games,
-            players=request.players,
-            set=request.set,
-            preset=request.preset,
-            setup=request.setup,
-            include=request.include,
-            seed=study.seed,
-            jobs=study.jobs,
-            progress=study.progress,
-        )
+        return matchups_under(ladder, possible, games, studies.seed, jobs=studies.jobs, progress=studies.progress)
     except PlayError as error:
+        findings[:] = [each for each in findings if each.code != "lineup-fails"]
         findings.append(finding("rule-fails", f"The matchups are left out, since another lineup breaks. {error}"))
     except InputError:
         pass  # The setup's teams leave no lineups to compare.
@@ -179,11 +244,11 @@ def _matchups(study: Study, games: int, findings: list[Finding]) -> Matchups | N
 
 
 def _examples(study: Study, census: Census) -> list[Example]:
-    names, labels = study.variant.outcomes, {}
+    labels = {}
     for outcome in (each for each in Outcome if census.tally.counts[each]):
-        name, turns = names.get(outcome, outcome.name.lower()), census.quantile(0.5, outcome)
-        ending = f"win for {name}" if outcome <= study.variant.seats > 1 else f"{name} game".replace("draw ", "drawn ")
-        labels[f"A typical {ending} ({turns:,} turn{'s' * (turns != 1)})"] = census.typical(outcome)
+        name, turns = study.variant.outcome_name(outcome), census.quantile(0.5, outcome)
+        ending = f"win for {name}" if outcome <= study.variant.seats > 1 else _ENDINGS.get(outcome, f"{name} game")
+        labels[f"A typical {ending} ({counted(turns, 'turn')})"] = census.typical(outcome)
     for name, each in list(census.series().items())[: 1 + MOST_MEASURE_EXAMPLES]:
         least, most = ("The shortest", "The longest") if name == "turns" else (f"Lowest {name}", f"Highest {name}")
         for label, value, index in ((least, each.least, each.least_in), (most, each.most, each.most_in)):

@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil, sqrt
+from statistics import fmean
 from typing import TypeVar
 
 from rulewright.engine.variant import Variant
 from rulewright.lab.executor import Case
 from rulewright.lab.report.study import Study
 from rulewright.lab.report.usage import seat_names
+from rulewright.lab.scores import POINT, Reading, point_of, reading_of
+from rulewright.lab.skills import verdict_of
 from rulewright.runner.tally import Tally
-from rulewright.stats.intervals import Rate
+from rulewright.stats.intervals import Z95, Rate
 
 T = TypeVar("T")
 
-NEGLIGIBLE = 0.01
-"""An edge must surely be larger than this to be worth a word."""
 SURE = 3.0
 """Standard errors."""
-Shares = dict[str, Rate]
-"""Each seat's share of the games that some seat won."""
+Shares = Mapping[str, Rate | Reading]
+"""Each seat's share of the games that some seat won; or, in a game with scores, its mean payoff."""
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,45 @@ class Seating:
         return self.players_rotated or self.as_played
 
 
+def shares_of(variant: Variant, tally: Tally) -> Shares:
+    seats = seat_names(variant)
+    if variant.scored:
+        return {name: reading_of(variant, tally, seat) for seat, name in enumerate(seats)}
+    wins = [tally.wins(seat) for seat in range(variant.seats)]
+    return {name: Rate.of(count, sum(wins)) for name, count in zip(seats, wins, strict=True)}
+
+
+def even_of(shares: Shares) -> float:
+    return 1 / len(shares) if _wins(shares) is not None else fmean(each.rate for each in shares.values())
+
+
+def ahead(shares: Shares) -> str:
+    return max(shares, key=lambda name: shares[name].rate)
+
+
+def margin_of(shares: Shares) -> float:
+    """An edge must surely be larger than this to be worth a word."""
+    leading = shares[ahead(shares)]
+    return point_of(leading.half / Z95 * sqrt(leading.games)) if isinstance(leading, Reading) else POINT
+
+
 def favoured(shares: Shares) -> str | None:
-    """The seat that surely wins more than its share, if there is one."""
-    seat, games, even = max(shares, key=lambda name: shares[name].count), _games(shares), 1 / len(shares)
-    return seat if games and shares[seat].rate - SURE * sqrt(even * (1 - even) / games) > even + NEGLIGIBLE else None
+    """The seat that surely gets more than its share, if there is one."""
+    seat, even, wins = ahead(shares), even_of(shares), _wins(shares)
+    if wins == 0:
+        return None
+    error = sqrt(even * (1 - even) / wins) if wins else (shares[seat].high - shares[seat].rate) / Z95
+    return seat if shares[seat].rate - SURE * error > even + margin_of(shares) else None
+
+
+def disputed_seat(by_skill: Sequence[Shares]) -> str | None:
+    """A seat that is favoured at one skill and clearly not at another. The skills come weakest first."""
+    favourites = [favoured(shares) for shares in by_skill]
+    for seat in filter(None, favourites[::-1]) if len(set(favourites)) > 1 else ():
+        edges = [Reading.above(shares[seat], even_of(shares)) for shares in by_skill]
+        if verdict_of(edges, 0, margin_of(by_skill[-1])) == "depends on skill":
+            return seat
+    return None
 
 
 def seating_of(study: Study, played: Tally, games: int) -> Seating | None:
@@ -48,21 +84,26 @@ def seating_of(study: Study, played: Tally, games: int) -> Seating | None:
     variant = study.variant
     if variant.seats == 1:
         return None
-    moves, lineups = _rotations(study.players), _rotations(_lineup(variant))
+    seatings, lineups = _rotations(study.named_players), _rotations(even_lineup(variant))
 
     def pooled(cases: Sequence[Case]) -> Shares:
-        tally, each = Tally(), ceil(games / (len(moves) * len(cases)))
-        study.expect(games)
-        for by in range(len(moves)):
-            starts = {case: tally.games + each * number for number, case in enumerate(cases)}
-            tally.add(study.rotated(by, {case: range(start, start + each) for case, start in starts.items()}))
-        return _shares(variant, tally)
+        tally, each = Tally(), ceil(games / (len(seatings) * len(cases)))
+        for players in seatings:
+            for part in study.tallies(cases, each, tally.games, players):
+                tally.add(part)
+        return shares_of(variant, tally)
 
     return Seating(
-        _shares(variant, played),
-        pooled([Case()]) if games and len(moves) > 1 else None,
+        shares_of(variant, played),
+        pooled([Case()]) if games and len(seatings) > 1 else None,
         pooled([Case(lineup=lineup) for lineup in lineups]) if games and len(lineups) > 1 else None,
     )
+
+
+def even_lineup(variant: Variant) -> list[tuple[str, ...]]:
+    """Empty unless the teams could exchange lineups."""
+    lineup = [tuple(team) for team in variant.template.lineup()]
+    return lineup if len({len(team) for team in lineup}) == 1 else []
 
 
 def _rotations(items: Sequence[T]) -> list[tuple[T, ...]]:
@@ -71,16 +112,7 @@ def _rotations(items: Sequence[T]) -> list[tuple[T, ...]]:
     return [each for by, each in enumerate(rotations) if each not in rotations[:by]]
 
 
-def _lineup(variant: Variant) -> list[tuple[str, ...]]:
-    """Empty unless the teams could exchange lineups."""
-    lineup = [tuple(team) for team in getattr(variant.template, "lineup", list)()]
-    return lineup if len({len(team) for team in lineup}) == 1 else []
-
-
-def _shares(variant: Variant, tally: Tally) -> Shares:
-    wins = tally.counts[1 : 1 + variant.seats]
-    return {seat: Rate.of(count, sum(wins)) for seat, count in zip(seat_names(variant), wins, strict=True)}
-
-
-def _games(shares: Shares) -> int:
-    return sum(share.count for share in shares.values())
+def _wins(shares: Shares) -> int | None:
+    """None for payoffs."""
+    counts = [each.count for each in shares.values() if isinstance(each, Rate)]
+    return sum(counts) if counts else None

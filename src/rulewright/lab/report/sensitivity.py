@@ -18,6 +18,7 @@ from rulewright.lab.executor import Case
 from rulewright.lab.records import Records
 from rulewright.lab.report.study import Study
 from rulewright.stats.intervals import Mean
+from rulewright.stats.progress import Meter
 
 ROUNDS = ((16, 30), (4, 10))
 """For each early round: the fraction of the games that it plays, and how many parameters go on."""
@@ -31,7 +32,7 @@ STALLING = 0.25
 class Trial:
     value: int
     shift: Mean
-    """How the outcome's rate changes."""
+    """How the outcome's rate changes, or in a game with scores the seat's mean payoff."""
     turns: Mean
     """How the length of a game changes."""
 
@@ -42,7 +43,7 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Lever:
+class Parameter:
     name: str
     value: int
     default: int
@@ -58,12 +59,13 @@ class Lever:
 
 
 @dataclass(frozen=True)
-class Levers:
+class Sensitivity:
     outcome: str
-    """The outcome whose rate is watched."""
+    """The outcome whose rate is watched, or in a game with scores the seat."""
+    players: str
     games: int
     """For each value."""
-    ranked: list[Lever]
+    ranked: list[Parameter]
     """The strongest first."""
     tried: int
     idle: list[str]
@@ -72,15 +74,23 @@ class Levers:
     """By `name=value`: what goes wrong there."""
 
 
-def levers_of(study: Study, outcome: str, games: int) -> Levers:
+def games_in_all(variant: Variant) -> int:
+    """About how many times the games of one value are played."""
+    alive, total = len(variant.catalogue.params), 0.0
+    for fraction, kept in ROUNDS:
+        total, alive = total + (2 * alive / fraction if alive > kept else 0), min(alive, kept)
+    return round(total + 2 * alive + 3)
+
+
+def sensitivity_of(study: Study, outcome: str, games: int) -> Sensitivity:
     variant, first = study.variant, games
     alive = {name: values for name in variant.catalogue.params if (values := _settings(variant, name))}
-    found = Levers(outcome, games, [], len(alive), [], {})
+    found = Sensitivity(outcome, str(study.skill), games, [], len(alive), [], {})
     for fraction, kept in ROUNDS:
         if len(alive) > kept:
             count = max(FEWEST_GAMES, games // fraction)
-            levers = _shortlist(_round(study, found, alive, range(first, first + count)), kept)
-            alive, first = {each.name: [trial.value for trial in each.trials] for each in levers}, first + count
+            parameters = _shortlist(_round(study, found, alive, range(first, first + count)), kept)
+            alive, first = {each.name: [trial.value for trial in each.trials] for each in parameters}, first + count
     return replace(found, ranked=_round(study, found, alive, range(games)))
 
 
@@ -95,23 +105,23 @@ def _settings(variant: Variant, name: str) -> list[int]:
     return settings
 
 
-def _round(study: Study, found: Levers, settings: dict[str, list[int]], games: range) -> list[Lever]:
+def _round(study: Study, found: Sensitivity, settings: dict[str, list[int]], games: range) -> list[Parameter]:
     """Those that change anything, the strongest first. The rest are added to `found`."""
-    variant, levers = study.variant, []
-    study.expect(len(games) * (1 + sum(map(len, settings.values()))))
-    base = study.records(Case(), games)
+    variant, parameters = study.variant, []
+    advance = Meter(study.progress, len(games) * (1 + sum(map(len, settings.values()))))
+    base = study.records(Case(), games, advance)
     for name, values in settings.items():
-        trials = [trial for value in values if (trial := _trial(study, found, name, value, base))]
+        trials = [trial for value in values if (trial := _trial(study, found, name, value, base, advance))]
         if any(trial.shift.low or trial.shift.high or trial.turns.low or trial.turns.high for trial in trials):
-            levers.append(Lever(name, variant.values[name], variant.params[name].default, trials))
+            parameters.append(Parameter(name, variant.values[name], variant.params[name].default, trials))
         elif len(trials) == len(values):
             found.idle.append(name)
-    return sorted(levers, key=lambda lever: (-lever.reach, -lever.stretch))
+    return sorted(parameters, key=lambda parameter: (-parameter.reach, -parameter.stretch))
 
 
-def _trial(study: Study, found: Levers, name: str, value: int, base: Records) -> Trial | None:
+def _trial(study: Study, found: Sensitivity, name: str, value: int, base: Records, advance: Meter) -> Trial | None:
     try:
-        moved = study.records(Case(((name, value),)), range(base["game"][0], base["game"][-1] + 1))
+        moved = study.records(Case(((name, value),)), range(base["game"][0], base["game"][-1] + 1), advance)
     except (InputError, PlayError) as error:  # Rules need not work at a value that nobody has asked for.
         found.breaking[f"{name}={value}"] = str(error).splitlines()[-1]
         return None
@@ -119,14 +129,16 @@ def _trial(study: Study, found: Levers, name: str, value: int, base: Records) ->
     def shift(outcome: str) -> Mean:
         return Mean.among((moved["outcome"] == outcome).astype(np.int64) - (base["outcome"] == outcome))
 
-    if shift(unfinished := study.variant.outcomes.get(Outcome.UNFINISHED, "unfinished")).mean > STALLING:
+    if shift(unfinished := study.variant.outcome_name(Outcome.UNFINISHED)).mean > STALLING:
         found.breaking[f"{name}={value}"] = f"{np.mean(moved['outcome'] == unfinished):.0%} of games do not finish."
         return None
-    return Trial(value, shift(found.outcome), Mean.among(moved["turns"] - base["turns"]))
+    payoff = f"payoff_{found.outcome}"
+    change = Mean.among(moved[payoff] - base[payoff]) if study.variant.scored else shift(found.outcome)
+    return Trial(value, change, Mean.among(moved["turns"] - base["turns"]))
 
 
-def _shortlist(levers: list[Lever], count: int) -> list[Lever]:
+def _shortlist(parameters: list[Parameter], count: int) -> list[Parameter]:
     """The strongest, with a place for the two that change the length most, and for those set off their defaults."""
-    longest = sorted(levers, key=lambda lever: -lever.stretch)[:2]
-    changed = [lever for lever in levers if lever.value != lever.default][: count // 2]
-    return [lever for lever in levers if lever in (*levers[:count], *longest, *changed)]
+    longest = sorted(parameters, key=lambda parameter: -parameter.stretch)[:2]
+    changed = [parameter for parameter in parameters if parameter.value != parameter.default][: count // 2]
+    return [parameter for parameter in parameters if parameter in (*parameters[:count], *longest, *changed)]

@@ -116,6 +116,11 @@ def usage_of(census: Census) -> Usage:
     return Usage(abilities, others, actions, census.audited)
 
 
+def kinds_in_use(usage: Usage) -> list[type]:
+    users: list[AbilityUse | RuleUse] = [*usage.abilities, *usage.rules]
+    return [each.kind for each in users] + [rule.kind for ability in usage.abilities for rule in ability.rules]
+
+
 def seat_names(variant: Variant) -> list[str]:
     return [variant.template.seat_name(seat) for seat in range(variant.seats)]
 

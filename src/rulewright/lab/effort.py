@@ -1,0 +1,88 @@
+"""Estimates how long a player takes over a game, without a clock, so that a seed always gives the same study.
+
+The cost of a step comes from counting the lines of the rules that a few interpreted decisions run. The constants were
+fitted to the bundled games on one machine. Elsewhere the seconds will differ, and the work will not.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from types import FrameType
+from typing import Any
+
+from rulewright.engine.game import Game
+from rulewright.engine.variant import Variant
+from rulewright.runner.match import Match
+from rulewright.runner.players import Player, own_bots
+
+_SAMPLED_DECISIONS, _SAMPLED_LINES = 200, 150_000
+_LINE, _STEP = 0.35e-9, 15e-9
+"""Seconds for a compiled line of the rules, and for what the engine adds to each step."""
+_SIMULATION, _NETWORK = 250e-9, 1.5e-6
+"""Seconds for a search's own work in one simulation, and for judging one position with a trained network."""
+_GREEDY_STEPS, _GUIDE_STEPS, _TRAINED_STEPS, _LOOKAHEAD_TURNS, _HORIZON = 25, 6, 64, 6, 2_000
+_ENGINE = tuple(f"rulewright.{package}" for package in ("engine", "runner", "compiler", "lab", "players"))
+
+
+@dataclass(frozen=True)
+class Effort:
+    variant: Variant
+    step: float
+    """Seconds to list the options and play one."""
+    decisions: float
+    """In a turn."""
+
+    @classmethod
+    def of(cls, variant: Variant, players: list[Player], seed: int) -> Effort:
+        """From the first games of the seed, under players that are quick to interpret."""
+        lines, decisions, turns, index = _LineCounter(), 0, 0, 0
+        while decisions < _SAMPLED_DECISIONS and lines.count < _SAMPLED_LINES and index < _SAMPLED_DECISIONS:
+            match, index = Match(variant, players, seed, index, recorder=None, compile_bots=False), index + 1
+            while not match.game.over and len(match.actions) < _SAMPLED_DECISIONS and lines.count < _SAMPLED_LINES:
+                lines.during(match.step)
+            decisions, turns = decisions + len(match.actions), turns + max(1, match.game.turns)
+        return cls(variant, _STEP + _LINE * lines.count / max(1, decisions), max(1, decisions / turns))
+
+    def seconds(self, player: str, turns: float, random_turns: float, simulations: int) -> float:
+        """For one game of so many turns, on one core. A bot that is not known here is taken to look one turn ahead."""
+        search, _, guide = player.partition(":")
+        if player == "random":
+            decision = 0.0
+        elif search == "mcts":
+            each = self.step + _NETWORK if guide else self._play_out(random_turns)
+            decision = simulations * (_SIMULATION + each)
+        elif player == "trained" or player.endswith(".player"):
+            decision = _TRAINED_STEPS * (self.step + _NETWORK)
+        else:
+            decision = _GREEDY_STEPS * self.step
+        return max(1, turns) * self.decisions * (self.step + decision)
+
+    def _play_out(self, turns: float) -> float:
+        estimates = self.variant.game_class.estimate_payoff is not Game.estimate_payoff
+        guided = any(bot.guides_search for bot in own_bots(self.variant))
+        steps = min(_HORIZON, self.decisions * (min(turns, _LOOKAHEAD_TURNS) if estimates else turns / 2))
+        return steps * self.step * (_GUIDE_STEPS if guided and estimates else 1)
+
+
+class _LineCounter:
+    def __init__(self) -> None:
+        self.count = 0
+
+    def during(self, work: Callable[[], object]) -> None:
+        outer = sys.gettrace()
+        sys.settrace(self._called)
+        try:
+            work()
+        finally:
+            sys.settrace(outer)
+
+    def _called(self, frame: FrameType, what: str, value: Any) -> Any:
+        module = str(frame.f_globals.get("__name__"))
+        is_rule = not module.startswith(_ENGINE) and module.partition(".")[0] not in sys.stdlib_module_names
+        return self._ran if is_rule else None
+
+    def _ran(self, frame: FrameType, what: str, value: Any) -> Any:
+        self.count += 1
+        return self._ran

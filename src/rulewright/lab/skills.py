@@ -1,0 +1,313 @@
+"""The players that a verdict is checked under, from `random` up to the strongest that the time affords.
+
+What a role or a card is worth depends on who plays it, so one player's figures prove little, however exact they are.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import combinations
+from math import inf
+from pathlib import Path
+from typing import Literal
+
+from rulewright.engine.errors import DefinitionError, InputError
+from rulewright.engine.shell import shell_words
+from rulewright.engine.variant import Variant
+from rulewright.lab.effort import Effort
+from rulewright.lab.executor import Case, Executor, Stage, Task, repeatable, with_values
+from rulewright.lab.scores import Reading, reading_of
+from rulewright.runner.players import PlayerName, Players, Request, find_player, named_bots, split_players
+from rulewright.runner.tally import Tally
+
+Verdict = Literal["strong", "weak", "even", "depends on skill"]
+
+MOST_MINUTES = 100_000
+SECONDS_IN_MINUTE = 100
+"""Of one core: two cores for a minute, less what compiling takes."""
+SIMULATIONS = 32, 128, 512, 2_048
+FEWEST_GAMES, ENOUGH_GAMES = 300, 1_500
+"""A player must afford the first to be used at all. A search is made stronger only while it affords the second."""
+GOOD_SIMULATIONS = 128
+_LEADER, _OTHERS, _CHALLENGE = 0.7, 0.2, 0.05
+"""Shares of the time."""
+_PILOT_GAMES, _CHALLENGE_GAMES = 8, 400
+_SEARCH = "mcts.simulations"
+_SKILL_SETTINGS = "greedy.", "trained.", "mcts."
+"""Parameters that may be set although only one skill has them."""
+
+
+@dataclass(frozen=True)
+class Skills:
+    """Whom a result describes."""
+
+    players: list[str]
+    """The weakest first. The result's own figures are those of the last."""
+    note: str
+    train: str | None
+    """Where no good player is at hand, the command that makes one."""
+
+    def lines(self) -> list[str]:
+        return [*[self.note] * bool(self.note), *[f"To train one: {self.train}"] * bool(self.train)]
+
+
+@dataclass(frozen=True)
+class Skill:
+    name: str
+    stage: Stage = field(repr=False)
+    seconds: float = 0.0
+    """For one game on one core, as estimated. 0 for players that were asked for, whose time is not counted."""
+
+    @property
+    def request(self) -> Request:
+        return self.stage.request
+
+    @property
+    def simulations(self) -> int:
+        return self.stage.variant.values.get(_SEARCH, 0) if self.seconds else 0
+
+    def seated_at(self, request: Request) -> Request:
+        """Another request of the same game, with these players."""
+        own = {name: value for name, value in (self.request.set or {}).items() if _belongs_to_a_skill(name)}
+        return with_values(replace(_without_skill_settings(request), players=self.request.players), own)
+
+    def searching(self, simulations: int) -> Skill:
+        stage = Stage(with_values(self.request, {_SEARCH: simulations}))
+        stage.share_code_with(self.stage)
+        return Skill(self.name, stage, self.seconds * simulations / self.simulations)
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.simulations:,} simulations)" if self.simulations else self.name
+
+
+@dataclass(frozen=True)
+class Ladder:
+    skills: list[Skill]
+    """The weakest first."""
+    seconds: float = inf
+    """Of one core, for all of them."""
+    note: str = ""
+    train: str | None = None
+
+    @classmethod
+    def of(cls, skills: list[Skill], seconds: float = inf) -> Ladder:
+        if len(skills) == 1:
+            return cls(skills, seconds, f"This describes {skills[0]} only.")
+        weaker = in_words(skill.name for skill in skills[:-1])
+        return cls(skills, seconds, f"The figures are for {skills[-1]}, and were checked under {weaker} too.")
+
+    @property
+    def leader(self) -> Skill:
+        return self.skills[-1]
+
+    def games(self, skill: Skill, most: int = 10**12, share: float = 1.0) -> int:
+        """How many games a skill affords with a share of its own time. One that is not a rung has the leader's."""
+        if not skill.seconds:
+            return most
+        own = _OTHERS / (len(self.skills) - 1) if skill in self.skills[:-1] else _LEADER
+        return min(most, max(2, int(float(f"{self.seconds * own * share / skill.seconds:.2g}"))))
+
+    def affording(self, games: int, share: float) -> Skill:
+        """The strongest that can play so many games in a share of the leader's time: it may be a lighter search."""
+        lighter = [self.leader.searching(each) for each in SIMULATIONS if each < self.leader.simulations]
+        for skill in [*self.skills[:-1], *lighter, self.leader][::-1]:
+            if skill.seconds * games <= self.seconds * _LEADER * share:
+                return skill
+        return self.skills[0]
+
+    def part(self, share: float) -> Ladder:
+        return replace(self, seconds=self.seconds * share)
+
+    def alone(self, skill: Skill) -> Ladder:
+        """For an experiment in which one skill has the leader's time."""
+        return replace(self, skills=[skill])
+
+    def described(self) -> Skills:
+        return Skills([skill.name for skill in self.skills if skill.name], self.note, self.train)
+
+
+def verdict_of(readings: Sequence[Reading], even: float, margin: float) -> Verdict:
+    """From the weakest skill to the strongest. `margin` is a difference too small to matter."""
+    leans = [1 if each.low > even + margin else -1 if each.high < even - margin else 0 for each in readings]
+    if len(set(leans)) == 1:
+        return "strong" if leans[0] > 0 else "weak" if leans[0] < 0 else "even"
+    gaps = [one.less(other) for one, other in combinations(readings, 2)]
+    differ = any(abs(gap.rate) > max(margin, gap.half) for gap in gaps)
+    return "depends on skill" if differ or leans[-1] else "even"
+
+
+def check_budget(request: Request, skills: Players, minutes: float) -> None:
+    if request.players and skills:
+        raise InputError("Give --players for one set of players, or --skills for several in turn, but not both.")
+    if not 0 < minutes <= MOST_MINUTES:
+        raise InputError(f"--minutes must be above 0 and at most {MOST_MINUTES:,}, not {minutes:g}.")
+
+
+def first_stage(request: Request) -> Stage:
+    """For checking the input before any work. It has the players that were named, or else the game's usual ones."""
+    return Stage(request if request.players else _without_skill_settings(request))
+
+
+def names_players(request: Request, varied: Iterable[str] = ()) -> bool:
+    """To set or vary a parameter of the game's usual players is to name them too."""
+    if request.players:
+        return True
+    variant = first_stage(request).variant
+    return not {*variant.changed_values(), *varied} <= set(variant.catalogue.params)
+
+
+def ladder_of(
+    request: Request,
+    *,
+    minutes: float = 1.0,
+    skills: Players = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    case: Case = Case(),  # noqa: B008
+    varied: Iterable[str] = (),
+    enough: int = ENOUGH_GAMES,
+) -> Ladder:
+    """Plays a few games of `case` to choose the skills, unless the request names its players.
+
+    `varied` are the parameters that the study will change. A search is strengthened while it affords `enough` games.
+    """
+    check_budget(request, skills, minutes)
+    stage = first_stage(request)
+    variant, names = stage.variant, [player.name for player in stage.players]
+    if names_players(request, varied):
+        who = " against ".join(names) if len(set(names)) > 1 else names[0]
+        note = f"This describes {who} only. Leave out --players to check it at several skills."
+        return Ladder([Skill(who, stage)], note=note if request.players else f"This describes {who} only.")
+    if not skills and variant.template.menu_size == 1:
+        return Ladder([Skill(names[0], stage)], note="Players have no choices in this game, so skill plays no part.")
+    named = split_players(skills)
+    if len({find_player(variant, each).name for each in named}) < len(named):
+        raise InputError("--skills names one player twice.")
+    climb = _Climb(request, variant, case, seed, jobs, SECONDS_IN_MINUTE * minutes, enough)
+    return climb.ladder(named)
+
+
+@dataclass
+class _Climb:
+    """Finds out which players there are, what they cost, and whether each really beats the one before."""
+
+    request: Request
+    variant: Variant
+    case: Case
+    seed: int
+    jobs: int | None
+    seconds: float
+    enough: int
+
+    def __post_init__(self) -> None:
+        self._refusals: list[str] = []
+        self._random = Stage(self._request_for(["random"]))
+        with repeatable(self._random.request):
+            self._effort = Effort.of(*self._random.resolve(self.case), self.seed)
+        self._random_turns = self._turns(self._random, _CHALLENGE_GAMES)
+
+    def ladder(self, named: Sequence[PlayerName]) -> Ladder:
+        if named:
+            return Ladder.of([self._skill(each) for each in named], self.seconds)
+        bots = named_bots(self.variant)
+        names = [name for name in ("greedy", "trained") if name in bots]
+        skills, gain = [self._skill("random")], None
+        for name in [*names, "mcts:trained" if "trained" in names else "mcts"]:
+            if (skill := self._affordable(name)) is not None:
+                its_gain = None if name == "greedy" else self._challenge(skill, skills[-1])
+                if its_gain is None or its_gain.high >= 0:
+                    skills, gain = [*skills, skill], its_gain
+        ladder, doubt = Ladder.of(skills, self.seconds), self._doubt(skills, gain)
+        return replace(ladder, note=f"{ladder.note} {doubt}", train=self._train_command()) if doubt else ladder
+
+    def _request_for(self, players: Sequence[PlayerName]) -> Request:
+        bare = replace(_without_skill_settings(self.request), players=list(players))
+        prefixes = tuple(f"{part}." for each in players for part in str(each).strip().casefold().split(":"))
+        own = {name: each for name, each in (self.request.set or {}).items() if _folded(name).startswith(prefixes)}
+        return with_values(bare, own)
+
+    def _play(self, stage: Stage, games: int) -> Tally:
+        with Executor(stage, self.jobs) as executor:
+            return executor.all_tallies([Task(self.case, self.seed, 0, games)])[0]
+
+    def _turns(self, stage: Stage, games: int) -> float:
+        return self._play(stage, games).turns / games
+
+    def _cost(self, name: PlayerName, turns: float, simulations: int) -> float:
+        return self._effort.seconds(_folded(name), turns, self._random_turns, simulations)
+
+    def _affords(self, seconds: float, games: int) -> bool:
+        return seconds * games <= self.seconds * _LEADER
+
+    def _skill(self, name: PlayerName) -> Skill:
+        """A search gets the most simulations that it can afford, unless they were set."""
+        if name == "random":
+            return Skill("random", self._random, self._cost(name, self._random_turns, 0))
+        request = self._request_for([name])
+        is_free = _folded(name).partition(":")[0] == "mcts" and _SEARCH not in map(_folded, request.set or {})
+        stage = Stage(with_values(request, {_SEARCH: SIMULATIONS[0]}) if is_free else request)
+        seconds = self._cost(name, self._turns(stage, _PILOT_GAMES), stage.variant.values.get(_SEARCH, 0))
+        skill = Skill(stage.players[0].name, stage, seconds)
+        more = [each for each in SIMULATIONS[1:] if self._affords(seconds * each / SIMULATIONS[0], self.enough)]
+        return skill.searching(more[-1]) if is_free and more else skill
+
+    def _affordable(self, name: str) -> Skill | None:
+        """Good players may end a game sooner than random ones, so only what is far too slow goes untried."""
+        if not self._affords(self._cost(name, self._random_turns / 4, SIMULATIONS[0]), FEWEST_GAMES):
+            return None
+        try:
+            skill = self._skill(name)
+        except (InputError, DefinitionError) as refusal:
+            self._refusals.append(f"{name} cannot play it: {str(refusal).splitlines()[0]}")
+            return None
+        return skill if self._affords(skill.seconds, FEWEST_GAMES) else None
+
+    def _challenge(self, challenger: Skill, holder: Skill) -> Reading:
+        """What the first seat gains when the challenger takes it over from the holder."""
+        variant = holder.stage.resolve(self.case)[0]
+        games = min(_CHALLENGE_GAMES, max(20, int(self.seconds * _CHALLENGE * variant.seats / challenger.seconds)))
+        players = split_players(challenger.request.players) + split_players(holder.request.players) * (
+            variant.seats - 1
+        )
+        mixed = with_values(replace(holder.request, players=players), challenger.request.set or {})
+        before, after = (
+            reading_of(variant, self._play(stage, games), 0)
+            for stage in (holder.stage, Stage(mixed) if variant.seats > 1 else challenger.stage)
+        )
+        return after.less(before)
+
+    def _doubt(self, skills: list[Skill], gain: Reading | None) -> str:
+        """Why the strongest may still be no good player, if it may."""
+        leader = skills[-1]
+        if any(skill.name == "trained" for skill in skills):
+            return ""
+        if leader.simulations >= GOOD_SIMULATIONS and gain is not None and gain.low > 0:
+            return ""
+        if leader.simulations >= GOOD_SIMULATIONS:
+            return f"It did not clearly beat {skills[-2].name}, so choices matter little or no good player is at hand."
+        return " ".join(["No good player is at hand, so strong play may differ.", *self._refusals])
+
+    def _train_command(self) -> str:
+        options = replace(_without_skill_settings(self.request), players=None).options()
+        return shell_words(["rulewright", "train", *options, "--minutes", 10])
+
+
+def in_words(names: Iterable[str]) -> str:
+    *most, last = names
+    return f"{', '.join(most)} and {last}" if most else last
+
+
+def _folded(name: str | Path | type) -> str:
+    return str(name).strip().casefold()
+
+
+def _belongs_to_a_skill(name: str) -> bool:
+    return _folded(name).startswith(_SKILL_SETTINGS)
+
+
+def _without_skill_settings(request: Request) -> Request:
+    values: Mapping[str, object] = request.set or {}
+    if not isinstance(values, Mapping):
+        return request  # Resolving it tells what is wrong.
+    return replace(request, set={name: value for name, value in values.items() if not _belongs_to_a_skill(name)})

@@ -1,0 +1,151 @@
+import time
+from pathlib import Path
+
+import pytest
+
+from rulewright import InputError, compare, lint, matchups, report, tune
+from rulewright.lab.scores import Reading
+from rulewright.lab.skills import ladder_of, verdict_of
+from rulewright.runner.players import Request
+
+KNACK = str(Path(__file__).with_name("knack.py"))
+BRIEFLY = {"minutes": 0.01, "seed": 1}
+
+
+def test_a_choice_is_strong_or_weak_only_where_the_skills_agree():
+    result = matchups(KNACK, **BRIEFLY)
+    choices = {each.name: each for each in result.choices}
+
+    assert result.skills.players == ["random", "mcts"] and result.players == ["mcts", "mcts"]
+    assert [choices[name].verdict for name in ("sword", "stick", "trick")] == ["strong", "weak", "depends on skill"]
+    trick = choices["trick"]
+    assert trick.by_skill["random"].rate == pytest.approx(0.425, abs=0.01)
+    assert trick.rate == trick.by_skill["mcts"].rate == pytest.approx(0.65, abs=0.04)
+    assert "Win rate against skill" in result.chart()
+
+
+def test_named_players_give_one_skill_and_a_line_that_says_so(cli):
+    done = cli("matchups", KNACK, "--players", "random", "--seed", 1, "--chart", "tools.svg")
+
+    assert "This describes random only." in done.out and "depends on skill" not in done.out
+    assert "95% interval" in done.out
+
+
+def test_the_study_follows_from_the_seed_whatever_the_clock_and_the_cores(monkeypatch):
+    usual, clock = matchups(KNACK, jobs=1, **BRIEFLY), time.perf_counter
+    monkeypatch.setattr(time, "perf_counter", lambda: 50 * clock())
+
+    assert matchups(KNACK, jobs=3, **BRIEFLY) == usual
+
+
+def test_more_minutes_buy_a_stronger_search_and_too_few_ask_for_training():
+    none, brief, long = (ladder_of(Request(KNACK), minutes=minutes) for minutes in (1e-6, 0.001, 0.05))
+
+    assert 0 < brief.leader.simulations < long.leader.simulations
+    assert long.train is None
+    assert [skill.name for skill in none.skills] == ["random"] and "No good player is at hand" in none.note
+    assert none.train.startswith(f"rulewright train {KNACK}")
+
+
+def test_a_search_that_loses_to_a_simpler_player_does_not_lead(tmp_path):
+    (tmp_path / "maze.py").write_text(
+        "from rulewright import Bot, Game\n"
+        "class Maze(Game[int]):\n"
+        "    seats, menu_size = 1, 20\n"
+        "    code: int\n"
+        "    def apply(self, action):\n"
+        "        self.code = 20 * self.code + action\n"
+        "        if self.turns == 7:\n"
+        "            self.win(0) if self.code == 0 else self.lose()\n"
+        "        self.end_turn()\n"
+        "class Greedy(Bot):\n"
+        "    def choose(self, view):\n"
+        "        return 0\n"
+    )
+
+    ladder = ladder_of(Request(tmp_path / "maze.py"), minutes=0.02)
+
+    assert [skill.name for skill in ladder.skills] == ["random", "greedy"] and ladder.train
+
+
+def test_variants_that_suit_different_skills_are_not_ranked():
+    result = compare(KNACK, b_setup={"tools": [["club"], ["club"]]}, **BRIEFLY)
+
+    assert result.verdict == "depends on skill"
+    assert result.by_skill["random"].high < 0 < result.by_skill["mcts"].low == result.low
+    assert compare(KNACK, a={"club": 0}, **BRIEFLY).verdict == "a"
+
+
+def test_tuning_aims_at_strong_play_and_shows_what_weak_play_gets():
+    options = {"vary": "trick=0..80", "target": "first=0.5"}
+
+    result = tune(KNACK, **options, **BRIEFLY)
+
+    assert tune(KNACK, players="random", seed=1, **options).set["trick"] > 55
+    assert result.met and result.set["trick"] == pytest.approx(15, abs=3)
+    (first,) = result.targets
+    assert first.depends_on_skill and first.by_skill["random"].rate == pytest.approx(0.39, abs=0.02)
+    assert "against skill" in result.chart()
+
+
+def test_tuning_for_strong_play_admits_a_target_that_is_out_of_reach():
+    result = tune(KNACK, vary="trick=25..40", target="first=0.5", **BRIEFLY)
+
+    assert not result.met and result.set["trick"] <= 27 and "stays above 50.0%" in result.message
+
+
+def test_a_report_and_lint_say_when_the_favourite_depends_on_skill():
+    made = report(KNACK, **BRIEFLY)
+
+    assert made.verdict.startswith("It depends on skill: first wins 4")
+    assert made.by_skill["mcts"].outcomes == made.outcomes and "Outcomes against skill" in made.html()
+    assert made.skill_gap.score.rate == pytest.approx((0.65 + 0.575) / 2, abs=0.04)
+    assert "That depends on skill" in lint(KNACK, **BRIEFLY).findings[0].summary
+
+
+def test_one_s_own_ladder_is_played_in_the_order_given(tmp_path):
+    (tmp_path / "adept.py").write_text(
+        "from rulewright import Bot\nclass Adept(Bot):\n def choose(self, view): return 2\n"
+    )
+
+    result = matchups(KNACK, skills=["random", tmp_path / "adept.py"], games=5_000, seed=1)
+
+    assert result.skills.players == ["random", "adept"]
+    assert {each.name: each.rate for each in result.choices}["trick"] == pytest.approx(0.65, abs=0.03)
+
+
+def test_varying_a_usual_player_s_parameter_keeps_those_players(tmp_path):
+    game = "from rulewright.pig import Pig\nclass Mine(Pig):\n bots, default_players = BOTS, ('hold20',)\n"
+    (tmp_path / "mine.py").write_text("from rulewright.pig.game import Hold20\nBOTS = (Hold20,)\n" + game)
+
+    assert compare(tmp_path / "mine.py", b={"hold20.enough": 3}, games=200, seed=1).skills.players == ["hold20"]
+
+
+@pytest.mark.parametrize(
+    ("rates", "verdict"),
+    [
+        ([(0.6, 0.01), (0.58, 0.05)], "strong"),
+        ([(0.4, 0.01), (0.42, 0.05)], "weak"),
+        ([(0.505, 0.002), (0.52, 0.05)], "even"),
+        ([(0.53, 0.005), (0.52, 0.05)], "even"),
+        ([(0.6, 0.01), (0.5, 0.05)], "depends on skill"),
+        ([(0.515, 0.01), (0.56, 0.045)], "depends on skill"),
+    ],
+)
+def test_a_wide_interval_alone_does_not_make_a_verdict_depend_on_skill(rates, verdict):
+    assert verdict_of([Reading(rate, rate - half, rate + half, 1) for rate, half in rates], 0.5, 0.01) == verdict
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"players": "random", "skills": "random,mcts"}, "not both"),
+        ({"minutes": 0}, "--minutes must be"),
+        ({"minutes": float("nan")}, "--minutes must be"),
+        ({"skills": "random,mtcs"}, "Did you mean mcts"),
+        ({"skills": "random,Random"}, "names one player twice"),
+    ],
+)
+def test_bad_input_is_refused_before_any_work(no_play, options, message):
+    with pytest.raises(InputError, match=message):
+        matchups(KNACK, **options)
