@@ -96,7 +96,7 @@ class Stage:
         self._lock = threading.Lock()
         self._setups = lru_cache(_SETUPS_KEPT)(self._set_up)
         self._prepared = lru_cache(8)(self._prepare)
-        self._simulators: dict[object, Simulator] = {}
+        self._simulators: dict[tuple[Any, ...], Simulator] = {}
 
     def share_code_with(self, other: Stage) -> None:
         """Spares a second translation, where the two have the same rules, bots and collector."""
@@ -141,8 +141,9 @@ class Stage:
         players = seated(variant, found)
         kind = variant.catalogue, self.collector, *(player.bot for player in players)
         if kind not in self._simulators:
-            # Only the last is kept, since a bot that has studied its case may hold much memory.
-            self._simulators.clear()
+            # Only the last for these rules is kept, since a bot that has studied its case may hold much memory.
+            for earlier in [each for each in self._simulators if each[0] is variant.catalogue]:
+                del self._simulators[earlier]
             self._simulators[kind] = Simulator(variant, players, interpreted=self.interpreted, collector=self.collector)
         return self._simulators[kind], variant
 

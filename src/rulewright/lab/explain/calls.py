@@ -77,6 +77,9 @@ class CallWatcher(Recorder):
     def returned(self, call: Call) -> None:
         pass
 
+    def finish(self) -> None:
+        """Once the game has been played."""
+
     def trace_other(self, frame: FrameType) -> Any:
         """The trace function for a frame that belongs to no followed call."""
 
@@ -143,8 +146,10 @@ def watch(saved: Replay, variant: Variant, watcher: Callable[[Variant, Any], W],
     with _tracing_restored():
         match = saved.begin(variant, watcher)
         difference = play_again(saved, match)
+    recorder: Any = match.recorder
+    recorder.finish()
     then, now = ([event for event in each.events if event.turn <= turn] for each in (saved, match))
-    return match.recorder, None if then == now and turn < last_turn(saved) else difference  # type: ignore[return-value]
+    return recorder, None if then == now and turn < last_turn(saved) else difference
 
 
 def last_turn(saved: Replay) -> int:

@@ -24,10 +24,18 @@ class Reason(StrEnum):
     ACTED = "acted"
     CANCELLED = "cancelled"
     STOPPED = "stopped"
+    FAILED = "failed"
+    PASSED_OVER = "passed over"
+    NO_TARGET = "no target"
+    UNAFFORDABLE = "unaffordable"
+    COOLING = "cooling"
+    NOT_ALLOWED = "not allowed"
     REFUSED = "refused"
     NOT_TOLD = "not told"
     NO_SUCH_EVENT = "no such event"
     IN_PLAY = "in play"
+    NOT_ITS_TURN = "not its turn"
+    OWNER_DEAD = "owner dead"
     NEVER_ACTIVATED = "never activated"
 
 
@@ -67,6 +75,10 @@ class Subject:
         self.kinds = [kind for kind in kinds if not _nested(kind) or getattr(kind, "_on", False)]
         self.wholes = {whole: parts for whole in self.all if not set(parts := _nested(whole)).isdisjoint(self.kinds)}
         """The classes that they are written in, each with all its rules."""
+        parts = [kind for kind in self.kinds if not getattr(kind, "during", None)]
+        chosen = {*named, *(self.comes_with(kind) or kind for kind in parts)}
+        self.choices = [kind for kind in self.all if kind in chosen]
+        """What a player would have to choose, for them to come into play."""
         self.family: set[Any] = {*self.kinds, *(part for parts in self.wholes.values() for part in parts)}
         rules = [kind for kind in self.family if issubclass(kind, Rule)]
         self.checks = {code for kind in rules for code in own_methods(kind) if code.co_name.startswith("allows")}
@@ -91,6 +103,8 @@ class TurnNotes:
     notes: list[Note] = field(default_factory=list)
     cancellations: list[Words] = field(default_factory=list)
     events: dict[str, list[Event]] = field(default_factory=lambda: defaultdict(list))
+    used: set[type] = field(default_factory=set)
+    """The abilities that were activated."""
 
     def reason(self) -> Reason:
         """The one that tells most. Checks are left aside: they are asked about choices that nobody made, too."""
@@ -109,7 +123,8 @@ def findings_of(subject: Subject, turns: dict[int, TurnNotes], number: int) -> l
             reason = Reason.NO_SUCH_EVENT if waits else Reason.IN_PLAY
             found.append(Finding(reason, written_name(kind), number, _unheard(turn, who, waits)))
     present = {kind for kind, _ in (*turn.in_play, *noted)}
-    for kind in [each for each in subject.kinds if each not in present] if present else subject.named[:1]:
+    absent = [each for each in subject.kinds if each not in present] if present else subject.named[:1]
+    for kind in (each for each in absent if subject.comes_with(each) not in present):
         text = _absent(subject, kind, turns, number)
         found.append(Finding(Reason.NEVER_ACTIVATED, written_name(kind), number, text))
     unique: dict[str, Finding] = {}

@@ -18,6 +18,7 @@ from rulewright.engine.rules import OVERRIDE, EventType, Rule, TurnEvent, target
 from rulewright.engine.shapes import Shape
 from rulewright.engine.variant import Variant
 from rulewright.lab.explain.calls import Call, CallWatcher, label, own_methods
+from rulewright.lab.explain.choices import ChoiceLog
 from rulewright.lab.explain.findings import Finding, Note, Reason, Subject, TurnNotes, Words, listed
 from rulewright.lab.explain.lines import MOST_STEPS, Step, deciding_step, rehearsal
 
@@ -53,6 +54,13 @@ class RuleWatcher(CallWatcher):
         self._cancellers: dict[int, tuple[str | None, str]] = {}
         """For a cancelled event's id: the rule's name, and who it was in words."""
         self._cancelled_cell = layout(game.event_class).fields["cancelled"].offset
+        game._world.mode = game._mode._replace(audited=True, traced=False)
+        self._choices = ChoiceLog(game, subject.choices)
+
+    def finish(self) -> None:
+        self._choices.count_choices(max(self.turns, default=0))
+        for turn, notes in self.turns.items():
+            self._choices.add_notes(turn, notes)
 
     # Who is in play, and waits for what
 
@@ -60,13 +68,19 @@ class RuleWatcher(CallWatcher):
         turn = self.turn
         if turn not in self.turns:
             self.turns[turn] = TurnNotes()
-            self.set_tracing(turn in self.detailed)
+            self._choices.count_choices(turn - 1)
+            self._look_at_choices(deciding=False)
             for rule in self.game._queue:
                 if type(rule) in self.subject.kinds:
                     self._waits_of(rule)
             for rule, event_type, target in self._waiting():
                 self.placed(rule, event_type, target)
         return self.turns[turn]
+
+    def _look_at_choices(self, *, deciding: bool) -> None:
+        self.set_tracing(False)
+        self._choices.look(self.turn, deciding=deciding)
+        self.set_tracing(self.turn in self.detailed)
 
     def _waits_of(self, rule: Rule[Any]) -> set[tuple[str, str]]:
         return self._this_turn().in_play.setdefault((type(rule), label(rule)), set())
@@ -157,11 +171,12 @@ class RuleWatcher(CallWatcher):
 
     def decided(self, seat: int, action: Any) -> None:
         self._this_turn()
+        self._look_at_choices(deciding=True)
         if self.subject.checks and self.turn in self.detailed:
             self.settled()
             # A saved game holds no menus, so the checks that shaped this one are asked again.
             with rehearsal(self.game), suppress(NotImplementedError):
-                self.game.list_options()
+                control.list_options(self.game, seat)
         super().decided(seat, action)
 
     def trace_other(self, frame: FrameType) -> Any:
@@ -181,6 +196,8 @@ class RuleWatcher(CallWatcher):
     def follows(self, call: Call) -> bool:
         kind = type(call.rule)
         self._this_turn()
+        if call.method == "activate" and kind in self.subject.choices:
+            self._this_turn().used.add(kind)
         if call.method == "notify":
             self._deliveries[-1].last_told = call.rule
         if kind in self.subject.kinds and call.rule is not self.game:
