@@ -63,6 +63,10 @@ def test_a_sound_game_passes(tmp_path):
     check_game(written(tmp_path))
 
 
+def test_a_game_with_few_secrets_needs_no_imagine(tmp_path):
+    check_game(written(tmp_path, "imagine = Game.imagine"), games=1)
+
+
 @pytest.mark.parametrize(
     ("fault", "complaint"),
     [
@@ -74,7 +78,7 @@ def test_a_sound_game_passes(tmp_path):
         ("def bonus(self):\n self.working += 1\n return self.working", "relies on a Scratch field"),
         ("def bonus(self):\n return (self.total + 9) ** 30 % 2", "64 bits"),
         ("def bonus(self):\n return self.queue.begin(OVERRIDE).amount", "never finished"),
-        ("imagine = Game.imagine", "needs `imagine`"),
+        ("imagine = Game.imagine\ndef start(self):\n self.secrets.fill(self.dice.below(10**9))", "Give it an `imagine"),
         ("def imagine(self, seat):\n self.secrets[seat] = 7", "`imagine` changes `secrets`"),
         ("def apply(self, action):\n self.total += 1", "call `end_turn`"),
         ("def outcome_names(self):\n return {}", "`outcome_names` does not have"),

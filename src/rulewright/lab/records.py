@@ -37,7 +37,7 @@ def _write_row(game: Game[Any], measures: tuple[Measure, ...], notes: Any, index
         notes[at + _LEADING + seats + column] = take(game, measure)
 
 
-class RecordScribe(Collector):
+class RecordCollector(Collector):
     """A row is a game's outcome, turns and reason, its payoffs where it has scores, and its measures."""
 
     measured = True

@@ -112,7 +112,7 @@ def simulate(
             seed, simulator = seeds.secret_seed(seed), stack.enter_context(confined.simulator_of(variant, found))
             parts = simulator.parts(seed, games, jobs)
         else:
-            seed, collector = chosen_seed(seed), _record_scribe(games) if records else Measuring
+            seed, collector = chosen_seed(seed), _record_collector(games) if records else Measuring
             executor = stack.enter_context(Executor(Stage(request, interpreted, collector), jobs, scheduler))
             executor.prepare(Case())
             simulator = executor.stage.simulator(Case())
@@ -160,12 +160,12 @@ def simulate(
     )
 
 
-def _record_scribe(games: int) -> type[Collector]:
-    from rulewright.lab.records import MOST_RECORDS, RecordScribe
+def _record_collector(games: int) -> type[Collector]:
+    from rulewright.lab.records import MOST_RECORDS, RecordCollector
 
     if games > MOST_RECORDS:
         raise InputError(f"Records are kept for at most {MOST_RECORDS:,} games, not {games:,}.")
-    return RecordScribe
+    return RecordCollector
 
 
 def _records(variant: Variant, tally: Tally) -> Records:

@@ -13,12 +13,13 @@ from typing import Any, Unpack
 from rulewright.compiler import Buffer, FaultError, Routine
 from rulewright.engine import control
 from rulewright.engine.dice import stream
-from rulewright.engine.errors import InputError
+from rulewright.engine.errors import CompileError, DefinitionError, InputError
 from rulewright.engine.fields import describe_position
 from rulewright.engine.files import describe_failure
 from rulewright.engine.game import Game
 from rulewright.engine.outcomes import Outcome
 from rulewright.engine.variant import GameName, Variant
+from rulewright.players.imagining import require_sound_deals
 from rulewright.runner.match import Match
 from rulewright.runner.players import GameOptions, Player, own_bots, seated
 from rulewright.runner.probing import (
@@ -53,8 +54,12 @@ def check_game(
     if games < 1 or decisions < 1:
         raise InputError("There must be at least one game and one decision to check.")
     variant = Variant(game, **options)
-    if variant.catalogue.hides and variant.game_class.imagine is Game.imagine:
-        raise ContractError(f"{variant.name} hides things, so it needs `imagine`. A search would see zeros there.")
+    try:
+        require_sound_deals(variant)
+    except CompileError:
+        raise
+    except DefinitionError as error:
+        raise ContractError(str(error)) from None
     routine = Routine(variant.catalogue, _run, Buffer("q"), int, int)
     trials = [_Trial(variant, routine, seed, index) for index in range(games)]
     for trial in trials:
@@ -147,7 +152,7 @@ class _Trial:
         self._run_compiled(_IMAGINE, seat, compiled)
         self._same(imagined, compiled, "compiled, `conceal` or `imagine` gives another {}")
         self._same(view, self.variant.copy_of(imagined, seat), f"`imagine` changes {{}}, which seat {seat} can see")
-        for other in self.match.waiting():
+        for other in self.match.waiting() if type(view).imagine is not Game.imagine else ():
             self._require(
                 bool(options_of(imagined, other)), f"after `imagine({seat})`, seat {other} has no legal action"
             )

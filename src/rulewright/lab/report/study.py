@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rulewright.engine.shell import shell_words
 from rulewright.lab.executor import Case, Executor, Stage, Task
-from rulewright.lab.records import Records, RecordScribe
+from rulewright.lab.records import RecordCollector, Records
 from rulewright.lab.report.census import Census
 from rulewright.lab.report.census_notes import CensusCollector, OutlineCollector
 from rulewright.lab.skills import Ladder, Skill
@@ -77,7 +77,7 @@ class Study(ExitStack):
 
     @cached_property
     def _recorded(self) -> Executor:
-        return self.enter_context(Executor(Stage(self.request, collector=RecordScribe), self.jobs))
+        return self.enter_context(Executor(Stage(self.request, collector=RecordCollector), self.jobs))
 
     def _parts(self, executor: Executor, case: Case, games: range, advance: Meter) -> Iterator[Tally]:
         for _, _, part in executor.parts([Task(case, self.seed, games.start, games.stop)]):
