@@ -11,6 +11,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _contest_secret(tmp_path_factory):
+    """So that a seed gives a contest the same dice on every machine, and no test writes to the user's own folder."""
+    file = tmp_path_factory.mktemp("secret") / "secret"
+    file.write_text("the same for every test run")
+    os.environ["RULEWRIGHT_SECRET_FILE"] = str(file)
+
+
 @pytest.fixture(scope="session")
 def program():
     """Finds a program that pip cannot install, or skips the test. `.ci/run` installs them all."""

@@ -19,7 +19,7 @@ from rulewright.engine.variant import Variant
 
 if TYPE_CHECKING:
     from rulewright.arena.checking import check as check
-    from rulewright.arena.results import standings as standings
+    from rulewright.arena.standings import standings as standings
     from rulewright.arena.starters import new_bot as new_bot
     from rulewright.arena.tournament import tournament as tournament
     from rulewright.lab.balance.compare import compare as compare
@@ -55,7 +55,7 @@ _TOOLS = {
     "simulate": "lab.simulation",
     "solve": "solver.solving",
     "Adviser": "solver.hints",
-    "standings": "arena.results",
+    "standings": "arena.standings",
     "sweep": "lab.balance.sweep",
     "tournament": "arena.tournament",
     "tune": "lab.balance.tune",

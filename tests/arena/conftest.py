@@ -1,3 +1,5 @@
+import shutil
+import subprocess
 import sys
 import textwrap
 
@@ -59,5 +61,14 @@ def other_systems(monkeypatch):
     from rulewright.arena.sandbox import launch, portable
 
     monkeypatch.setattr(
-        pool, "open_launcher", lambda variant, limits: portable.PortableLauncher(launch.game_of(variant), limits)
+        pool, "open_launcher", lambda variant, *rest: portable.PortableLauncher(launch.game_of(variant), *rest)
     )
+
+
+@pytest.fixture
+def as_a_user():
+    """What goes before a command. In a user namespace of its own, it has neither root's number nor root's powers."""
+    words = ["unshare", "--user", "--map-user=1000", "--map-group=1000"]
+    if not shutil.which("unshare") or subprocess.run([*words, "true"], capture_output=True).returncode:
+        pytest.skip("This machine has no user namespaces.")
+    return words

@@ -1,19 +1,14 @@
 import csv
 import json
-import shutil
-import sqlite3
+import subprocess
 import unicodedata
-from contextlib import closing
 from html.parser import HTMLParser
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
-from rulewright import InputError, standings
-from rulewright.arena.results import game_replay, pairing_games
-
-SAVED = Path(__file__).with_name("tournament_v1.sqlite")
-EXPECTED = [("brute", 8, 0, 0), ("copycat", 4, 4, 0), ("typo", 0, 0, 8)]
+from rulewright import InputError
 
 
 def test_entries_work_as_students_hand_them_in(contest):
@@ -33,10 +28,10 @@ def test_entries_work_as_students_hand_them_in(contest):
 
     result = contest.run("random", games=2)
 
-    names = {"plain", "windows", "Zoë's bot v1.2", "random", "random (built in)", "bot", "ann lee", "bob"}
+    names = {"plain", "windows", "Zoë's bot v1.2", "random", "random (built in)", "bot", "ann lee", "bob", "lost"}
     assert {each.name for each in result.standings if not each.forfeits} == names
     found = {each.name: each.reason for each in result.troubles}
-    assert "a folder of its own" in found.pop("borrower") and "neither a bot.py" in found.pop("lost") and not found
+    assert "a folder of its own" in found.pop("borrower") and not found
     assert result.meetings["bob", "ann lee"].wins == 2 and [Path(each).name for each in result.skipped] == ["notes.txt"]
 
 
@@ -69,7 +64,9 @@ def test_a_name_stays_text_in_every_output(contest, cli):
     assert set(names) < page.texts and not page.tags & {"script", "img", "link"}
     assert not page.attributes & {"onload", "src", "href"}
     told = cli("standings", "--json").json
-    assert {"name", "rank", "rating", "low", "high", "wins", "losses", "draws", "forfeits"} == set(told["standings"][0])
+    assert {"name", "rank", "rating", "low", "high", "wins", "losses", "draws", "forfeits", "mean_payoff"} < set(
+        told["standings"][0]
+    )
     assert str(told["seed"]) not in (contest.root / "out.html").read_text(encoding="utf-8")
     assert cli("standings", "--pair", "=1+1", "é,f", "--index", 1, "--save", "game.json").status == 0
     assert json.loads((contest.root / "game.json").read_text(encoding="utf-8"))["players"] == ["é,f", "=1+1"]
@@ -84,8 +81,9 @@ def test_a_name_stays_text_in_every_output(contest, cli):
         ([""], {}, "is empty"),
         (["brute"], {"games": 3}, "even number"),
         (["brute"], {"time": float("nan")}, "--time must be"),
-        (["brute"], {"csv": "no/where.csv"}, "the standings cannot be saved"),
-        (["random"], {"game": "pig", "set": {"seats": 3}}, "two seats"),
+        (["brute"], {"csv": "no/where.csv"}, "standings cannot be saved"),
+        (["brute"], {"drop": ["nobody"]}, "no entrant called"),
+        (["brute"], {"dice_from": "old.db"}, "only one of them"),
     ],
 )
 def test_bad_input_is_refused_before_anything_is_written(contest, others, options, message):
@@ -93,7 +91,7 @@ def test_bad_input_is_refused_before_anything_is_written(contest, others, option
 
     with pytest.raises(InputError, match=message):
         contest.run(*others, **options)
-    assert not contest.db.exists()
+    assert [each.name for each in contest.root.iterdir()] == ["class"]
 
 
 def test_two_entrants_cannot_have_one_name(contest):
@@ -104,29 +102,18 @@ def test_two_entrants_cannot_have_one_name(contest):
         contest.run()
 
 
-def test_a_saved_tournament_of_version_1_opens_and_a_later_version_is_refused(tmp_path):
-    db = shutil.copy(SAVED, tmp_path)
+def test_a_spreadsheet_program_keeps_every_name_as_text(contest, program):
+    names = ["007", "1e5", "3-4", "TRUE", "50%", "Mar 5", "2027-01-02", "12345678901234567890", "R2D2", "Zoë", "=1+1"]
+    for name in names:
+        contest.bot(name)
+    contest.run(games=2, set={"max_turns": 1}, csv=contest.root / "out.csv")
+    profile = f"-env:UserInstallation={(contest.root / 'profile').as_uri()}"
 
-    result = standings(db)
+    # The filter's options: commas, quotes, UTF-8, and the eager guessing of dates and the like that Excel does.
+    command = [program("soffice"), profile, "--headless", "--infilter=CSV:44,34,76,1,,1033,false,true", "--convert-to"]
+    subprocess.run([*command, "fods", "out.csv"], cwd=contest.root, check=True, capture_output=True)
 
-    assert [(each.name, each.wins, each.losses, each.forfeits) for each in result.standings] == EXPECTED
-    game, replay = pairing_games(db, "brute", "copycat")[1], game_replay(db, "brute", "copycat", 1)
-    assert (replay.players, replay.turns) == (["copycat", "brute"], game.turns)
-    with closing(sqlite3.connect(db)) as database:
-        database.execute("PRAGMA user_version = 2")
-    with pytest.raises(InputError, match="format version 2"):
-        standings(db)
-
-
-def test_a_damaged_database_gives_a_message(tmp_path):
-    for number, change in enumerate(
-        ["UPDATE actions SET a = x'00'", "UPDATE contest SET value = '{'", "DELETE FROM contest WHERE key = 'set'"]
-    ):
-        db = shutil.copy(SAVED, tmp_path / f"{number}.db")
-        with closing(sqlite3.connect(db)) as database, database:
-            database.execute(change)
-        with pytest.raises(InputError, match="damaged"):
-            game_replay(db, "brute", "copycat", 1)
-    (tmp_path / "cut.db").write_bytes(SAVED.read_bytes()[:3000])
-    with pytest.raises(InputError, match="cannot be used"):
-        standings(tmp_path / "cut.db")
+    rows = ElementTree.parse(contest.root / "out.fods").findall(".//{*}table-row")[1 : len(names) + 1]
+    cells = [{key.rpartition("}")[2]: kind for key, kind in cell.items()} for row in rows for cell in row[:2]]
+    assert [cell["value-type"] for cell in cells] == ["string", "float"] * len(names)
+    assert {row[0].find("{*}p").text for row in rows} == {*names[:-1], "'=1+1"}

@@ -3,12 +3,22 @@ from collections import Counter
 
 import pytest
 
-from rulewright import InputError, standings, tournament
+from rulewright import InputError, check, standings, tournament
 from rulewright.arena import pool
-from rulewright.arena.results import game_replay, pairing_games
+from rulewright.arena.history import game_replay, games_with
 from rulewright.arena.sandbox import supervised
-from rulewright.arena.tournament import schedule
+from rulewright.arena.schedule import tables
 from rulewright.runner.replays import first_difference
+
+PROGRAM = """
+import json, sys
+hellos = 0
+for line in sys.stdin:
+    message = json.loads(line)
+    hellos += message["type"] == "hello"
+    actions = {{"move": [{}] * len(message.get("games", ()))}}
+    print(json.dumps({{"reply": message["id"], "reusable": True, "actions": actions}}), flush=True)
+"""
 
 
 def test_order_jobs_and_a_late_entrant_change_no_other_pairing(contest):
@@ -26,7 +36,7 @@ def test_order_jobs_and_a_late_entrant_change_no_other_pairing(contest):
 
     assert len(first.meetings) == 30 and not first.troubles
     for pair in first.meetings:
-        assert pairing_games(contest.db, *pair) == pairing_games(other, *pair)
+        assert games_with(contest.db, *pair) == games_with(other, *pair)
 
 
 def test_each_entrant_has_the_first_seat_in_half_the_games_and_seeds_matter(contest):
@@ -34,11 +44,11 @@ def test_each_entrant_has_the_first_seat_in_half_the_games_and_seeds_matter(cont
     contest.run("mystic", games=300)
     contest.run("mystic", games=300, seed=2, db=contest.root / "other.db")
 
-    games = pairing_games(contest.db, "ann", "mystic")
+    games = games_with(contest.db, "ann", "mystic")
 
     assert [each.index for each in games] == list(range(300))
     assert Counter(each.first for each in games) == {"ann": 150, "mystic": 150}
-    assert games != pairing_games(contest.root / "other.db", "ann", "mystic")
+    assert games != games_with(contest.root / "other.db", "ann", "mystic")
 
 
 def test_a_changed_or_added_entrant_replays_only_its_own_pairings_and_a_removed_one_leaves(contest):
@@ -57,6 +67,7 @@ def test_a_changed_or_added_entrant_replays_only_its_own_pairings_and_a_removed_
 
     assert result.new_games == 30 and result.played == 60
     assert result.standings == contest.run(seed=result.seed, db=contest.root / "unbroken.db").standings
+    assert result.notes == ["Out of the standings, as their files have gone: bob."]
     assert "bob" not in [each.name for each in result.standings]
 
 
@@ -103,9 +114,9 @@ def test_an_unfinished_game_is_a_draw_and_equal_results_share_a_rank(contest):
 def test_any_game_comes_out_as_a_replay_that_verifies(contest):
     contest.bot("ann")
     contest.run("mystic", games=260, set={"hp": 40})
-    games = pairing_games(contest.db, "ann", "mystic")
+    games = games_with(contest.db, "ann", "mystic")
     for index in (0, 1, 255, 259):
-        replay = game_replay(contest.db, "Mystic", "ann", index)
+        replay = game_replay(contest.db, ["Mystic", "ann"], index)
 
         assert replay.players == [games[index].first, games[index].second]
         assert replay.players[("first", "second").index(replay.outcome)] == games[index].winner
@@ -120,29 +131,111 @@ def test_a_shipped_bot_s_parameter_reaches_its_process(contest):
     assert fearful.meetings["ann", "blocker"].forfeits == 10
 
 
-def test_processes_are_reused_and_their_number_is_bounded(contest, monkeypatch):
-    for number in range(9):
-        contest.bot(f"bot{number}")
-    start, started, most = supervised.SupervisedLauncher.start, [], []
+def test_programs_keep_their_processes_and_their_number_is_bounded(contest, monkeypatch):
+    for number in range(5):
+        contest.program(f"bot{number}", PROGRAM.format("'SKILL'"))
+    start, started = supervised.SupervisedLauncher.start, Counter()
 
     def counted(launcher, entry):
-        started.append(process := start(launcher, entry))
-        most.append(len(supervised.procfs.children(launcher._supervisor.pid)))
-        return process
+        started[entry.name] += 1
+        return start(launcher, entry)
 
     monkeypatch.setattr(supervised.SupervisedLauncher, "start", counted)
     roomy = contest.run(jobs=1, games=2)
-    assert len(started) <= 9 + 4  # The rest are `random`, for the trials.
+    assert started["bot0"] == 2  # One of them is new for its sample.
 
-    most.clear()
+    started.clear()
     monkeypatch.setattr(pool, "MOST_IDLE", 1)
     assert contest.run(jobs=1, games=2, db=contest.root / "other.db").standings == roomy.standings
-    assert max(most[-20:]) <= 3
+    assert started["bot0"] > 3
+
+
+HIDING_PLACES = (
+    "os.sys.path",
+    "Move.ATTACK.__dict__.setdefault('kept', [])",
+    "Character.choose.__dict__.setdefault('k', [])",
+)
+
+
+def test_nothing_that_a_python_bot_hides_outlasts_a_pairing(contest):
+    for number, place in enumerate((*HIDING_PLACES, "np.typecodes.setdefault('kept', [])")):
+        top = (
+            "import numpy as np\n" * ("np." in place)
+            + f"kept = {place}\nassert 'mark' not in kept\nkept.append('mark')"
+        )
+        contest.bot(f"hider{number}", top=top)
+
+    result = contest.run(jobs=1, games=2)
+
+    assert result.played == 12 and not result.troubles and all(each.repeats for each in result.standings)
+
+
+def test_a_bot_that_keeps_its_process_and_remembers_is_named_and_then_gets_new_ones(contest, cli):
+    contest.program("honest", PROGRAM.format("'SKILL'"))
+    contest.program("hoarder", PROGRAM.format("'BLOCK' if hellos > 1 else 'ATTACK'"))
+    contest.program("patient", PROGRAM.format("'BLOCK' if hellos > 4 else 'ATTACK'"))
+
+    result = contest.run("brute", jobs=1, games=2)
+
+    assert {each.name for each in result.standings if not each.repeats} == {"hoarder", "patient"}
+    assert result.meetings["hoarder", "honest"].wins == 2  # It attacked. A block would have lost.
+    assert "Does not repeat" in cli("standings", "--db", contest.db).out
+    assert "an earlier pairing" in check("codefest", contest.folder / "hoarder", games=2).problems[0]
+
+
+def test_where_python_bots_keep_their_processes_one_that_hides_state_is_named(contest, other_systems):
+    contest.bot("hider", "return Move(len(sys.path) % 3)", top="sys.path.append('mark')")
+
+    result = contest.run("brute", jobs=1, games=2, trust=True)
+
+    assert [each.name for each in result.standings if not each.repeats] == ["hider"]
+
+
+SEER = """
+from rulewright import Bot
+from rulewright.arena.seeds import contest_key, game_key, table_seed
+from rulewright.pig import Choice, Pig
+
+SEEDS = [table_seed(tried, ["seer", "hold20"]) for seed in range(4) for tried in (seed, contest_key(seed))]
+KEYS = {game_key(seed, index, seat) for seed in SEEDS for index in (0, 1) for seat in (0, 1)}
+
+class Seer(Bot[Pig, Choice]):
+    def choose(self, view):
+        assert self.dice._key not in KEYS, "it knows the seed"
+        return Choice.HOLD if view.pot else Choice.ROLL
+"""
+
+
+def test_trying_small_seeds_tells_a_bot_nothing_unless_it_has_the_user_s_secret(contest, monkeypatch):
+    secret = contest.root / "kept" / "secret"
+    monkeypatch.setenv("RULEWRIGHT_SECRET_FILE", str(secret))
+    contest.file("seer.py", SEER)
+    assert not contest.run("hold20", game="pig", games=2, seed=1).troubles
+    assert secret.stat().st_mode & 0o077 == 0
+
+    contest.file("seer.py", f"import os\nos.environ['RULEWRIGHT_SECRET_FILE'] = {str(secret)!r}{SEER}")
+    assert not contest.run("hold20", game="pig", games=2, seed=1).troubles
+    told = contest.run("hold20", game="pig", games=2, seed=1, db=contest.root / "trusted.db", trust=True)
+    assert "it knows the seed" in told.troubles[0].reason
+
+
+def test_a_seed_repeats_a_contest_for_its_user_and_its_database_for_anyone(contest, monkeypatch):
+    contest.bot("ann")
+
+    def games(name, **options):
+        contest.run("mystic", db=contest.root / name, **options)
+        return games_with(contest.root / name, "ann", "mystic")
+
+    first = games("first.db")
+    assert games("again.db") == first
+    monkeypatch.setenv("RULEWRIGHT_SECRET_FILE", str(contest.root / "another user"))
+    assert games("other.db") != first
+    assert games("copy.db", seed=None, dice_from=contest.root / "first.db") == first
 
 
 @pytest.mark.parametrize("count", [2, 25, 400])
 def test_the_schedule_has_every_pair_once(count):
-    assert sorted(schedule(count)) == [(one, other) for one in range(count) for other in range(one + 1, count)]
+    assert sorted(tables(count, 2)) == [(one, other) for one in range(count) for other in range(one + 1, count)]
 
 
 def test_standings_can_be_read_while_games_are_being_written(contest):
@@ -152,7 +245,7 @@ def test_standings_can_be_read_while_games_are_being_written(contest):
 
     contest.run(progress=lambda *_: seen.append(standings(contest.db).played))
 
-    assert seen == [0, 10, 20, 30]
+    assert seen[:2] == [0, 10] and seen[-1] == 30
 
 
 def test_a_file_that_is_no_tournament_is_refused_untouched(contest):

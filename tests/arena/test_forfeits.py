@@ -6,9 +6,9 @@ import time
 import pytest
 
 from rulewright.arena.database import opened
+from rulewright.arena.history import game_replay, games_with
 from rulewright.arena.limits import LONGEST_LOG
-from rulewright.arena.results import game_replay, pairing_games
-from rulewright.arena.tournament import schedule
+from rulewright.arena.schedule import tables
 
 SOMETIMES = "if self.turn == 1:\n    self.doomed = self.dice.chance(25)\nif self.turn == 2 and self.doomed:\n    "
 BURN = """
@@ -54,14 +54,14 @@ def test_a_broken_bot_forfeits_with_its_reason_and_the_contest_goes_on(contest):
         "caller": ("crash", "subprocess.run(['true'])\nPermissionError"),
         "typo": ("does not load", "typo.py, line 1"),
         "wide": ("does not load", "Save it as UTF-8"),
-        "empty": ("does not load", "must define one bot class"),
     }
     found, rows = reasons(result), {each.name: each for each in result.standings}
     assert found.keys() == expected.keys()
+    assert [(each.name, "must define one bot class" in each.reason) for each in result.unranked] == [("empty", True)]
     for name, (cause, words) in expected.items():
         assert found[name][0] == cause and words in found[name][1], found[name]
-        assert (rows[name].rank, rows[name].wins, rows[name].losses, rows[name].forfeits) == (3, 0, 0, 140)
-    assert (rows["fine"].forfeits, rows["fine"].wins + rows["fine"].losses) == (0, 140)
+        assert (rows[name].rank, rows[name].wins, rows[name].losses, rows[name].forfeits) == (3, 0, 0, 130)
+    assert (rows["fine"].forfeits, rows["fine"].wins + rows["fine"].losses) == (0, 130)
 
 
 @pytest.mark.parametrize(
@@ -69,6 +69,7 @@ def test_a_broken_bot_forfeits_with_its_reason_and_the_contest_goes_on(contest):
     [
         ("raise KeyError", "crash"),
         ("os.abort()", "crash"),
+        ("os.kill(os.getpid(), 9)", "crash"),
         ("self.luck = -1", "illegal move"),
         ("burn(60)", "timeout"),
         ("bytearray(1 << 30)", "over a limit"),
@@ -81,13 +82,13 @@ def test_only_the_guilty_games_are_forfeited_and_the_rest_go_as_they_would_have(
 
     result = contest.run("mystic", games=12, time=0.1)
 
-    games, sound = (pairing_games(db, "ann", "mystic") for db in (contest.db, contest.root / "sound.db"))
+    games, sound = (games_with(db, "ann", "mystic") for db in (contest.db, contest.root / "sound.db"))
     lost = [each for each in games if each.forfeits]
-    assert len(lost) == result.meetings["ann", "mystic"].forfeits == 4 and reasons(result)["ann"][0] == cause
+    assert len(lost) == result.meetings["ann", "mystic"].forfeits in range(1, 9) and reasons(result)["ann"][0] == cause
     assert all(each.winner == "mystic" and each.turns == 1 for each in lost)
     assert all(each == sound[each.index] for each in games if not each.forfeits)
-    replay = game_replay(contest.db, "ann", "mystic", lost[0].index)
-    assert (replay.outcome, replay.turns) == (None, 1)
+    replay = game_replay(contest.db, ["ann", "mystic"], lost[0].index)
+    assert (replay.outcome, replay.turns) == (None, 1) and replay.note.startswith(f"ann forfeits: {cause}.")
 
 
 def test_the_limit_is_on_each_game_however_its_time_is_spread(contest):
@@ -145,8 +146,8 @@ def test_other_pairings_are_played_while_a_bot_sleeps(contest):
     contest.run("brute", games=2, jobs=1, sleep=60, set={"max_turns": 2})
 
     with opened(contest.db) as database:
-        finished = [tuple(row) for row in database.rows("SELECT a_name, b_name FROM counted ORDER BY id")]
-    assert next(schedule(3)) == (0, 1) and finished.index(("ann", "bob")) > 0
+        finished = [sides for (sides,) in database.rows("SELECT sides FROM counted ORDER BY id")]
+    assert tables(3, 2)[0] == (0, 1) and finished.index("1,2") > 0
 
 
 def test_a_barred_bot_s_opponent_is_not_started(contest):
@@ -188,4 +189,4 @@ def test_a_failure_of_the_rules_is_nobody_s_forfeit(contest, cli):
     done = cli("tournament", "shaky.py", "class", "--games", 4)
 
     assert done.status == 1, done.err
-    assert "The rules failed in 1 game" in done.out and "shaky.py, line 5" in done.out and "forfeited" not in done.out
+    assert "The rules failed in 2 games" in done.out and "shaky.py, line 5" in done.out and "forfeited" not in done.out

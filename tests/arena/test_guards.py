@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import socket
 import subprocess
 import sys
@@ -11,7 +10,7 @@ from contextlib import ExitStack
 import pytest
 
 from rulewright import InputError, check
-from rulewright.arena.seeds import pairing_seed
+from rulewright.arena.seeds import contest_key, table_seed
 
 PRYING = """
 import ctypes, fcntl, json, mmap, resource, signal, socket, subprocess
@@ -74,13 +73,6 @@ told = dict(allowed=allowed, tried=list(TRIES), user=os.getuid(), environment=li
 print("FOUND", json.dumps(told))
 """
 
-# In a user namespace of its own, the command has no root's number and none of root's powers.
-AS_A_USER = ["unshare", "--user", "--map-user=1000", "--map-group=1000"]
-
-
-def can_be_a_user():
-    return shutil.which("unshare") and subprocess.run([*AS_A_USER, "true"], capture_output=True).returncode == 0
-
 
 @pytest.fixture
 def pry(contest):
@@ -112,15 +104,29 @@ def pry(contest):
         yield run
 
 
-@pytest.mark.parametrize("before", [[], AS_A_USER], ids=["as whoever runs the tests", "as a plain user"])
-def test_a_confined_bot_has_only_its_scratch_folder_and_the_libraries(pry, before):
-    if before and not can_be_a_user():
-        pytest.skip("This machine has no user namespaces.")
+@pytest.fixture
+def as_root_in_docker(program):
+    """It may override a file's permissions, but lacks the narrower right to read any."""
+    if os.geteuid():
+        pytest.skip("This needs root.")
+    return [program("setpriv"), "--bounding-set=-dac_read_search", "--inh-caps=-all"]
 
-    found = pry(before=before)
+
+@pytest.mark.parametrize("who", ["", "as_a_user", "as_root_in_docker"])
+def test_a_confined_bot_has_only_its_scratch_folder_and_the_libraries(pry, request, who):
+    found = pry(before=request.getfixturevalue(who) if who else [])
 
     assert found["allowed"] == ["scratch", "library"]
-    assert found["user"] == (1000 if before else os.getuid()) and "SECRET_TOKEN" not in found["environment"]
+    assert found["user"] == (1000 if who == "as_a_user" else os.getuid()) and "SECRET_TOKEN" not in found["environment"]
+
+
+def test_root_in_docker_plays_bots_that_lie_in_another_user_s_private_folder(contest, as_root_in_docker):
+    for path in (contest.bot("ann"), contest.folder):
+        os.chown(path, 1234, 1234)
+        path.chmod(0o700)
+    command = [*as_root_in_docker, sys.executable, "-m", "rulewright", "check", "codefest", "class/ann.py", "--games=2"]
+
+    assert "Accepted: yes" in subprocess.run(command, cwd=contest.root, capture_output=True, text=True).stdout
 
 
 def test_each_of_those_tries_succeeds_for_a_trusted_bot(pry):
@@ -163,7 +169,7 @@ def test_no_seed_is_anywhere_in_an_entrant_s_memory(contest):
     from rulewright.engine.dice import stream
 
     seed = 8_123_456_789_012_345
-    own = pairing_seed(seed, "ann", "brute")
+    own = table_seed(contest_key(seed), ["ann", "brute"])
     secrets = [seed, own, *(stream(own, index, who) % 2**64 for index in range(2) for who in range(3))]
     # It is told each only in halves, so that it cannot find its own copy, and it must find its own key.
     search = f"""
@@ -216,7 +222,9 @@ def test_a_link_among_the_entries_opens_nothing(contest):
     contest.bot("bob/bot", "print(open('notes').read())")
     (contest.folder / "bob" / "notes").symlink_to(secret)
 
-    found = {each.name: each.reason for each in contest.run("brute").troubles}
+    result = contest.run("brute")
+
+    found = {each.name: each.reason for each in (*result.troubles, *result.unranked)}
 
     assert "is a link" in found["ann"] and "PermissionError" in found["bob"] and "is 42" not in str(found)
 

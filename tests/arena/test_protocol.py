@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from rulewright import Variant, check, tournament
 from rulewright.arena.bot_process import frame
+from rulewright.arena.history import game_replay, games_with
 from rulewright.arena.limits import StoppedError
 from rulewright.arena.protocols import Json, Packed
-from rulewright.arena.results import game_replay, pairing_games
 from rulewright.arena.sandbox.processes import Log
 from rulewright.codefest import Orders
 from rulewright.engine.errors import IllegalActionError
@@ -79,7 +79,7 @@ def test_a_starter_prints_safely_reports_its_errors_and_forgets_each_pairing(con
     assert [(each.name, each.cause) for each in result.troubles] == [("faulty", "crash")]
     assert "tired" in result.troubles[0].reason and file in result.troubles[0].reason
     for other in others:
-        assert sorted(each.turns for each in pairing_games(contest.db, "faulty", other)) == [7] * 10 + [8] * 10
+        assert sorted(each.turns for each in games_with(contest.db, "faulty", other)) == [7] * 10 + [8] * 10
     assert "hi" in (contest.root / "logs" / "faulty.txt").read_text()
 
 
@@ -114,7 +114,7 @@ def test_a_game_without_observe_gives_its_fields_and_options(contest):
     result = contest.run("hold20", game="pig", games=2, set={"goal": 10}, logs=contest.root / "logs")
 
     turn = next(each for each in heard(contest, "ann") if each["type"] == "turn")
-    assert not result.troubles and game_replay(contest.db, "ann", "hold20", 1).outcome
+    assert not result.troubles and game_replay(contest.db, ["ann", "hold20"], 1).outcome
     assert (turn["view"], turn["options"]) == ({"scores": [[0, 0]], "pot": [0]}, [["ROLL"]])
 
 

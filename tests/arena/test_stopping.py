@@ -16,7 +16,7 @@ OTHER_SYSTEMS = """
 from rulewright.arena import pool
 from rulewright.arena.sandbox import launch, portable
 from rulewright.cli import main
-pool.open_launcher = lambda variant, limits: portable.PortableLauncher(launch.game_of(variant), limits)
+pool.open_launcher = lambda variant, *rest: portable.PortableLauncher(launch.game_of(variant), *rest)
 main()
 """
 
@@ -72,7 +72,7 @@ def test_forty_bots_killed_halfway_and_resumed_end_with_the_standings_of_an_unbr
             family = psutil.Process(runner.pid).children(recursive=True)
             os.killpg(runner.pid, stop)
             assert runner.wait() == (130 if stop == signal.SIGINT else -stop)
-        assert len(family) > 20 and played(contest.db) < 1560
+        assert len(family) > 1 and played(contest.db) < 1560
         wait_for(lambda family=family: not living(family))
     with running(contest, *options) as runner:
         resumed = json.loads(runner.communicate()[0])

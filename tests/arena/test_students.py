@@ -99,6 +99,4 @@ def test_a_bot_looks_ahead_in_copies_of_its_view_and_is_told_which_action_was_re
     result = contest.run(game=contest.root / "counting.py", games=2)
 
     assert (result.meetings["deep", "shallow"].wins, result.meetings["shallow", "deep"].wins) == (1, 1)
-    assert [each.reason for each in result.troubles] == [
-        "The action 3, which players see as 'add 4', is not allowed here."
-    ]
+    assert [each.reason for each in result.troubles] == ["3 is not allowed now: the actions are 0 to 2."]

@@ -12,25 +12,26 @@ import os
 import signal
 import struct
 import sys
-from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from rulewright.arena.leftovers import Leftovers
 from rulewright.arena.limits import LONGEST_REASON
-from rulewright.engine import control
-from rulewright.engine.errors import RulewrightError
+from rulewright.arena.views import Views
+from rulewright.engine.bots import Random
+from rulewright.engine.errors import InputError, RulewrightError
 from rulewright.engine.files import is_file_name
 from rulewright.engine.folders import afresh
 from rulewright.engine.variant import Variant
 from rulewright.runner.bot_dice import Luck, redirect_random, running
 from rulewright.runner.host import BotError, Host
-from rulewright.runner.players import find_player
+from rulewright.runner.players import find_player, own_bots
 
 FRAME = struct.Struct("=II")
 OUT_OF_MEMORY = 86
 """An exit code."""
+leave_at_once = os._exit
 _DEEPEST_CALLS = 2_000
 _ALONE = "\nA bot that has helper files goes in a folder of its own with them, as bot.py."
 
@@ -47,18 +48,38 @@ class _Failures(list[BotError]):
         super().append(error)
 
 
+def _catch_exits() -> None:
+    """A bot that quits then loses that one game. Were its process to end, all its games would be played again."""
+    own = os.getpid()
+
+    def quit_game(status: int = 134) -> NoReturn:
+        if os.getpid() != own:
+            leave_at_once(status)
+        raise SystemExit(f"it exited with status {status}")
+
+    os._exit = os.abort = quit_game
+
+
 class Server:
     def __init__(self, game: dict[str, Any]) -> None:
         self._variant = Variant(game["game"], setup=game["setup"], set=game["set"], include=game["include"])
         self._variant.values |= game["bots_set"]
-        self._view = self._variant.empty()
+        self._views, self._asked_for_options = Views(self._variant), False
         self._host: Host
         self._environment = dict(os.environ)
         self._loaded = ExitStack()
         redirect_random()
-        self._preloaded, self._leftovers = set(sys.modules), Leftovers()
+        self._preloaded = set(sys.modules)
+        self._leftovers: Leftovers | None = None
 
-    def serve(self, bot: str, folder: str | None) -> None:
+    def warm_up(self) -> None:
+        """Does once what each forked process would otherwise do for itself."""
+        for bot in own_bots(self._variant)[:1] or [Random]:
+            with suppress(Exception):
+                Host(self._variant, find_player(self._variant, bot).bot or bot)
+        self._preloaded = set(sys.modules)
+
+    def serve(self, bot: str, folder: str | None, *, reused: bool) -> None:
         """Until the runner hangs up. Standard output becomes the log, so that nothing printed is read as a move."""
         requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: PTH123
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -70,8 +91,10 @@ class Server:
             faulthandler.register(signal.SIGUSR1, 2, chain=True)  # Tells where it is stuck, and dies.
         if is_file_name(bot):
             sys.setrecursionlimit(_DEEPEST_CALLS)
+            _catch_exits()
         sys.path += [folder] if folder else []
-        self._environment = dict(os.environ)
+        if reused:
+            self._environment, self._leftovers = dict(os.environ), Leftovers()
         try:
             while lengths := requests.read(FRAME.size):
                 length, text = FRAME.unpack(lengths)
@@ -83,15 +106,15 @@ class Server:
                 replies.write(reply)
                 replies.flush()
         except MemoryError:
-            os._exit(OUT_OF_MEMORY)
+            leave_at_once(OUT_OF_MEMORY)
         finally:
             with suppress(ValueError):
                 log.flush()
 
     def _hello(self, bot: str, folder: str | None, key: int) -> dict[str, Any]:
         """Runs the bot's files afresh, so that nothing is carried from one pairing into the next."""
-        if hasattr(self, "_host"):
-            self._unload(bot, folder)
+        if self._leftovers and hasattr(self, "_host"):
+            self._unload(bot, folder, self._leftovers)
             if os.environ != self._environment:
                 os.environ.clear()
                 os.environ.update(self._environment)
@@ -106,21 +129,22 @@ class Server:
             self._host = Host(self._variant, player.bot)
         except RulewrightError as error:
             advice = _ALONE * (folder is None and "ModuleNotFoundError" in str(error))
-            return {"failed": str(error)[-LONGEST_REASON:] + advice}
+            return {"failed": str(error)[-LONGEST_REASON:] + advice, "no_bot": isinstance(error, InputError)}
         finally:
             running.luck = None
         if "numpy" in sys.modules:
             sys.modules["numpy"].random.seed(key % 2**32)  # So that a pairing goes the same way each time.
-        self._leftovers.watch_modules()
-        return {"reusable": True, "observes": player.bot.observes}
+        if self._leftovers:
+            self._leftovers.watch_modules()
+        return {"reusable": bool(self._leftovers), "observes": player.bot.observes}
 
-    def _unload(self, bot: str, folder: str | None) -> None:
+    def _unload(self, bot: str, folder: str | None, leftovers: Leftovers) -> None:
         del self._host
         own = folder + os.sep if folder else bot
         for name in sys.modules.keys() - self._preloaded if is_file_name(bot) else ():
             names = getattr(sys.modules[name], "__dict__", {})
             if str(names.get("__file__")).startswith(own):
-                self._leftovers.ignore(name)
+                leftovers.ignore(name)
                 del sys.modules[name]
                 names.clear()  # Caches hold on to its classes, and would to its tables.
         self._loaded.close()
@@ -145,25 +169,25 @@ class Server:
             flat = seen.tolist()
             views = host.sights([flat[start : start + rows] for start in range(0, len(flat), rows)])
         else:
-            views = self._views(seen)
+            views = self._views.each_in(seen)
         actions = host.choose(slots, views, failed)
-        errors = {error.slot: str(error)[-LONGEST_REASON:] for error in reversed(failed)}
-        return frame({"errors": errors} if errors else None, actions)
+        head: dict[str, Any] = {}
+        if failed:
+            head["errors"] = {error.slot: _shortened(str(error)) for error in reversed(failed)}
+        if self._views.wants_options and not self._asked_for_options:
+            head["lists"] = self._asked_for_options = True
+        return frame(head, actions)
 
-    def _views(self, seen: memoryview) -> Iterator[Any]:
-        cells, at = self._view._world.cells, 0
-        while at < len(seen):
-            for start, fixed, stride, _ in self._variant.catalogue.state_spans:
-                length = fixed + stride * seen[at + fixed - 1]
-                cells[start : start + length] = seen[at : at + length]
-                at += length
-            control.begin_step(self._view)
-            yield self._view
+
+def _shortened(reason: str) -> str:
+    """The start tells where, and a long message would push it out."""
+    return reason if len(reason) <= LONGEST_REASON else f"{reason[: LONGEST_REASON - 3]}..."
 
 
 def main() -> None:
     """Where there is no supervisor to fork from."""
-    Server(json.loads(Path(sys.argv[1]).read_text(encoding="utf-8"))).serve(sys.argv[2], sys.argv[3] or None)
+    server = Server(json.loads(Path(sys.argv[1]).read_text(encoding="utf-8")))
+    server.serve(sys.argv[2], sys.argv[3] or None, reused=True)
 
 
 if __name__ == "__main__":

@@ -2,29 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
-from rulewright.arena.entries import Entry, one_entry
+from rulewright.arena import trials
+from rulewright.arena.entries import Entry, built_in
+from rulewright.arena.intake import Intake
+from rulewright.arena.legs import Leg
 from rulewright.arena.limits import LEG, Forfeit, Limits
 from rulewright.arena.pool import Pool
-from rulewright.arena.referee import Leg, Referee
+from rulewright.arena.referee import Referee
 from rulewright.arena.results import Meeting
 from rulewright.arena.seeds import one_way
-from rulewright.arena.tournament import check_games, two_seat_variant
-from rulewright.arena.trials import SPARRING, trial
+from rulewright.arena.tournament import USUAL_GAMES, even_games, variant_for
 from rulewright.engine.bots import bot_name
 from rulewright.engine.errors import PlayError
 from rulewright.engine.variant import GameName
-from rulewright.runner.players import Request, chosen_seed, own_bots
+from rulewright.runner.players import GameOptions, Request, chosen_seed, own_bots
 
-_REPEATED = 32
-_OTHER_CHANCE = (
-    "Given the same dice, it played differently. Take all chance from the dice or seed that it is given (in Python, "
-    "`self.dice` or the `random` module), and none from the clock, the system or an unseeded generator."
-)
+_REPEATED = range(32)
 _REMEMBERS = (
     "A game went differently when it was played alone, so the bot keeps something from one game to another. "
     "Keep what it remembers in the bot itself (in Python, on `self`), and not in a class or global variable. "
@@ -42,6 +40,7 @@ class Checked:
     repeats: bool | None
     """None if it was not accepted."""
     problems: list[str]
+    by_payoff: bool
     against: list[Meeting]
     """The bots that ship, until it is clear that it will not be accepted."""
     cpu: float
@@ -55,73 +54,73 @@ def check(
     game: GameName,
     bot: str | Path,
     *,
-    games: int = 200,
-    set: Mapping[str, object] | None = None,
-    preset: str | None = None,
-    setup: str | Path | Mapping[str, Any] | None = None,
-    include: Iterable[Any] = (),
+    games: int = USUAL_GAMES,
     seed: int | None = None,
     time: float = Limits.time,
     memory: int = Limits.memory,
     sleep: float = Limits.sleep,
     progress: Callable[[int, int], None] | None = None,
+    **options: Unpack[GameOptions],
 ) -> Checked:
     """Plays `games` against each bot that ships. The bot is confined where this machine can do that."""
-    check_games(games)
-    limits, seed, include = Limits(time, memory, sleep), chosen_seed(seed), tuple(include)
-    plain = Request(game, None, setup, preset, None, include).variant()
-    entry = one_entry(plain, bot)
-    opponents = [Entry(name, name) for name in dict.fromkeys((SPARRING.name, *map(bot_name, own_bots(plain))))]
-    variant = two_seat_variant(Request(game, None, setup, preset, set, include), [entry, *opponents])
-    with Pool(variant, limits, confine=None) as pool:
-        referee = Referee(pool)
-        forfeit, against, cpu = trial(referee, entry, seed), list[Meeting](), 0.0
-        for opponent in opponents:
-            legs: list[Leg] = []
-            for first in range(0, games, LEG):
-                if not forfeit:
-                    pair, indexes = (entry, opponent), range(first, min(games, first + LEG))
-                    legs.append(referee.play(pair, one_way(seed, opponent.name), indexes, until_forfeit=True))
-                    forfeit, cpu = _first_forfeit(legs[-1], opponent, seed), cpu + legs[-1].cpu[0]
-            against += [_meeting(entry, opponent, legs)] if legs else []
-            if progress:
-                progress(len(against), len(opponents))
-        problem = f"{forfeit.cause.capitalize()}. {forfeit.reason}" if forfeit else _unrepeatable(referee, entry, seed)
-        return Checked(
-            variant.name,
-            entry.name,
-            seed,
-            accepted=forfeit is None,
-            repeats=None if forfeit else problem is None,
-            problems=[problem] if problem else [],
-            against=against,
-            cpu=cpu / max(1, sum(each.games for each in against)),
-            limits=limits,
-            confined=pool.confines,
-            printed=pool.printed(entry.name),
-        )
+    limits, seed, request = Limits(time, memory, sleep), chosen_seed(seed), Request(game, **options)
+    plain = replace(request, set=None).variant()
+    opponents = list(map(built_in, dict.fromkeys((trials.SPARRING.name, *map(bot_name, own_bots(plain))))))
+    with Intake(plain) as intake:
+        variant, shown = variant_for(request, [entry := intake.one(bot), *opponents]), intake.workspace.shown
+        games, opponents = even_games(games, variant.seats), opponents[: None if variant.seats > 1 else 1]
+        with Pool(variant, limits, confine=None, workspace=intake.workspace.root) as pool:
+            referee = Referee(pool)
+            forfeit, against, cpu = trials.trial(referee, entry, seed), list[Meeting](), 0.0
+            for opponent in opponents:
+                table, legs = trials.table_against(referee, entry, opponent), list[Leg]()
+                for first in range(0, games, LEG):
+                    if not forfeit:
+                        indexes = range(first, min(games, first + LEG))
+                        legs.append(referee.play(table, one_way(seed, opponent.name), indexes, until_forfeit=True))
+                        forfeit, cpu = _first_forfeit(legs[-1], table, seed), cpu + legs[-1].cpu[0]
+                against += [_meeting(table, legs)] if legs else []
+                if progress:
+                    progress(len(against), len(opponents))
+            problem = f"{forfeit[0].capitalize()}. {forfeit[1]}" if forfeit else _unrepeatable(referee, entry, seed)
+            return Checked(
+                variant.name,
+                entry.name,
+                seed,
+                accepted=forfeit is None,
+                repeats=None if forfeit else problem is None,
+                problems=[shown(problem)] if problem else [],
+                by_payoff=variant.scored or variant.seats != 2,
+                against=against,
+                cpu=cpu / max(1, sum(each.games for each in against)),
+                limits=limits,
+                confined=pool.confines,
+                printed=shown(pool.printed(entry.name)),
+            )
 
 
-def _first_forfeit(leg: Leg, opponent: Entry, seed: int) -> Forfeit | None:
-    for index, (_, turns, forfeits, fault) in enumerate(leg.results, leg.first):
-        if fault:
-            raise PlayError(fault, seed, index)
-        if 0 in forfeits:
-            cause, reason = forfeits[0]
-            return Forfeit(cause, f"On turn {turns + 1} of a game against {opponent.name}:\n{reason}")
+def _first_forfeit(leg: Leg, table: list[Entry], seed: int) -> Forfeit | None:
+    for index, result in enumerate(leg.results, leg.first):
+        if result.fault:
+            raise PlayError(result.fault, seed, index)
+        if forfeit := result.forfeits.get(0):
+            against = f" against {table[1].name}" if table[1:] else ""
+            return Forfeit(forfeit.cause, f"On turn {result.turns + 1} of a game{against}:\n{forfeit.reason}")
     return None
 
 
-def _meeting(entry: Entry, opponent: Entry, legs: list[Leg]) -> Meeting:
-    return Meeting(entry.name, opponent.name, *map(sum, zip(*(leg.score(0) for leg in legs), strict=True)))
+def _meeting(table: list[Entry], legs: list[Leg]) -> Meeting:
+    """Its mean is of the games that were played out."""
+    scores = [leg.score(0) for leg in legs]
+    wins, losses, draws, forfeits, walkovers = (sum(score[at] or 0 for score in scores) for at in range(5))
+    mean = sum(score.total for score in scores) / max(1, wins + losses + draws - walkovers)
+    counts = int(wins), int(losses), int(draws), int(forfeits)
+    return Meeting(table[0].name, table[-1].name if table[1:] else "", *counts, mean)
 
 
 def _unrepeatable(referee: Referee, entry: Entry, seed: int) -> str | None:
-    def actions(first: int, group: int) -> list[object]:
-        leg = referee.play((entry, SPARRING), one_way(seed, "again"), range(first, _REPEATED), group=group)
-        return [leg.transcripts[0].actions(slot) for slot in range(len(leg.results))]
-
-    together = actions(0, LEG)
-    if actions(0, LEG) != together:
-        return _OTHER_CHANCE
-    return None if actions(_REPEATED // 2, 1) == together[_REPEATED // 2 :] else _REMEMBERS
+    together, half = trials.sample(referee, entry, seed, _REPEATED, fresh=True), len(_REPEATED) // 2
+    if why := trials.why_unrepeatable(referee, entry, seed, together, _REPEATED):
+        return why
+    alone = trials.sample(referee, entry, seed, _REPEATED[half:], group=1)
+    return _REMEMBERS if trials.differ(together and together[half:], alone) else None

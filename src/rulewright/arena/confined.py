@@ -8,19 +8,24 @@ from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
 from rulewright.arena.contestants import Contestant
-from rulewright.arena.entries import Entry, one_entry
+from rulewright.arena.entries import Entry
+from rulewright.arena.intake import Intake
 from rulewright.arena.limits import LEG, Cause, Forfeit, Limits, StoppedError
 from rulewright.arena.pool import Pool
 from rulewright.arena.protocols import Asked, Begun
 from rulewright.arena.seeds import game_key, loading_key, secret_seed
+from rulewright.arena.views import pack_view
+from rulewright.engine import control
 from rulewright.engine.errors import IllegalActionError, PlayError
 from rulewright.engine.variant import Variant
+from rulewright.engine.world import allocate
 from rulewright.runner.match import Match
+from rulewright.runner.measures import measures_of
 from rulewright.runner.players import Player, seated
+from rulewright.runner.tally import Counts, Tally, count_game
 
 if TYPE_CHECKING:
     from rulewright.runner.simulator import Engine
-    from rulewright.runner.tally import Tally
 
 
 class ForfeitError(PlayError):
@@ -30,16 +35,16 @@ class ForfeitError(PlayError):
         self.seat, self.cause, self.reason = seat, forfeit.cause, forfeit.reason
 
 
-def _entries(variant: Variant, players: Sequence[Player]) -> dict[int, Entry]:
-    return {seat: one_entry(variant, each.file) for seat, each in enumerate(players) if each.file and not each.bot}
+def _entries(intake: Intake, players: Sequence[Player]) -> dict[int, Entry]:
+    return {seat: intake.one(each.file) for seat, each in enumerate(players) if each.file and not each.bot}
 
 
 class ConfinedMatch(Match):
     """`step` asks the confined bots as it asks any other, and raises ForfeitError. `close` it when done."""
 
-    def __init__(self, pool: Pool, players: Sequence[Player], seed: int, index: int = 0) -> None:
+    def __init__(self, pool: Pool, intake: Intake, players: Sequence[Player], seed: int, index: int) -> None:
         super().__init__(pool.variant, players, seed, index)
-        self._pool, self._entries = pool, _entries(pool.variant, players)
+        self._pool, self._entries = pool, _entries(intake, players)
         self._contestants: dict[int, Contestant] = {}
         self._left = dict.fromkeys(self._entries, (pool.limits.time, pool.limits.sleep))
 
@@ -50,14 +55,14 @@ class ConfinedMatch(Match):
         if seat not in self._entries:
             return super()._ask(seat)
         try:
-            begun = []
+            begun = None
             if seat not in self._contestants:
                 self._contestants[seat] = self._pool.take(self._entries[seat], loading_key(self.seed, self.index, seat))
-                begun = [Begun(0, seat, game_key(self.seed, self.index, seat))]
+                begun = Begun([0], [seat], [game_key(self.seed, self.index, seat)])
             contestant, (time, sleep) = self._contestants[seat], self._left[seat]
             if not contestant.alive:
                 raise StoppedError(Cause.CRASH, "It has already been stopped.")
-            contestant.ask(begun, [], [Asked(_OneGame(self), seat, [0])])
+            contestant.ask(begun, [], [0], [Asked(_OneGame(self), seat, [0])])
             cells, failed = contestant.answer([0], time, sleep)
             self._left[seat] = time - contestant.cpu, sleep - contestant.slept
             if 0 not in failed:
@@ -85,29 +90,31 @@ class _OneGame:
     def view(self, slot: int, seat: int) -> Any:
         return self._match.view(seat)
 
+    def packed_views(self, slots: list[int], seat: int, lists: bool) -> memoryview:
+        view = self._match.variant.empty()
+        control.copy_state(view, self._match.view(seat))
+        cells = allocate(view._catalogue.largest_state + 1)
+        return cells[: pack_view(view, False, cells, 0)]
+
 
 @contextmanager
-def confined_match_of(
-    variant: Variant,
-    players: Sequence[Player],
-    seed: int | None,
-    index: int,
-    limits: Limits | None = None,
-    *,
-    trust: bool = False,
-) -> Iterator[ConfinedMatch]:
+def _confining(variant: Variant) -> Iterator[tuple[Pool, Intake]]:
+    with Intake(variant) as intake, Pool(variant, Limits(), confine=True, workspace=intake.workspace.root) as pool:
+        yield pool, intake
+
+
+@contextmanager
+def confined_match_of(variant: Variant, players: Sequence[Player], seed: int | None, index: int) -> Iterator[Match]:
     """One recorded game. A player with a file and no bot is confined, and is never imported here."""
-    with (
-        Pool(variant, limits or Limits(), confine=not trust) as pool,
-        closing(ConfinedMatch(pool, seated(variant, players), secret_seed(seed), index)) as match,
-    ):
-        yield match
+    with _confining(variant) as (pool, intake):
+        with closing(ConfinedMatch(pool, intake, seated(variant, players), secret_seed(seed), index)) as match:
+            yield match
 
 
 @contextmanager
 def simulator_of(variant: Variant, players: Sequence[Player]) -> Iterator[ConfinedSimulator]:
-    with Pool(variant, Limits(), confine=True) as pool:
-        yield ConfinedSimulator(pool, players)
+    with _confining(variant) as (pool, intake):
+        yield ConfinedSimulator(pool, intake, players)
 
 
 class ConfinedSimulator:
@@ -115,17 +122,24 @@ class ConfinedSimulator:
 
     engine: Engine = "mixed"
 
-    def __init__(self, pool: Pool, players: Sequence[Player]) -> None:
+    def __init__(self, pool: Pool, intake: Intake, players: Sequence[Player]) -> None:
         from rulewright.arena.referee import Referee
         from rulewright.runner.table import Table
 
         variant = pool.variant
-        confined, self.reasons = _entries(variant, players), Table(variant, seated(variant, players)).reasons
+        confined, self.reasons = _entries(intake, players), Table(variant, seated(variant, players)).reasons
         self._entries = [confined.get(seat) or Entry(str(seat), each.name) for seat, each in enumerate(players)]
         self.reasons |= dict.fromkeys(confined, "It was confined to a process of its own.")
         inside = {self._entries[seat]: each for seat, each in enumerate(players) if seat not in self.reasons}
-        self._referee, self._seatings, self._players = Referee(pool, inside), [tuple(range(len(players)))], players
-        self._referee.prepare(self._entries, self._seatings)
+        self._variant, self._players, self._measures = variant, players, measures_of(variant)
+        self._is_plain = not (variant.scored or variant.catalogue.reasons or self._measures)
+        self._referee = Referee(pool, [tuple(range(len(players)))], inside, None if self._is_plain else self._count)
+        self._referee.prepare(self._entries)
+
+    def _count(self, game: Any) -> Tally:
+        counts = Counts(self._variant, self._measures)
+        count_game(game, self._measures, counts.whole, counts.floats)
+        return counts.tally()
 
     def parts(self, seed: int, games: int, jobs: int) -> Iterator[Tally]:
         from rulewright.runner.workers import in_slices
@@ -137,13 +151,15 @@ class ConfinedSimulator:
             yield from tallies
 
     def _play(self, seed: int, indexes: range) -> Tally:
-        from rulewright.runner.tally import Tally
-
-        tally, leg = Tally(), self._referee.play(self._entries, seed, indexes, self._seatings, until_forfeit=True)
-        for index, (outcome, turns, forfeits, fault) in zip(indexes, leg.results, strict=False):
-            if fault:
-                raise PlayError(fault, seed, index)
-            for seat, forfeit in forfeits.items():
-                raise ForfeitError(self._players[seat].name, seat, forfeit, seed, index, turns + 1)
-            tally.count(outcome, turns)
+        leg = self._referee.play(self._entries, seed, indexes, until_forfeit=True)
+        for index, result in zip(indexes, leg.results, strict=False):
+            if result.fault:
+                raise PlayError(result.fault, seed, index)
+            for seat, forfeit in result.forfeits.items():
+                raise ForfeitError(self._players[seat].name, seat, forfeit, seed, index, result.turns + 1)
+        tally = Tally()
+        for result in leg.results if self._is_plain else ():
+            tally.count(result.outcome, result.turns)
+        for counted in leg.notes:
+            tally.add(counted)
         return tally

@@ -47,10 +47,10 @@ class Contestant:
         self.reusable, failed = self._encoding.greeting(reply)
         if failed is not None:
             self.end()
-            raise StoppedError(Cause.LOAD, failed)
+            raise StoppedError(*failed)
 
-    def ask(self, begun: list[Begun], ended: list[int], asked: list[Asked]) -> None:
-        self.process.send(self._encoding.turn(begun, ended, asked))
+    def ask(self, begun: Begun | None, ended: list[int], games: list[int], asked: list[Asked]) -> None:
+        self.process.send(self._encoding.turn(begun, ended, games, asked))
 
     def answer(self, slots: Sequence[int], cpu_left: float, sleep_left: float) -> Answer:
         reply = self._wait(cpu_left, sleep_left, "in one game")
@@ -126,7 +126,13 @@ class Contestant:
         was_alive, self.alive = self.alive, False
         return self.process.end() if was_alive else (0, None)
 
+    def discard(self) -> None:
+        """As `end`, without waiting to learn how it ended."""
+        was_alive, self.alive = self.alive, False
+        if was_alive:
+            self.process.discard()
+
     def is_worth_keeping(self) -> bool:
         """Nothing may be left that a later pairing could find, or be blamed for."""
-        self.memory = self.process.memory()
+        self.memory = self.process.memory() if self.reusable else 0
         return self.reusable and self.memory < self.limits.memory << 19 and self.process.is_tidy()

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from rulewright.engine.errors import InputError
 
 LEG = 256
-"""Games that two entrants play at once, and that are stored together."""
+"""Games that one table of entrants plays at once, and that are stored together."""
 MOST_THREADS = 64
 MOST_OPEN_FILES = 128
 MOST_SCRATCH_BYTES, MOST_SCRATCH_FILES = 16 << 20, 256
 LONGEST_MESSAGE = 8 << 20
 LONGEST_LOG = 64 << 10
 LONGEST_REASON = 2_000
+NOT_PLAYED = "Not played, as it"
 CONFINED = "A contest allows no network and no other programs. A bot can read its own files, and write only under `~`."
 
 
@@ -44,6 +47,8 @@ def too_much_memory(megabytes: int) -> str:
 
 
 class Cause(StrEnum):
+    NO_BOT = "no bot"
+    """Its files hold none, or several."""
     LOAD = "does not load"
     CRASH = "crash"
     ILLEGAL = "illegal move"
@@ -56,6 +61,19 @@ class Forfeit(NamedTuple):
     cause: Cause
     reason: str
     """For the bot's author. Much of it can be the bot's own text."""
+
+
+@lru_cache(1024)
+def kind_of(cause: str, reason: str) -> tuple[object, ...]:
+    """The same for one mistake, whatever key, index or action it meets: its error and its place in the code."""
+    if cause == Cause.ILLEGAL:
+        return (cause,)
+    if cause == Cause.TIMEOUT:  # A loop can be caught on any of its lines.
+        return cause, reason.startswith(NOT_PLAYED), reason.rpartition("\n")[2]
+    python, others = re.findall(r"^.*, line \d+.*", reason, re.MULTILINE), re.findall(r"\n[ \t]+at .*", reason)
+    error = re.findall(r"^[\w.]+(?=:)", reason, re.MULTILINE)[:1]
+    place = python[-1:] or others[:1] or error or [re.sub(r"\d+", "", reason)]
+    return cause, reason.startswith(NOT_PLAYED), *place, *error
 
 
 class StoppedError(Exception):

@@ -1,4 +1,4 @@
-"""Starts entrants' processes, and keeps a bounded number of them for reuse."""
+"""Starts entrants' processes. Of those that are slow to start, it keeps a bounded number for reuse."""
 
 from __future__ import annotations
 
@@ -6,21 +6,24 @@ import sys
 import threading
 from collections import defaultdict
 from contextlib import suppress
+from pathlib import Path
 from typing import Self
+
+import psutil
 
 from rulewright.arena.contestants import Contestant
 from rulewright.arena.entries import Entry
-from rulewright.arena.limits import LONGEST_LOG, Cause, Limits, StoppedError
+from rulewright.arena.limits import LONGEST_LOG, Limits, StoppedError
 from rulewright.arena.sandbox import launch
 from rulewright.arena.sandbox.processes import ClosedError, Launcher, as_text
 from rulewright.engine.errors import InputError
 from rulewright.engine.variant import Variant
 
-MOST_IDLE, MOST_IDLE_BYTES = 64, 3 << 30
+MOST_IDLE = 64
 _OPEN_FILES = 8_192
 
 
-def open_launcher(variant: Variant, limits: Limits) -> Launcher:
+def open_launcher(variant: Variant, limits: Limits, workspace: Path | None) -> Launcher:
     if sys.platform != "win32":
         import resource
 
@@ -31,18 +34,23 @@ def open_launcher(variant: Variant, limits: Limits) -> Launcher:
     if sys.platform == "linux":
         from rulewright.arena.sandbox.supervised import SupervisedLauncher
 
-        return SupervisedLauncher(launch.game_of(variant), limits)
+        return SupervisedLauncher(launch.game_of(variant), limits, workspace)
     from rulewright.arena.sandbox.portable import PortableLauncher
 
-    return PortableLauncher(launch.game_of(variant), limits)
+    return PortableLauncher(launch.game_of(variant), limits, workspace)
 
 
 class Pool:
-    """Any thread may use it. With `confine` None, entrants are confined where that can be done."""
+    """Any thread may use it. With `confine` None, entrants are confined where that can be done.
 
-    def __init__(self, variant: Variant, limits: Limits, *, confine: bool | None) -> None:
+    The folder `workspace` is removed with the last process, even if this one is killed.
+    """
+
+    def __init__(
+        self, variant: Variant, limits: Limits, *, confine: bool | None, workspace: Path | None = None
+    ) -> None:
         self.variant, self.limits = variant, limits
-        self._launcher = open_launcher(variant, limits)
+        self._launcher = open_launcher(variant, limits, workspace)
         obstacle = "" if confine is False else self._launcher.obstacle()
         if confine and obstacle:
             self._launcher.close()
@@ -52,14 +60,25 @@ class Pool:
             )
         self.confines = self._launcher.confines = confine is not False and not obstacle
         self._idle: list[Contestant] = []
+        self._idle_bytes = psutil.virtual_memory().total // 8
         self._lock, self._closed = threading.Lock(), False
         self._printed: defaultdict[str, bytearray] = defaultdict(bytearray)
         self._kept: defaultdict[str, int] = defaultdict(int)
+        self._distrusted: set[Entry] = set()
+
+    def may_remember(self, entry: Entry) -> bool:
+        """Whether an entrant could carry anything from one leg to another."""
+        return bool(entry.path) and not (self.confines and self._launcher.forks(entry))
+
+    def distrust(self, entry: Entry) -> None:
+        """From now on, it gets a new process each time."""
+        self._distrusted.add(entry)
 
     def take(self, entry: Entry, key: int, *, fresh: bool = False) -> Contestant:
         """A process in which the bot is as new. Raises StoppedError."""
         if entry.flaw:
-            raise StoppedError(Cause.LOAD, entry.flaw)
+            raise StoppedError(*entry.flaw)
+        fresh = fresh or entry in self._distrusted
         with self._lock:
             used = next((each for each in reversed(self._idle) if each.entry is entry and not fresh), None)
             if used:
@@ -93,11 +112,11 @@ class Pool:
             if keep and not self._closed:
                 self._idle.append(contestant)
                 spare.clear()
-                while len(self._idle) > MOST_IDLE or sum(each.memory for each in self._idle) > MOST_IDLE_BYTES:
+                while len(self._idle) > MOST_IDLE or sum(each.memory for each in self._idle) > self._idle_bytes:
                     spare.append(self._idle.pop(0))
         for each in spare:
             with suppress(ClosedError):
-                each.end()
+                each.discard()
 
     def printed(self, name: str) -> str:
         """What an entrant has printed since the last call, up to a bound for the whole run."""

@@ -19,7 +19,7 @@ from typing import Any, NamedTuple, Protocol
 from rulewright.arena.bot_process import FRAME, frame
 from rulewright.arena.limits import CONFINED, LONGEST_MESSAGE, LONGEST_REASON, Cause, Forfeit, StoppedError
 from rulewright.arena.sandbox.processes import Log
-from rulewright.engine import shapes
+from rulewright.engine import control, shapes
 from rulewright.engine.constants import Constant
 from rulewright.engine.fields import public_fields
 from rulewright.engine.recording import show
@@ -32,10 +32,11 @@ _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
 class Games(Protocol):
-    """Games that wait for decisions, as a Batch holds them."""
+    """Games that wait for decisions."""
 
     def sights(self, seat: int) -> Sequence[Any]: ...
     def view(self, slot: int, seat: int) -> Any: ...
+    def packed_views(self, slots: list[int], seat: int, lists: bool) -> Any: ...
 
 
 class Asked(NamedTuple):
@@ -45,14 +46,16 @@ class Asked(NamedTuple):
 
 
 class Begun(NamedTuple):
-    slot: int
-    seat: int
-    key: int
+    """Games that start: the number of each, the entrant's seat there, and the key to its dice."""
+
+    game: list[int]
+    seat: list[int]
+    seed: list[int]
 
 
 class Greeting(NamedTuple):
     reusable: bool
-    failed: str | None = None
+    failed: Forfeit | None = None
 
 
 Reply = tuple[dict[str, Any], bytes]
@@ -68,7 +71,7 @@ class Encoding(ABC):
     def hello(self, key: int) -> bytes: ...
 
     @abstractmethod
-    def turn(self, begun: list[Begun], ended: list[int], asked: list[Asked]) -> bytes: ...
+    def turn(self, begun: Begun | None, ended: list[int], games: list[int], asked: list[Asked]) -> bytes: ...
 
     @abstractmethod
     def take(self, output: bytes) -> Reply | None:
@@ -79,7 +82,8 @@ class Encoding(ABC):
 
     def greeting(self, reply: Reply) -> Greeting:
         failed = reply[0].get("failed")
-        return Greeting(reply[0].get("reusable") is True, None if failed is None else _text(failed))
+        cause = Cause.NO_BOT if reply[0].get("no_bot") is True else Cause.LOAD
+        return Greeting(reply[0].get("reusable") is True, None if failed is None else Forfeit(cause, _text(failed)))
 
 
 def _text(told: object) -> str:
@@ -116,7 +120,7 @@ def _errors(head: dict[str, Any]) -> dict[int, Forfeit]:
 class Packed(Encoding):
     """The other end is `bot_process`."""
 
-    _observes = False
+    _observes = _lists = False
 
     def hello(self, key: int) -> bytes:
         return frame({"hello": key})
@@ -125,24 +129,13 @@ class Packed(Encoding):
         self._observes = reply[0].get("observes") is True and bool(self._variant.catalogue.sight)
         return super().greeting(reply)
 
-    def turn(self, begun: list[Begun], ended: list[int], asked: list[Asked]) -> bytes:
-        numbers = [len(begun), len(ended), 0]
-        if begun:
-            numbers += [each.slot for each in begun] + [each.key for each in begun]
-        numbers += ended
-        for part in asked:
-            numbers[2] += len(part.slots)
-            numbers += part.slots
+    def turn(self, begun: Begun | None, ended: list[int], games: list[int], asked: list[Asked]) -> bytes:
+        starting = [*begun.game, *begun.seed] if begun else ()
+        numbers = array("q", [len(starting) // 2, len(ended), len(games), *starting, *ended, *games])
         if self._observes:
             columns = zip(*[part.games.sights(part.seat) for part in asked], strict=True)
-            return frame(None, array("q", numbers), *chain.from_iterable(columns))
-        runs, spans = [], self._variant.catalogue.state_spans
-        for games, seat, slots in asked:
-            for slot in slots:
-                cells = games.view(slot, seat)._world.cells
-                for start, fixed, stride, _ in spans:
-                    runs.append(cells[start : start + fixed + stride * cells[start + fixed - 1]])
-        return frame(None, array("q", numbers), *runs)
+            return frame(None, numbers, *chain.from_iterable(columns))
+        return frame(None, numbers, *(part.packed_views(slots, seat, self._lists) for part, seat, slots in asked))
 
     def take(self, output: bytes) -> Reply | None:
         received = self._received
@@ -162,6 +155,7 @@ class Packed(Encoding):
         head, cells = reply
         if len(cells) != 8 * len(slots) * self._variant.catalogue.action.size:
             raise _bad_reply("It wrote to the channel that carries its moves.")
+        self._lists |= "lists" in head
         return memoryview(cells).cast("q"), _errors(head) if head else {}
 
 
@@ -241,12 +235,12 @@ class Json(Encoding):
         game = {"game": Path(variant.name).stem, "seats": variant.seats, "params": params, "setup": setup}
         return self._line("hello", protocol=PROTOCOL, seed=key, **game)
 
-    def turn(self, begun: list[Begun], ended: list[int], asked: list[Asked]) -> bytes:
+    def turn(self, begun: Begun | None, ended: list[int], games: list[int], asked: list[Asked]) -> bytes:
         return self._line(
             "turn",
-            begin={name: [each[at] for each in begun] for at, name in enumerate(("game", "seat", "seed"))},
+            begin=(begun or Begun([], [], []))._asdict(),
             end=ended,
-            games=[slot for part in asked for slot in part.slots],
+            games=games,
             **(self._sights(asked) if self._variant.catalogue.sight else self._views(asked)),
         )
 
@@ -268,8 +262,8 @@ class Json(Encoding):
                 game = games.view(slot, seat)
                 for name, value in public_fields(game, seat, as_json).items():
                     view.setdefault(name, []).append(value)
-                game.list_options()
-                options.append([as_json(game.action_at(index)) for index in game._options])
+                control.list_options(game, seat)
+                options.append([as_json(control.action_at(game, seat, entry)) for entry in game._options])
         return {"view": view, "options": options}
 
     def take(self, output: bytes) -> Reply | None:

@@ -1,85 +1,49 @@
 """Plays a leg: up to LEG games between the same entrants, all at once, with one message to each for every step.
 
 Games that are played together are allowed only what one game is, so none of them can have passed a limit unseen.
-When they need more, or a process dies, nobody can say which game was to blame. The leg is then played again in
-smaller groups, and at last one game at a time, so that only the guilty games are forfeited.
+When they need more, or a process dies, nobody can say which game was to blame. Those games are then played again in
+smaller groups, and at last one at a time, so that only the guilty games are forfeited.
 """
 
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, cast
+from typing import Any
 
+from rulewright.arena import schedule
 from rulewright.arena.contestants import Contestant
 from rulewright.arena.entries import Entry
-from rulewright.arena.limits import LEG, Cause, Forfeit, StoppedError
+from rulewright.arena.lanes import Lane, ViewPacker
+from rulewright.arena.legs import Leg, Result
+from rulewright.arena.limits import LEG, NOT_PLAYED, Cause, Forfeit, StoppedError
 from rulewright.arena.pool import Pool
 from rulewright.arena.protocols import Asked, Begun
+from rulewright.arena.schedule import Seating
 from rulewright.arena.seeds import game_key, loading_key
-from rulewright.arena.transcripts import RefusedError, Transcript, play_out
+from rulewright.arena.transcripts import RefusedError, Transcript, answers
+from rulewright.engine import control
 from rulewright.engine.bots import Bot
-from rulewright.engine.errors import CompileError, PlayError
-from rulewright.engine.outcomes import Outcome
+from rulewright.engine.errors import CompileError, DefinitionError, PlayError
+from rulewright.engine.outcomes import Ending, Outcome
 from rulewright.engine.variant import Variant
-from rulewright.runner.batch import Batch, Ended
-from rulewright.runner.match import Match
+from rulewright.runner import stepper
+from rulewright.runner.batch import Ended
 from rulewright.runner.players import Player, find_player, seated
 from rulewright.runner.table import Table
 
-HOPELESS, MOST_OVERRUNS, MOST_NAPS = 5, 10, 10
-"""An entrant forfeits the rest of a leg once it has been stopped in its first HOPELESS games, or has passed a limit
-in MOST_OVERRUNS, or has slept for MOST_NAPS times one game's allowance."""
+HOPELESS, MOST_STOPS, MOST_NAPS = 5, 10, 10
+"""An entrant forfeits the rest of a leg once it has been stopped in its first HOPELESS games, or in MOST_STOPS, or
+has slept for MOST_NAPS times one game's allowance."""
 
-GROUPS = LEG, 16, 1
+_SMALL_GROUP = 16
+_LEG_BYTES = 128 << 20
+"""The memory for the games of one leg. Those of a bot such as `mcts` are so large that few are played at once."""
 
-Seating = tuple[int, ...]
-"""For each seat, the number of the side that takes it."""
 Lineup = tuple[Player, ...]
-SWAPPING: tuple[Seating, ...] = (0, 1), (1, 0)
 OUTSIDER = Player("", None)
-
-
-class Result(NamedTuple):
-    outcome: Outcome
-    """PLAYING if it was forfeited."""
-    turns: int
-    forfeits: Mapping[int, Forfeit] = {}
-    """By side."""
-    fault: str | None = None
-    """How the rules themselves failed. The outcome is then UNFINISHED."""
-
-
-class Score(NamedTuple):
-    wins: int
-    """Those by the other's forfeit included."""
-    losses: int
-    draws: int
-    forfeits: int
-
-
-@dataclass
-class Leg:
-    first: int
-    """The number of its first game."""
-    results: list[Result]
-    transcripts: list[Transcript]
-    cpu: list[float]
-    stops: list[int]
-    """For each side, the games in which its process was stopped."""
-
-    def score(self, side: int) -> Score:
-        """Where two sides swap seats."""
-        wins = losses = forfeits = 0
-        for index, result in enumerate(self.results, self.first):
-            if result.forfeits:
-                forfeits, wins = forfeits + (side in result.forfeits), wins + (side not in result.forfeits)
-            elif result.outcome in (Outcome.FIRST, Outcome.SECOND):
-                won = (result.outcome - Outcome.FIRST + index) % 2 == side
-                wins, losses = wins + won, losses + (not won)
-        return Score(wins, losses, len(self.results) - wins - losses - forfeits, forfeits)
 
 
 def inside_player(variant: Variant, entry: Entry) -> Player | None:
@@ -98,45 +62,55 @@ class _Side:
     inside: Player | None
     fresh: bool
     """It gets a new process, so that no earlier pairing can be why it fails."""
+    given_up: Forfeit | None
     contestant: Contestant | None = None
     transcript: Transcript = field(default_factory=Transcript)
-    given_up: Forfeit | None = None
     cpu: float = 0.0
     slept: float = 0.0
     stops: int = 0
-    overruns: int = 0
     told: int = 0
     """How many of the games that are over its process knows of, or never had."""
 
 
 class Referee:
-    """Any thread may `play`. `inside` names further bots to play compiled."""
+    """Any thread may `play`. Game `index` has seating number `index % len(seatings)`.
 
-    def __init__(self, pool: Pool, inside: Mapping[Entry, Player] | None = None) -> None:
-        self.pool, self.variant = pool, pool.variant
+    `inside` names further bots to play compiled. `note` is shown each game that has ended.
+    """
+
+    def __init__(
+        self,
+        pool: Pool,
+        seatings: Sequence[Seating] = (),
+        inside: Mapping[Entry, Player] | None = None,
+        note: Callable[[Any], object] | None = None,
+    ) -> None:
+        self.pool, self.variant, self.note = pool, pool.variant, note
+        self.seatings = seatings or schedule.seatings(pool.variant.seats)
         self._inside: dict[Entry, Player | None] = dict(inside or {})
-        self._first: dict[Lineup, Batch] = {}
-        self._free: dict[Lineup, list[Batch]] = {}
-        self._lock = threading.Lock()
+        self._first: dict[Lineup, Lane] = {}
+        self._free: dict[Lineup, list[Lane]] = {}
+        self._lock, self._packer = threading.Lock(), ViewPacker(self.variant)
 
-    def prepare(self, entries: Sequence[Entry], seatings: Sequence[Seating] = SWAPPING) -> list[Lineup]:
+    def prepare(self, entries: Sequence[Entry]) -> list[Lineup]:
         """Compiles what these entrants need."""
         with self._lock:
             for entry in entries:
                 if entry not in self._inside:
                     self._inside[entry] = inside_player(self.variant, entry)
-            lineups = [tuple(self._inside[entries[side]] or OUTSIDER for side in seating) for seating in seatings]
+            lineups = [tuple(self._inside[entries[side]] or OUTSIDER for side in each) for each in self.seatings]
             for lineup in lineups:
                 if lineup not in self._first:
                     table = Table(self.variant, seated(self.variant, lineup))
                     for reason in table.reasons.values():
                         raise CompileError(reason)
-                    self._first[lineup] = Batch(table, LEG, both=True)
+                    slots = table.slots_within(-(-LEG // len(lineups)), _LEG_BYTES // len(lineups))
+                    self._first[lineup] = Lane(table, slots, self._packer)
                     self._free[lineup] = [self._first[lineup]]
         return lineups
 
     @contextmanager
-    def _borrowed(self, lineups: list[Lineup]) -> Iterator[list[Batch]]:
+    def _borrowed(self, lineups: list[Lineup]) -> Iterator[list[Lane]]:
         with self._lock:
             batches = [self._free[each].pop() if self._free[each] else self._first[each].another() for each in lineups]
         yield batches
@@ -148,70 +122,84 @@ class Referee:
         entries: Sequence[Entry],
         seed: int,
         indexes: range,
-        seatings: Sequence[Seating] = SWAPPING,
-        barred: Mapping[str, Forfeit] | None = None,
         *,
+        barred: Mapping[int, Forfeit] | None = None,
+        fresh: Collection[int] = (),
         group: int = LEG,
         until_forfeit: bool = False,
     ) -> Leg:
-        """Game `index` has seating number `index % len(seatings)`. Those `barred` forfeit without being started."""
-        group, suspects = min(group, len(indexes)), set[int]()
-        with self._borrowed(self.prepare(entries, seatings)) as batches:
-            while True:
-                sides = [
-                    _Side(entry, self._inside[entry], number in suspects, given_up=(barred or {}).get(entry.name))
-                    for number, entry in enumerate(entries)
-                ]
-                try:
-                    return _Playing(self.pool, sides, batches, seatings, seed, indexes).run(group, until_forfeit)
-                except StoppedError as error:
-                    suspects |= {number for number, side in enumerate(sides) if side.stops}
-                    slow = error.forfeit.cause is Cause.TIMEOUT
-                    group = max(size for size in GROUPS if size < group) if slow else 1
+        """The sides that are `barred` forfeit without being started. Those in `fresh` get a new process."""
+        with self._borrowed(self.prepare(entries)) as batches:
+            sides = [
+                _Side(entry, self._inside[entry], number in fresh, (barred or {}).get(number))
+                for number, entry in enumerate(entries)
+            ]
+            group = min(group, min(batch.slots for batch in batches) * len(batches))
+            return _Playing(self, sides, batches, seed, indexes, until_forfeit).run(group)
 
 
 class _Playing:
+    """A game's number is its place in the leg. Each seating has a batch, or lane, in which the game has a slot."""
+
     def __init__(
-        self,
-        pool: Pool,
-        sides: list[_Side],
-        batches: list[Batch],
-        seatings: Sequence[Seating],
-        seed: int,
-        indexes: range,
+        self, referee: Referee, sides: list[_Side], batches: list[Lane], seed: int, indexes: range, until_forfeit: bool
     ) -> None:
-        self._pool, self._sides, self._batches, self._seatings = pool, sides, batches, seatings
-        self._seed, self._indexes, self._variant = seed, indexes, pool.variant
+        self._pool, self._variant, self._seatings = referee.pool, referee.variant, referee.seatings
+        self._sides, self._batches, self._seed, self._indexes = sides, batches, seed, indexes
+        self._until_forfeit, self._forfeited = until_forfeit, False
         self._results: dict[int, Result] = {}
-        self._live: set[int] = set()
+        self._note, self._notes = referee.note, dict[int, object]()
+        self._live: dict[int, tuple[int, int]] = {}
+        """The lane and slot of each game under way."""
         self._over: list[int] = []
 
-    def run(self, size: int, until_forfeit: bool) -> Leg:
-        """Raises StoppedError if a process is stopped while it has more than one game."""
-        slots = range(len(self._indexes))
+    def run(self, size: int) -> Leg:
+        sides, barred = self._sides, [side.given_up for side in self._sides]
         try:
-            for group in (slots[start : start + size] for start in slots[::size]):
-                self._start_sides()
-                if absent := {number: side.given_up for number, side in enumerate(self._sides) if side.given_up}:
-                    self._results |= dict.fromkeys(group, Result(Outcome.PLAYING, 0, absent))
-                else:
-                    self._play(group)
-                    self._judge(len(self._results))
-                if until_forfeit and any(self._results[slot].forfeits for slot in group):
-                    break
+            self._play_in_groups(range(len(self._indexes)), size)
         finally:
-            for slot in self._live:
-                self._batches[self._lane(slot)].stop(slot)
-            for side in self._sides:
-                if side.contestant:
-                    self._pool.give_back(side.contestant)
-        sides = self._sides
-        results = [self._results[slot] for slot in slots[: len(self._results)]]
-        transcripts, cpu, stops = [s.transcript for s in sides], [s.cpu for s in sides], [s.stops for s in sides]
-        return Leg(self._indexes.start, results, transcripts, cpu, stops)
+            self._let_go()
+        return Leg(
+            *(self._seed, self._indexes.start, [self._results[number] for number in range(len(self._results))]),
+            *([side.transcript for side in sides], [side.cpu for side in sides], [side.stops for side in sides]),
+            {number: side.given_up for number, side in enumerate(sides) if side.given_up and not barred[number]},
+            list(self._notes.values()),
+        )
 
-    def _lane(self, slot: int) -> int:
-        return self._indexes[slot] % len(self._seatings)
+    def _play_in_groups(self, numbers: range, size: int) -> None:
+        failures = 0
+        for group in (numbers[start : start + size] for start in range(0, len(numbers), size)):
+            if self._until_forfeit and self._forfeited:
+                return
+            self._start_sides()
+            if absent := {number: side.given_up for number, side in enumerate(self._sides) if side.given_up}:
+                self._results |= dict.fromkeys(group, Result.forfeited(0, absent, len(self._sides)))
+            elif (failures > 1 and len(group) > 1) or not self._play_together(group):
+                failures += 1
+                self._play_in_groups(group, _SMALL_GROUP if len(group) > _SMALL_GROUP else 1)
+            self._forfeited = self._until_forfeit and any(each.forfeits for each in self._results.values())
+
+    def _play_together(self, group: range) -> bool:
+        """False, with nothing kept, if a process is stopped while it has more than one game."""
+        marks = [(len(side.transcript.slots), len(side.transcript.cells)) for side in self._sides]
+        if self._play(group):
+            self._judge(group[-1])
+            return True
+        self._let_go()  # They have seen these dice, so all begin again.
+        for number in group:
+            self._results.pop(number, None)
+        for side, (rows, cells) in zip(self._sides, marks, strict=True):
+            del side.transcript.slots[rows:], side.transcript.cells[cells:]
+        return False
+
+    def _let_go(self) -> None:
+        for lane, slot in self._live.values():
+            self._batches[lane].stop(slot)
+        self._live.clear()
+        for side in self._sides:
+            if contestant := side.contestant:
+                side.contestant, side.fresh = None, not contestant.alive
+                self._pool.give_back(contestant)
 
     def _start_sides(self) -> None:
         if any(side.given_up for side in self._sides):
@@ -219,101 +207,114 @@ class _Playing:
         for number, side in enumerate(self._sides):
             if side.contestant and not side.contestant.alive:
                 self._pool.give_back(side.contestant)
-                side.contestant = None
-            if not (side.contestant or side.inside or side.given_up):
+                side.contestant, side.fresh = None, True
+            if not (side.contestant or side.inside):
                 side.told = len(self._over)
                 key = loading_key(self._seed, self._indexes.start, number)
                 try:
-                    side.contestant = self._pool.take(side.entry, key, fresh=side.fresh or side.stops > 0)
+                    side.contestant = self._pool.take(side.entry, key, fresh=side.fresh)
                 except StoppedError as error:
                     side.given_up, side.stops = error.forfeit, side.stops + 1
 
-    def _judge(self, played: int) -> None:
+    def _judge(self, latest: int) -> None:
         for number, side in enumerate(self._sides):
-            last = self._results[played - 1].forfeits.get(number)
-            if last and (side.stops == played >= HOPELESS or side.overruns >= MOST_OVERRUNS):
-                told = f"Not played, as it had been stopped in {side.stops} games of this pairing. The last time:"
+            last = self._results[latest].forfeits.get(number)
+            if last and (side.stops == len(self._results) >= HOPELESS or side.stops >= MOST_STOPS):
+                told = f"{NOT_PLAYED} had been stopped in {side.stops} games of this pairing. The last time:"
                 side.given_up = Forfeit(last.cause, f"{told}\n{last.reason}")
             elif side.entry.path and side.slept > MOST_NAPS * self._pool.limits.sleep:
-                side.given_up = Forfeit(Cause.TIMEOUT, "Not played, as it had slept for too long in this pairing.")
+                side.given_up = Forfeit(Cause.TIMEOUT, f"{NOT_PLAYED} had slept for too long in this pairing.")
 
-    def _play(self, slots: Sequence[int]) -> None:
-        seed, indexes, limits = self._seed, self._indexes, self._pool.limits
-        lanes = [self._lane(slot) for slot in slots]
-        for slot, lane in zip(slots, lanes, strict=True):
-            self._batches[lane].start(slot, seed, indexes[slot])
-        self._live.update(slots)
-        used = sorted(set(lanes))
-        outside = [
-            _Asking(number, side, side.contestant, [(self._batches[n], self._seatings[n].index(number)) for n in used])
-            for number, side in enumerate(self._sides)
-            if side.contestant
-        ]
-        for each in outside:
-            seats = [seating.index(each.number) for seating in self._seatings]
-            each.begun = [
-                Begun(slot, seats[lane], game_key(seed, indexes[slot], seats[lane]))
-                for slot, lane in zip(slots, lanes, strict=True)
-            ]
-        while self._live:
-            for lane in used:
+    def _begin(self, group: range) -> tuple[dict[int, range], list[_Asking]]:
+        """The numbers of each lane's games, by slot, and the entrants to be asked."""
+        seed, indexes, count = self._seed, self._indexes, len(self._seatings)
+        lanes = {indexes[number] % count: group[at::count] for at, number in enumerate(group[:count])}
+        for lane, numbers in lanes.items():
+            for slot, number in enumerate(numbers):
+                self._batches[lane].start(slot, seed, indexes[number])
+                self._live[number] = lane, slot
+        outside = []
+        for place, side in enumerate(self._sides):
+            if side.contestant:
+                seats = [seating.index(place) for seating in self._seatings]
+                own = [seats[indexes[number] % count] for number in group]
+                begun = Begun(list(group), own, list(map(game_key, [seed] * len(own), indexes[group.start :], own)))
+                parts = [(self._batches[lane], seats[lane], list(numbers)) for lane, numbers in lanes.items()]
+                outside.append(_Asking(place, side, side.contestant, parts, begun))
+        return lanes, outside
+
+    def _play(self, group: range) -> bool:
+        (lanes, outside), limits = self._begin(group), self._pool.limits
+        while True:
+            for lane, numbers in lanes.items():
                 for ended in self._batches[lane].advance():
-                    played_out = ended.outcome is not Outcome.PLAYING
-                    self._finish(ended.slot, Result(ended.outcome, ended.turns) if played_out else self._broken(ended))
+                    self._finish(numbers[ended.slot], self._result(lane, numbers[ended.slot], ended))
             if not self._live:
-                break
+                return True
             failures: dict[int, dict[int, Forfeit]] = {}
-            stopped = None
+            stopped = False
             for each in [each for each in outside if each.ask(self._over)]:
                 try:
                     failed = each.collect(limits.time, limits.sleep)
                 except StoppedError as error:
-                    stopped, failed = error, {slots[0]: error.forfeit}
-                    each.side.stops += 1
-                    each.side.overruns += error.forfeit.cause in (Cause.TIMEOUT, Cause.RESOURCES)
-                for slot in failed.keys() & self._live if failed else ():
-                    failures.setdefault(slot, {})[each.number] = failed[slot]
-            if stopped and len(slots) > 1:
-                raise stopped
-            for slot, forfeits in failures.items():
-                batch = self._batches[self._lane(slot)]
-                batch.stop(slot)
-                self._finish(slot, Result(Outcome.PLAYING, batch.turns(slot), forfeits))
+                    stopped, failed = True, {group[0]: error.forfeit}
+                    each.side.stops += len(group) == 1
+                for number in failed.keys() & self._live.keys() if failed else ():
+                    failures.setdefault(number, {})[each.number] = failed[number]
+            if stopped and len(group) > 1:
+                return False
+            for number, forfeits in failures.items():
+                lane, slot = self._live[number]
+                self._batches[lane].stop(slot)
+                self._finish(number, Result.forfeited(self._batches[lane].turns(slot), forfeits, len(self._sides)))
 
-    def _finish(self, slot: int, result: Result) -> None:
-        self._results[slot] = result
-        self._live.remove(slot)
-        self._over.append(slot)
+    def _finish(self, number: int, result: Result) -> None:
+        self._results[number] = result
+        del self._live[number]
+        self._over.append(number)
 
-    def _broken(self, ended: Ended) -> Result:
-        """Says what was illegal. Where compiled code faulted instead, the game is gone over again, interpreted."""
-        batch, seating = self._batches[self._lane(ended.slot)], self._seatings[self._lane(ended.slot)]
+    def _result(self, lane: int, number: int, ended: Ended) -> Result:
+        """Where compiled code faulted, the game is gone over again, interpreted."""
+        batch, seating = self._batches[lane], self._seatings[lane]
+        if ended.outcome is not Outcome.PLAYING:
+            if self._note:
+                self._notes[number] = self._note(batch.table.view(batch.cells, ended.slot))
+            return self._ending(ended.outcome, ended, seating)
         if ended.offender is not None:
-            cells = self._sides[seating[ended.offender]].transcript.last(ended.slot)
-            reason = _illegal(batch.table.view(batch.cells, ended.slot), ended.offender, cells)
-            return Result(Outcome.PLAYING, ended.turns, {seating[ended.offender]: Forfeit(Cause.ILLEGAL, reason)})
-        actions = {seat: self._sides[side].transcript.actions(ended.slot) for seat, side in enumerate(seating)}
+            cells = self._sides[seating[ended.offender]].transcript.last(number)
+            return _illegal(batch.table.view(batch.cells, ended.slot), seating, ended.offender, cells)
+        actions = {seat: self._sides[side].transcript.actions(number) for seat, side in enumerate(seating)}
         try:
-            match = Match(self._variant, batch.table.players, self._seed, ended.index, recorder=None)
-            play_out(match, actions)
+            match = stepper.rerun(self._variant, batch.table.players, self._seed, ended.index, answer=answers(actions))
+            if ending := match.ending():
+                if self._note:
+                    self._notes[number] = self._note(match.game)
+                return self._ending(match.game.outcome, ending, seating)
         except RefusedError as refused:
-            forfeit = Forfeit(Cause.ILLEGAL, _illegal(match.game, refused.seat, refused.cells))
-            return Result(Outcome.PLAYING, match.game.turns, {seating[refused.seat]: forfeit})
-        except PlayError as error:
+            return _illegal(refused.game, seating, refused.seat, refused.cells)
+        except (PlayError, DefinitionError) as error:
             return Result(Outcome.UNFINISHED, ended.turns, fault=str(error))
-        if match.game.over:
-            return Result(match.game.outcome, match.game.turns)
         return Result(Outcome.UNFINISHED, match.game.turns, fault="The rules passed a limit of compiled code.")
 
+    def _ending(self, outcome: Outcome, ending: Ended | Ending, seating: Seating) -> Result:
+        winners = 0
+        for seat in ending.winners:
+            winners |= 1 << seating[seat]
+        if not self._variant.scored:
+            return Result(outcome, ending.turns, winners)
+        payoffs = tuple(ending.payoffs[seating.index(side)] for side in range(len(seating)))
+        return Result(outcome, ending.turns, winners, payoffs)
 
-def _illegal(game: Any, seat: int, cells: list[int]) -> str:
+
+def _illegal(game: Any, seating: Seating, seat: int, cells: list[int]) -> Result:
     try:
-        told = game.describe_action(seat, game._catalogue.action.assemble(game._world, cells))
+        told = control.explain_refusal(game, seat, game._catalogue.action.assemble(game._world, cells))
     except Exception:  # A game's words need not cope with an action that its rules refuse.
-        told = f"The action {cells}"
-    if game.action_class is int and told != str(cells[0]):
-        told = f"The action {cells[0]}, which players see as {told!r},"
-    return f"{told} is not allowed here."
+        told = f"The action {cells} is not allowed here."
+    if game.action_class is int and not told.startswith(f"{cells[0]} "):
+        told = f"The action {cells[0]}: {told}"
+    forfeit = Forfeit(Cause.ILLEGAL, told)
+    return Result.forfeited(game.turns, {seating[seat]: forfeit}, len(seating))
 
 
 @dataclass
@@ -323,32 +324,36 @@ class _Asking:
     number: int
     side: _Side
     contestant: Contestant
-    seats: list[tuple[Batch, int]]
-    begun: list[Begun] = field(default_factory=list)
+    lanes: list[tuple[Lane, int, list[int]]]
+    """Each with its seat there, and the number of the game in each slot."""
+    begun: Begun | None
     asked: list[Asked] = field(default_factory=list)
+    games: list[int] = field(default_factory=list)
     cpu: float = 0.0
     slept: float = 0.0
 
     def ask(self, over: list[int]) -> bool:
-        self.asked = [Asked(batch, seat, slots) for batch, seat in self.seats if (slots := batch.asked(seat))]
+        self.asked, self.games = [], []
+        for batch, seat, numbers in self.lanes:
+            if slots := batch.asked(seat):
+                self.asked.append(Asked(batch, seat, slots))
+                self.games += map(numbers.__getitem__, slots)
         if not (self.asked or self.begun):
             return False
-        self.contestant.ask(self.begun, over[self.side.told :], self.asked)
-        self.begun, self.side.told = [], len(over)
+        self.contestant.ask(self.begun, over[self.side.told :], self.games, self.asked)
+        self.begun, self.side.told = None, len(over)
         return True
 
     def collect(self, time: float, sleep: float) -> dict[int, Forfeit]:
-        contestant, side = self.contestant, self.side
-        slots = [slot for part in self.asked for slot in part.slots]
-        rows = len(slots) or 1
+        contestant, side, games = self.contestant, self.side, self.games
         try:
-            cells, failed = contestant.answer(slots, time - self.cpu, sleep - self.slept)
+            cells, failed = contestant.answer(games, time - self.cpu, sleep - self.slept)
         finally:
             side.cpu, side.slept = side.cpu + contestant.cpu, side.slept + contestant.slept
         self.cpu, self.slept = self.cpu + contestant.cpu, self.slept + contestant.slept
-        side.transcript.slots.extend([-1 if slot in failed else slot for slot in slots] if failed else slots)
+        side.transcript.slots.fromlist([-1 if game in failed else game for game in games] if failed else games)
         side.transcript.cells += cells
-        at, width = 0, len(cells) // rows
-        for batch, seat, asked in self.asked:
-            cast(Batch, batch).answer(seat, cells[at : (at := at + width * len(asked))])
+        at, width = 0, len(cells) // (len(games) or 1)
+        for batch, seat, slots in self.asked:
+            batch.answer(seat, cells[at : (at := at + width * len(slots))])  # type: ignore[attr-defined]
         return failed

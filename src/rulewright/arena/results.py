@@ -1,59 +1,65 @@
-"""Reads a contest's database, finished or not: its standings, its games, and any one game as a replay."""
+"""The standings of a contest, finished or not, from its database."""
 
 from __future__ import annotations
 
-import zlib
-from collections import Counter
-from collections.abc import Iterable
-from contextlib import suppress
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from itertools import groupby
+from math import fsum
+from typing import Any
 
 import numpy as np
 
-from rulewright.arena import exports
-from rulewright.arena.database import Database, opened
-from rulewright.arena.entries import Entry, clean_name
-from rulewright.arena.exports import Place
-from rulewright.arena.seeds import pairing_seed
-from rulewright.engine.errors import InputError, PlayError, match_name
-from rulewright.engine.files import registered_games
-from rulewright.engine.outcomes import Outcome
-from rulewright.engine.variant import GameName, Variant
+from rulewright.arena import schedule
+from rulewright.arena.database import Database, Entrant, sides_of
+from rulewright.arena.finals import Final, finals_in
+from rulewright.arena.legs import Score
+from rulewright.arena.limits import kind_of
+from rulewright.stats.intervals import Mean
 from rulewright.stats.ratings import fit, ranks
 
-if TYPE_CHECKING:
-    from rulewright.runner.replays import Replay
-
 MOST_REASONS = 5
+_SUMS = """
+    sum(wins), sum(losses), sum(draws), sum(forfeits), sum(walkovers), sum(total), sum(squares),
+    min(lowest), max(highest)
+"""
 
 
 @dataclass(frozen=True)
 class Standing:
     name: str
     rank: int
-    rating: float
-    low: float
-    high: float
+    rating: float | None
+    """With its interval, `low` to `high`. Only games of two seats have one."""
+    low: float | None
+    high: float | None
     wins: int
-    """Those by the other's forfeit included."""
+    """Those by another's forfeit included."""
     losses: int
     """Defeats in play. Forfeits are apart."""
     draws: int
     forfeits: int
+    mean_payoff: float | None
+    """None before its first game."""
+    payoff_low: float | None
+    payoff_high: float | None
+    repeats: bool
+    """False if it has been seen to play the same dice in two ways."""
 
 
 @dataclass(frozen=True)
 class Meeting:
-    """One entrant's games against one other."""
+    """One entrant's games at one table."""
 
     name: str
     opponent: str
+    """The others there, with commas."""
     wins: int
     losses: int
     draws: int
     forfeits: int
+    mean_payoff: float
+    table: int = 0
 
     @property
     def games(self) -> int:
@@ -77,173 +83,161 @@ class Trouble:
 
 
 @dataclass(frozen=True)
+class Unranked:
+    name: str
+    cause: str
+    reason: str
+
+
+@dataclass(frozen=True)
 class Results:
     game: str
     seed: int
+    seats: int
+    by_payoff: bool
+    """Ranks go by mean payoff. Otherwise the game has two seats and no scores, and they go by rating."""
     games: int
-    """For each pair."""
+    """For each pair, or each table."""
     played: int
     total: int
     turns: int
     confined: bool
     standings: list[Standing]
+    unranked: list[Unranked]
     troubles: list[Trouble]
-    """The commonest few of each entrant."""
+    """Each entrant's, commonest first."""
+    finals: list[Final]
     meetings: dict[tuple[str, str], Meeting] = field(metadata={"json": False}, repr=False)
+    """By the entrant's name and its opponent's."""
 
 
 @dataclass(frozen=True)
-class GameRow:
-    index: int
-    first: str
-    second: str
-    winner: str | None
-    turns: int
-    forfeits: dict[str, str]
-    """The reason, by the name of who forfeited."""
+class Stakes:
+    """A forfeit pays as the worst game that anyone has played out, and pays the others as the best."""
 
+    lowest: float = -1.0
+    highest: float = 1.0
 
-def standings(
-    db: str | Path = "tournament.db", *, csv: Place = None, html: Place = None, logs: Place = None
-) -> Results:
-    """As they are now, even while the contest is being played."""
-    exports.check_places(db, [csv, html], logs)
-    with opened(db) as database:
-        found = results_in(database)
-        exports.write(database, found, csv, html, logs)
-    return found
+    @classmethod
+    def of(cls, database: Database) -> Stakes:
+        query = "SELECT min(lowest), max(highest) FROM counted JOIN scores ON leg = id"
+        lowest, highest = database.rows(query)[0]
+        if lowest is None or not database.begun()["by_payoff"]:
+            return cls()
+        # Where every game has paid alike, a forfeit must still be worse.
+        return cls(lowest if lowest < highest else lowest - 1, highest)
 
-
-def _settings(database: Database) -> dict[str, Any]:
-    if not (settings := database.settings()):
-        raise InputError(f"{database.path}: no tournament has begun in this database.")
-    return settings
+    def sums(self, score: Score, by_payoff: bool) -> tuple[float, float]:
+        """Of the payoffs of all its games, and of their squares."""
+        if not by_payoff:
+            return score.wins - score.losses - score.forfeits, score.games - score.draws
+        total = score.total + score.forfeits * self.lowest + score.walkovers * self.highest
+        return total, score.squares + score.forfeits * self.lowest**2 + score.walkovers * self.highest**2
 
 
 def results_in(database: Database) -> Results:
-    settings = _settings(database)
-    names = sorted(name for (name,) in database.rows("SELECT name FROM entrants WHERE active"))
-    place, points = {name: at for at, name in enumerate(names)}, np.zeros((len(names), len(names)))
-    meetings, totals = {}, np.zeros((len(names), 4), int)
-    played = turns = 0
-    columns = "games", "turns", "draws", "a_wins", "b_wins", "a_forfeits", "b_forfeits"
-    query = f"SELECT a_name, b_name, {', '.join(f'sum({each})' for each in columns)} FROM counted GROUP BY a, b"
-    for a, b, games, length, draws, a_wins, b_wins, a_forfeits, b_forfeits in database.rows(query):
-        played, turns = played + games, turns + length
-        for one, other, wins, forfeits in ((a, b, a_wins, a_forfeits), (b, a, b_wins, b_forfeits)):
-            counts = wins, games - wins - draws - forfeits, draws, forfeits
-            meetings[one, other] = Meeting(one, other, *counts)
-            points[place[one], place[other]] = wins + draws / 2
-            totals[place[one]] += counts
-    ratings, margins = fit(points)
-    rows = zip(names, ranks(ratings), ratings.tolist(), margins.tolist(), totals.tolist(), strict=True)
-    standings = [
-        Standing(name, rank, round(rating, 2), round(rating - margin, 2), round(rating + margin, 2), *counts)
-        for name, rank, rating, margin, counts in rows
-    ]
+    settings, everyone = database.begun(), database.entrants()
+    by_payoff, seats, stakes = bool(settings["by_payoff"]), settings["seats"], Stakes.of(database)
+    ranked = [each for each in everyone if each.is_ranked(by_payoff)]
+    names = defaultdict(lambda: "random", {each.id: each.name for each in everyone})
+    meetings: dict[tuple[str, str], Meeting] = {}
+    sums: dict[str, list[tuple[float, float]]] = defaultdict(list)
+    query = (
+        f"SELECT table_id, sides, entrant, {_SUMS} FROM counted JOIN scores ON leg = id WHERE entrant GROUP BY 1, side"
+    )
+    for table, sides, entrant, *figures in database.rows(query):
+        score, name = Score(*figures), names[entrant]
+        sums[name].append(own := stakes.sums(score, by_payoff))
+        others = _others(names, sides, entrant)
+        meetings[name, others] = Meeting(name, others, *score[:4], own[0] / score.games, table)
+    played, turns = database.rows("SELECT ifnull(sum(games), 0), ifnull(sum(turns), 0) FROM counted")[0]
+    tables = max(
+        schedule.table_count(len(ranked), seats), database.rows("SELECT count(*) FROM tables WHERE active")[0][0]
+    )
     return Results(
-        settings["game"],
-        settings["seed"],
-        settings["games"],
-        played,
-        settings["games"] * len(names) * (len(names) - 1) // 2,
-        turns,
-        settings["confined"],
-        sorted(standings, key=lambda each: (each.rank, each.name.casefold())),
-        _troubles(database),
+        *(settings["game"], settings["seed"], seats, by_payoff, settings["games"]),
+        *(played, settings["games"] * tables, turns, settings["confined"]),
+        _standings(ranked, meetings, sums, settings),
+        [Unranked(e.name, *e.barred) for e in everyone if e.barred and not e.is_ranked(by_payoff)],
+        _troubles(database, names),
+        finals_in(database),
         meetings,
     )
 
 
-def _troubles(database: Database) -> list[Trouble]:
-    found: dict[tuple[str | None, str, str], Trouble] = {}
+def _others(names: dict[int, str], sides: str, entrant: int | None) -> str:
+    return ", ".join(names[each] for each in sides_of(sides) if each != entrant)
+
+
+def _standings(
+    ranked: list[Entrant],
+    meetings: dict[tuple[str, str], Meeting],
+    sums: dict[str, list[tuple[float, float]]],
+    settings: dict[str, Any],
+) -> list[Standing]:
+    own: dict[str, list[Meeting]] = {each.name: [] for each in ranked}
+    for meeting in meetings.values():
+        own[meeting.name].append(meeting)
+    drawn = not schedule.plays_all(len(ranked), settings["seats"])
+    means = [_mean(sums[name], tables, drawn) for name, tables in own.items()]
+    ratings = _ratings(list(own), meetings) if settings["seats"] == 2 and ranked else [(None,) * 3] * len(ranked)
+    if settings["by_payoff"]:
+        values = np.array([-np.inf if each is None else each.mean for each in means])
+        places = [1 + int(((values > each) & ~np.isclose(values, each, 1e-12, 0)).sum()) for each in values]
+    else:
+        places = ranks(np.array([each[0] for each in ratings]))
+    standings = []
+    for entrant, place, rating, mean in zip(ranked, places, ratings, means, strict=True):
+        tables = own[entrant.name]
+        counts = (sum(getattr(each, name) for each in tables) for name in ("wins", "losses", "draws", "forfeits"))
+        figures: Any = (
+            *(each and round(each, 2) for each in rating),
+            *counts,
+            *((mean.mean, *(x if np.isfinite(x) else None for x in (mean.low, mean.high))) if mean else (None,) * 3),
+            not entrant.unrepeatable,
+        )
+        standings.append(Standing(entrant.name, place, *figures))
+    return sorted(standings, key=lambda each: (each.rank, each.name.casefold()))
+
+
+def _mean(sums: list[tuple[float, float]], tables: list[Meeting], drawn: bool) -> Mean | None:
+    """Where tables were drawn, so were its opponents, and the interval must allow for that luck too."""
+    if not tables:
+        return None
+    totals, squares = zip(*sums, strict=True)
+    mean = Mean.of(fsum(totals), fsum(squares), sum(each.games for each in tables))
+    among = Mean.among(np.array([each.mean_payoff for each in tables])) if drawn else mean
+    margin = max(mean.high - mean.mean, among.high - among.mean)
+    return Mean(mean.mean, mean.mean - margin, mean.mean + margin)
+
+
+def _ratings(names: list[str], meetings: dict[tuple[str, str], Meeting]) -> list[Any]:
+    place, points = {name: at for at, name in enumerate(names)}, np.zeros((len(names), len(names)))
+    for (name, opponent), meeting in meetings.items():
+        points[place[name], place[opponent]] = meeting.wins + meeting.draws / 2
+    ratings, margins = fit(points)
+    return list(zip(ratings.tolist(), (ratings - margins).tolist(), (ratings + margins).tolist(), strict=True))
+
+
+def _troubles(database: Database, names: dict[int, str]) -> list[Trouble]:
+    """One for each mistake. Past the first few of an entrant's, the rest are counted together."""
     query = """
-        SELECT CASE entrant WHEN a THEN a_name WHEN b THEN b_name END, cause, text, troubles.games,
-            CASE WHEN entrant IS NULL THEN a_name || ',' || b_name WHEN entrant = a THEN b_name ELSE a_name END, example
-        FROM troubles JOIN counted ON counted.id = leg JOIN reasons ON reasons.id = reason ORDER BY 5, 6
+        SELECT entrant, cause, text, sides, example, troubles.games
+        FROM troubles JOIN counted ON counted.id = leg JOIN reasons ON reasons.id = reason
     """
-    for name, cause, reason, games, opponent, index in database.rows(query):
-        known = found.get((name, cause, reason)) or Trouble(name, cause, reason, 0, opponent, index)
-        found[name, cause, reason] = replace(known, games=known.games + games)
-    listed: Counter[str | None] = Counter()
-    kept = []
-    for trouble in sorted(found.values(), key=lambda each: (each.name or "", -each.games, each.reason)):
-        listed[trouble.name] += 1
-        kept += [trouble] * (listed[trouble.name] <= MOST_REASONS)
-    return kept
-
-
-def _pair(database: Database, one: str, other: str) -> list[str]:
-    names = [name for (name,) in database.rows("SELECT name FROM entrants WHERE active")]
-    return sorted(match_name(clean_name(name), names, "entrant") for name in (one, other))
-
-
-def pairing_games(db: str | Path, one: str, other: str, *, start: int = 0, most: int = 10_000) -> list[GameRow]:
-    """The games between two entrants so far, in order, from number `start`."""
-    query = """
-        SELECT number, outcome, games.turns, ra.text, rb.text FROM counted JOIN games ON leg = counted.id
-        LEFT JOIN reasons ra ON ra.id = a_forfeit LEFT JOIN reasons rb ON rb.id = b_forfeit
-        WHERE a_name = ? AND b_name = ? AND number >= ? ORDER BY number LIMIT ?
-    """
-    with opened(db) as database:
-        pair, found = _pair(database, one, other), []
-        for index, outcome, turns, *reasons in database.rows(query, *pair, min(start, 2**62), most):
-            seats = pair[:: -1 if index % 2 else 1]
-            forfeits = {name: reason for name, reason in zip(pair, reasons, strict=True) if reason is not None}
-            winner = seats[outcome - 1] if outcome in (Outcome.FIRST, Outcome.SECOND) else None
-            if len(forfeits) == 1:
-                winner = next(name for name in pair if name not in forfeits)
-            found.append(GameRow(index, seats[0], seats[1], winner, turns, forfeits))
-    return found
-
-
-def game_replay(
-    db: str | Path, one: str, other: str, index: int, *, game: GameName | None = None, include: Iterable[Any] = ()
-) -> Replay:
-    """Game `index` of a pairing, from its stored actions. A forfeited game stops short, with no outcome.
-
-    No entrant is run, and no file that the database names: a designer's game must be given as `game`.
-    """
-    from rulewright.arena.referee import OUTSIDER, inside_player
-    from rulewright.arena.transcripts import RefusedError, Transcript, play_out
-    from rulewright.runner.match import Match
-    from rulewright.runner.players import seated
-    from rulewright.runner.replays import Replay
-
-    query = """
-        SELECT first, actions.a, actions.b, outcome, games.turns FROM counted JOIN actions ON actions.leg = counted.id
-        JOIN games ON games.leg = counted.id WHERE a_name = ? AND b_name = ? AND number = ?
-    """
-    with opened(db) as database:
-        settings, pair = _settings(database), _pair(database, one, other)
-        if not (found := 0 <= index < settings["games"] and database.rows(query, *pair, index)):
-            raise InputError(f"{db}: {pair[0]} and {pair[1]} have played no game number {index}. The first is 0.")
-        built_in = dict(map(tuple, database.rows("SELECT name, built_in FROM entrants WHERE active")))
-        first, *packed, outcome, turns = found[0]
-        try:
-            given = [Transcript.unpack(each).actions(index - first) for each in packed]
-        except (IndexError, TypeError, ValueError, zlib.error):
-            raise database.damaged("that game's moves") from None
-    variant, sides = contest_variant(settings, game, tuple(include)), (index % 2, 1 - index % 2)
-    players = [
-        replace((built_in[name] and inside_player(variant, Entry(name, built_in[name]))) or OUTSIDER, name=name)
-        for name in (pair[side] for side in sides)
+    rows = [
+        Trouble(None if who is None else names[who], cause, text, games, _others(names, sides, who), index)
+        for who, cause, text, sides, index, games in database.rows(query)
     ]
-    match = Match(variant, seated(variant, players), pairing_seed(settings["seed"], *pair), index)
-    with suppress(RefusedError, PlayError):
-        play_out(match, {seat: given[side] for seat, side in enumerate(sides)})
-    ending = match.game.outcome, match.game.turns
-    if outcome not in (Outcome.PLAYING, Outcome.UNFINISHED) and ending != (outcome, turns):
-        raise InputError(f"{db}: the rules have changed since this game was played, and it now goes another way.")
-    return Replay.of(match)
-
-
-def contest_variant(settings: dict[str, Any], game: GameName | None, include: tuple[Any, ...]) -> Variant:
-    from rulewright.runner.players import Request
-
-    if game is None and settings["game"] not in registered_games():
-        raise InputError(f"This contest is of {settings['game']!r}, which is not installed. Give its file with --game.")
-    if settings["includes"] and not include:
-        raise InputError(f"This contest used {', '.join(settings['includes'])}. Give each file with --include.")
-    request = Request(game or settings["game"], settings["built_in"], settings["setup"], None, settings["set"], include)
-    return request.with_players(settings["built_in"])[0]
+    found: dict[object, Trouble] = {}
+    for each in sorted(rows, key=lambda each: (each.opponent, each.index)):
+        key = each.name, kind_of(each.cause, each.reason)
+        found[key] = replace(found[key], games=found[key].games + each.games) if key in found else each
+    kept = []
+    ordered = sorted(found.values(), key=lambda each: (each.name or "", -each.games, each.reason))
+    for _, group in groupby(ordered, key=lambda each: each.name):
+        kept += (own := list(group))[:MOST_REASONS]
+        if rest := own[MOST_REASONS:]:
+            reason = f"{len(rest):,} more, such as:\n{rest[0].reason}"
+            kept.append(replace(rest[0], cause="other reasons", reason=reason, games=sum(each.games for each in rest)))
+    return kept

@@ -21,10 +21,9 @@ def new_bot(game: str | Path, file: str | Path) -> list[Path]:
     test = test_beside(file, "bot")
     installed = variant.name in registered_games()
     given = repr(variant.name if installed else Path(os.path.relpath(variant.name, file.parent)).as_posix())
-    template = "test_contestant" if variant.seats == 2 else "test_player"
     texts = {
         file: _own_starter(variant) or _plain_starter(variant, installed),
-        test: _filled(template, game=given if installed else f"HERE / {given}", file=repr(file.name)),
+        test: _filled("test_bot", game=given if installed else f"HERE / {given}", file=repr(file.name)),
     }
     return write_new(texts)
 

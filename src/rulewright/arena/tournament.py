@@ -1,37 +1,36 @@
-"""`tournament`: a round robin whose every pairing depends on the seed and on its two entrants, and on nothing else."""
+"""`tournament`: a contest in which each table's games depend on its entrants and the key, and on nothing else."""
 
 from __future__ import annotations
 
 import hashlib
 import json
-import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
-from dataclasses import asdict, dataclass
-from itertools import combinations_with_replacement
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import filelock
 
 from rulewright.arena import exports
-from rulewright.arena.database import Database, opened
-from rulewright.arena.entries import Entry, find_entries, has_changed
-from rulewright.arena.limits import LEG, Cause, Forfeit, Limits
-from rulewright.arena.pool import MOST_IDLE, Pool
-from rulewright.arena.referee import Leg, Referee
+from rulewright.arena.database import Database, Entrant, is_begun, opened
+from rulewright.arena.entries import Entry, has_changed
+from rulewright.arena.intake import Intake
+from rulewright.arena.limits import LEG, Cause, Limits
+from rulewright.arena.pool import Pool
 from rulewright.arena.results import Results, results_in
+from rulewright.arena.roster import Roster, gather, listing
+from rulewright.arena.run import Run
 from rulewright.arena.sandbox import launch
-from rulewright.arena.seeds import pairing_seed, secret_seed
-from rulewright.arena.trials import SPARRING, load_failure, trial
-from rulewright.engine.errors import InputError
+from rulewright.arena.seeds import contest_key, secret_file, secret_seed
+from rulewright.engine.errors import InputError, check_whole
 from rulewright.engine.files import is_file_name, source_files
 from rulewright.engine.variant import GameName, Variant
-from rulewright.runner.players import Request, chosen_seed
-from rulewright.runner.workers import chosen_jobs, in_threads
+from rulewright.runner.players import GameOptions, Request, chosen_seed
+from rulewright.runner.workers import chosen_jobs
 
-MOST_GAMES = 1_000_000
-_TILE = MOST_IDLE * 3 // 8
+USUAL_GAMES, MOST_GAMES = 200, 1_000_000
 _WHAT_DIFFERS = {
     "game": "game",
     "rules": "version of the rules",
@@ -39,6 +38,7 @@ _WHAT_DIFFERS = {
     "set": "parameters",
     "limits": "limits",
     "seed": "seed",
+    "key": "dice",
 }
 
 
@@ -54,32 +54,32 @@ class Tournament(Results):
     """Files and folders among the entries that are no entrants."""
     edited: list[str]
     """Entrants whose files changed during the run. The next run plays their pairings again."""
+    notes: list[str]
+    """What this run did with the entrants and games of earlier ones."""
 
 
-def check_games(games: int) -> None:
-    if not 2 <= games <= MOST_GAMES or games % 2:
+def even_games(games: int, seats: int) -> int:
+    """Rounded up, so that everyone has each seat equally often."""
+    if seats == 2 and not (2 <= games <= MOST_GAMES and games % 2 == 0):
         raise InputError(f"--games must be an even number from 2 to {MOST_GAMES:,}, half in each seat, not {games:,}.")
+    check_whole(games, "--games", 1, MOST_GAMES)
+    return -(-games // seats) * seats
 
 
-def two_seat_variant(request: Request, entries: Sequence[Entry] = ()) -> Variant:
+def variant_for(request: Request, entries: Sequence[Entry]) -> Variant:
     """With the parameters of those entrants that ship."""
-    variant = request.with_players([entry.bot for entry in entries if not entry.path])[0]
-    if variant.seats != 2:
-        raise InputError(f"A contest needs a game with two seats, and {variant.name} has {variant.seats}.")
-    return variant
+    return request.with_players([entry.bot for entry in entries if entry.bot and not entry.path])[0]
 
 
 def tournament(
     game: GameName,
     entries: str | Path | Iterable[str | Path],
     *,
-    games: int = 200,
+    games: int | None = None,
     db: str | Path = "tournament.db",
-    set: Mapping[str, object] | None = None,
-    preset: str | None = None,
-    setup: str | Path | Mapping[str, Any] | None = None,
-    include: Iterable[Any] = (),
+    drop: str | Iterable[str] = (),
     seed: int | None = None,
+    dice_from: str | Path | None = None,
     jobs: int | None = None,
     time: float = Limits.time,
     memory: int = Limits.memory,
@@ -89,155 +89,148 @@ def tournament(
     html: str | Path | None = None,
     logs: str | Path | None = None,
     progress: Callable[[int, int], None] | None = None,
+    **options: Unpack[GameOptions],
 ) -> Tournament:
     """Plays whatever `db` still lacks. After Ctrl-C it returns the standings so far."""
-    check_games(games)
-    limits, jobs, db, include = Limits(time, memory, sleep), chosen_jobs(jobs), Path(db), tuple(include)
-    seed = None if seed is None else chosen_seed(seed)
+    limits, jobs, db, request = Limits(time, memory, sleep), chosen_jobs(jobs), Path(db), Request(game, **options)
+    dice = _dice(seed, dice_from)
     exports.check_places(db, [csv, html], logs)
     given = [entries] if isinstance(entries, str | Path) else list(entries)
-    found, skipped = find_entries(Request(game, None, setup, preset, None, include).variant(), given)
-    variant = two_seat_variant(Request(game, None, setup, preset, set, include), found)
-    if len(found) < 2:
-        raise InputError(f"A tournament needs two entrants or more, and there {('are none', 'is one')[len(found)]}.")
-    for path in () if trust else (db, *(entry.path for entry in found if entry.path and not entry.flaw)):
-        launch.check_private(path, found)
-    with Pool(variant, limits, confine=not trust) as pool, _locked(db), opened(db, write=True) as database:
-        run = _Run(database, pool, found, games, seed, progress or (lambda *_: None))
-        interrupted = False
-        try:
-            run.play(jobs)
-        except KeyboardInterrupt:
-            interrupted = True
-        ours = {Path(each).resolve() for each in (db, f"{db}-wal", f"{db}-shm", csv, html, logs) if each}
-        edited = [entry.name for entry in found if has_changed(entry)]
-        database.disown(edited)
-        result = Tournament(
-            **vars(results_in(database)),
-            new_games=run.new_games,
-            new_turns=run.new_turns,
-            seconds=run.seconds,
-            interrupted=interrupted,
-            skipped=[str(path) for path in skipped if path.resolve() not in ours],
-            edited=edited,
-        )
-        exports.write(database, result, csv, html, logs)
+    with Intake(replace(request, set=None).variant()) as intake, _locked(db):
+        roster = gather(intake, given, _earlier(db), [drop] if isinstance(drop, str) else drop)
+        variant = variant_for(request, roster.entries)
+        asked = None if games is None else even_games(games, variant.seats)
+        _check_field(roster, variant.seats)
+        for path in () if trust else (db, secret_file(), *(e.path for e in roster.entries if e.path and not e.flaw)):
+            launch.check_private(path, roster.entries)
+        with (
+            Pool(variant, limits, confine=not trust, workspace=intake.workspace.root) as pool,
+            opened(db, write=True) as database,
+        ):
+            database.shown = intake.workspace.shown
+            _enter(database, variant, _settings(pool, roster.entries) | dice, roster, asked)
+            run, interrupted = Run(database, pool, roster, jobs, progress or (lambda *_: None)), False
+            try:
+                run.play()
+            except KeyboardInterrupt:
+                interrupted = True
+            with database:
+                database.disown(edited := [entry.name for entry in roster.entries if has_changed(entry)])
+            ours = {Path(each).resolve() for each in (db, csv, html, logs, dice_from) if each}
+            skipped = [str(path) for path in intake.skipped if path.resolve() not in ours]
+            found = results_in(database)
+            if roster.absent and found.played < found.total and not interrupted:
+                roster.notes.append(f"To let {listing(roster.absent)} play the games that are left, name their files.")
+            result = Tournament(
+                **vars(found),
+                new_games=run.new_games,
+                new_turns=run.new_turns,
+                seconds=run.seconds,
+                interrupted=interrupted,
+                skipped=skipped,
+                edited=edited,
+                notes=roster.notes,
+            )
+            exports.write(database, result, csv, html, logs)
     return result
+
+
+def _earlier(db: Path) -> list[Entrant]:
+    if not is_begun(db):
+        return []
+    with opened(db) as database:
+        return database.entrants()
+
+
+def _dice(seed: int | None, earlier: str | Path | None) -> dict[str, Any]:
+    """The settings that the user has fixed."""
+    if earlier is None:
+        return {} if seed is None else {"seed": chosen_seed(seed)}
+    if seed is not None:
+        raise InputError("--dice-from takes the place of --seed, so give only one of them.")
+    with opened(earlier) as database:
+        settings = database.begun()
+    return {"seed": settings["seed"], "key": settings["key"] or settings["seed"]}
+
+
+def _check_field(roster: Roster, seats: int) -> None:
+    unfit = {each.name: each.flaw.reason for each in roster.entries if each.flaw and each.flaw.cause is Cause.NO_BOT}
+    if (count := len(roster.entries) - len(unfit)) < min(2, seats):
+        needs = f"A tournament needs {('an entrant', 'two entrants or more')[seats > 1]}"
+        told = [f"  {name}: {reason}" for name, reason in unfit.items()]
+        raise InputError("\n".join([f"{needs}, and there {('are none', 'is one')[count]}.", *told[:20]]))
 
 
 @contextmanager
 def _locked(db: Path) -> Iterator[None]:
+    file = db.with_name(f".{db.name}.lock")
     with ExitStack() as stack:
         try:
-            stack.enter_context(filelock.FileLock(db.with_name(f".{db.name}.lock"), blocking=False))
+            stack.enter_context(filelock.FileLock(file, blocking=False))
         except filelock.Timeout:
             raise InputError(f"{db}: another tournament is using this database.") from None
         except OSError as error:
             raise InputError(f"{db}: no database can be made there: {error.strerror}.") from None
-        yield
-
-
-def schedule(count: int) -> Iterator[tuple[int, int]]:
-    """Every pair once, a few entrants at a time so that their processes stay in the pool, with neighbours unlike."""
-    tiles = [range(start, min(count, start + _TILE)) for start in range(0, count, _TILE)]
-    for ones, others in combinations_with_replacement(tiles, 2):
-        pairs = [(one, other) for one in ones for other in others if one < other]
-        yield from sorted(pairs, key=lambda pair: (sum(pair) % _TILE, pair))
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # On Windows, filelock removes it.
+                os.unlink(file)  # noqa: PTH108
 
 
 def _settings(pool: Pool, entries: Sequence[Entry]) -> dict[str, Any]:
     variant, told = pool.variant, launch.game_of(pool.variant)
-    named = (str(each) for each in (variant.name, *variant.includes) if isinstance(each, str | Path))
-    digest = hashlib.sha256(repr([(name, each.default) for name, each in variant.catalogue.params.items()]).encode())
-    for file in (file for each in named if is_file_name(each) for file in source_files(each)):
-        digest.update(file.read_bytes())
     settings = {
         "game": Path(variant.name).name,
         "includes": [Path(file).name for file in told["include"]],
-        "rules": digest.hexdigest(),
+        "rules": rules_digest(variant),
         "setup": variant.table,
         "set": variant.changed_values(),
         "limits": asdict(pool.limits),
-        "built_in": [entry.bot for entry in entries if not entry.path],
+        "built_in": [entry.bot for entry in entries if entry.bot and not entry.path],
         "leg": LEG,
+        "seats": variant.seats,
+        "by_payoff": variant.scored or variant.seats != 2,
+        "confined": pool.confines,
     }
     return json.loads(json.dumps(settings, default=str))  # type: ignore[no-any-return]
 
 
-class _Run:
-    def __init__(
-        self,
-        database: Database,
-        pool: Pool,
-        entries: list[Entry],
-        games: int,
-        seed: int | None,
-        progress: Callable[[int, int], None],
-    ) -> None:
-        self._database, self._pool, self._entries = database, pool, entries
-        self._games, self._progress = games, progress
-        kept, settings = database.settings(), _settings(pool, entries)
-        self._seed = settings["seed"] = kept.get("seed", secret_seed(None)) if seed is None else seed
-        if differs := [what for key, what in _WHAT_DIFFERS.items() if kept and kept[key] != settings[key]]:
-            raise InputError(
-                f"{database.path} holds a contest that differs from this one in its {' and '.join(differs)} "
-                f"(it is {kept['game']}, with seed {kept['seed']}). Name another file with --db, or delete this one."
-            )
-        settings |= {"games": games, "confined": pool.confines and kept.get("confined", True)}
-        self._ids = database.enter(settings, entries)
-        if mended := self._mended():
-            database.disown(mended)
-            self._ids = database.enter(settings, entries)
-        self._referee = Referee(pool)
-        self.new_games, self.new_turns, self.seconds = 0, 0, 0.0
+def rules_digest(variant: Variant, without: str = "") -> str:
+    defaults = [(name, each.default) for name, each in variant.catalogue.params.items() if name != without]
+    named = (str(each) for each in (variant.name, *variant.includes) if isinstance(each, str | Path))
+    digest = hashlib.sha256(repr(defaults).encode())
+    for file in (file for each in named if is_file_name(each) for file in source_files(each)):
+        digest.update(file.read_bytes())
+    return digest.hexdigest()
 
-    def _mended(self) -> list[str]:
-        """Those that did not load and now do, as when the library or program that they need has been installed."""
-        verdicts, mended = self._database.trials(), []
-        for entry in self._entries:
-            if (verdict := verdicts.get(entry.name)) and verdict.cause is Cause.LOAD:
-                mended += [entry.name] * (not load_failure(self._pool, entry, self._seed))
-                self._pool.printed(entry.name)
-        return mended
 
-    def play(self, jobs: int) -> None:
-        database, entries, ids = self._database, self._entries, self._ids
-        done = {(a, b, first): games for a, b, first, games in database.rows("SELECT a, b, first, games FROM counted")}
-        played, total = sum(done.values()), self._games * len(entries) * (len(entries) - 1) // 2
-        if played == total:
-            return
-        for entry in (SPARRING, *(entry for entry in entries if not entry.path)):
-            self._referee.prepare((entry, SPARRING))
-        began = time.perf_counter()
-        try:
-            self._progress(played, total)
-            barred = self._hold_trials(jobs)
-            legs = (
-                (entries[one], entries[other], first, barred)
-                for one, other in schedule(len(entries))
-                for first in range(0, self._games, LEG)
-                if (ids[entries[one].name], ids[entries[other].name], first) not in done
-            )
-            with closing(in_threads(self._play_leg, legs, jobs)) as finished:
-                for (one, other, *_), (leg, actions) in finished:
-                    printed = [self._pool.printed(entry.name) for entry in (one, other)]
-                    database.add_leg((ids[one.name], ids[other.name]), leg, actions, printed)
-                    self.new_games += len(leg.results)
-                    self.new_turns += sum(result.turns for result in leg.results)
-                    self._progress(played + self.new_games, total)
-        finally:
-            self.seconds = time.perf_counter() - began
+def has_rules(variant: Variant, digest: str) -> bool:
+    """An installed game is the same game if an upgrade has only given it another parameter."""
+    return any(rules_digest(variant, without) == digest for without in ("", *variant.catalogue.params))
 
-    def _hold_trials(self, jobs: int) -> dict[str, Forfeit]:
-        tried = self._database.trials()
-        waiting = (entry for entry in self._entries if entry.path and entry.name not in tried)
-        with closing(in_threads(lambda entry: trial(self._referee, entry, self._seed), waiting, jobs)) as verdicts:
-            for entry, verdict in verdicts:
-                self._database.add_trial(self._ids[entry.name], verdict, self._pool.printed(entry.name))
-        return {name: verdict for name, verdict in self._database.trials().items() if verdict}
 
-    def _play_leg(self, task: tuple[Entry, Entry, int, dict[str, Forfeit]]) -> tuple[Leg, list[bytes]]:
-        one, other, first, barred = task
-        seed, indexes = pairing_seed(self._seed, one.name, other.name), range(first, min(first + LEG, self._games))
-        leg = self._referee.play((one, other), seed, indexes, barred=barred)
-        return leg, [transcript.pack() for transcript in leg.transcripts]
+def _enter(database: Database, variant: Variant, settings: dict[str, Any], roster: Roster, asked: int | None) -> None:
+    """Makes the database this run's, unless it holds another contest."""
+    if (kept := database.settings()) and has_rules(variant, kept["rules"]):
+        kept["rules"] = settings["rules"]
+    if differs := [what for key, what in _WHAT_DIFFERS.items() if kept and kept[key] != settings.get(key, kept[key])]:
+        raise InputError(
+            f"{database.path} holds a contest that differs from this one in its {' and '.join(differs)} "
+            f"(it is {kept['game']}, with seed {kept['seed']}). Name another file with --db, or delete this one."
+        )
+    seed = settings.setdefault("seed", kept["seed"] if kept else secret_seed(None))
+    settings.setdefault("key", kept.get("key") or contest_key(seed))
+    # Version 1 kept no payoffs, so a contest that began there goes on by wins.
+    settings["by_payoff"] = kept.get("by_payoff", settings["by_payoff"])
+    settings["confined"] &= kept.get("confined", True)
+    played = database.rows(
+        "SELECT ifnull(max(first + games), 0) FROM legs JOIN tables ON tables.id = table_id WHERE NOT (void OR final)"
+    )[0][0]
+    wanted = asked or kept.get("games", USUAL_GAMES)
+    settings["games"] = -(-max(wanted, played) // settings["seats"]) * settings["seats"]
+    if played > wanted:
+        roster.notes.append(f"Pairings have had {played:,} games already. They all count, and --games can only add.")
+    with database:
+        database.set(settings)
+        database.enter(roster.entries)

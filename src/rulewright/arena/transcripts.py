@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import zlib
 from array import array
-from collections import deque
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -20,11 +22,11 @@ class Transcript:
     """For each action, its game's place in the leg. -1 where the bot gave none."""
     cells: bytearray = field(default_factory=bytearray)
 
-    def actions(self, slot: int) -> deque[list[int]]:
+    def actions(self, slot: int) -> list[list[int]]:
         if not self.slots:
-            return deque()
+            return []
         rows = np.frombuffer(self.cells, np.int64).reshape(len(self.slots), -1)
-        return deque(rows[np.frombuffer(self.slots, np.int64) == slot].tolist())
+        return list(rows[np.frombuffer(self.slots, np.int64) == slot].tolist())
 
     def last(self, slot: int) -> list[int]:
         width, row = len(self.cells) // len(self.slots), len(self.slots) - 1
@@ -52,19 +54,24 @@ class Transcript:
 class RefusedError(Exception):
     """The rules refused an action, or failed while they checked it."""
 
-    def __init__(self, seat: int, cells: list[int]) -> None:
+    def __init__(self, game: Any, seat: int, cells: list[int]) -> None:
         super().__init__(seat, cells)
-        self.seat, self.cells = seat, cells
+        self.game, self.seat, self.cells = game, seat, cells
 
 
-def play_out(match: Match, actions: Mapping[int, deque[list[int]]]) -> Match:
-    """Gives each seat its actions in order, until the game ends or one has no more. Raises RefusedError."""
-    while not match.run().game.over and all(actions[seat] for seat in match.waiting()):
-        for seat in match.waiting():
-            cells = actions[seat].popleft()
-            try:
-                match.submit_cells(seat, cells)
-            except (IllegalActionError, PlayError):
-                raise RefusedError(seat, cells) from None
-        match.step()
-    return match
+def answers(actions: Mapping[int, list[list[int]]]) -> Callable[[Match, int], bool]:
+    """Submits a seat's next action, from all that each seat gave. False if it has no more. Raises RefusedError."""
+    given: WeakKeyDictionary[Match, Counter[int]] = WeakKeyDictionary()
+
+    def answer(match: Match, seat: int) -> bool:
+        counts = given.setdefault(match, Counter())
+        if counts[seat] >= len(actions[seat]):
+            return False
+        counts[seat] += 1
+        try:
+            match.submit_cells(seat, cells := actions[seat][counts[seat] - 1])
+        except (IllegalActionError, PlayError):
+            raise RefusedError(match.game, seat, cells) from None
+        return True
+
+    return answer

@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -10,19 +10,17 @@ from rulewright.cli.output import print_json, results, say, table, working
 _LINES_SHOWN = 10
 
 
+@o.picks_variant
 def command(
     game: o.GameArgument,
-    bot: Annotated[str, typer.Argument(metavar="BOT", help="Your bot's file, or its folder.")],
+    bot: Annotated[str, typer.Argument(metavar="BOT", help="Your bot's file, folder or zip.")],
     games: Annotated[int, typer.Option(metavar="N", help="Games against each bot that ships.")] = 200,
-    values: o.SetOption = None,
-    preset: o.PresetOption = None,
-    setup: o.SetupOption = None,
-    include: o.IncludeOption = None,
     seed: o.SeedOption = None,
     time: c.TimeOption = Limits.time,
     memory: c.MemoryOption = Limits.memory,
     sleep: c.SleepOption = Limits.sleep,
     as_json: o.JsonOption = False,
+    **options: Any,
 ) -> None:
     """Run your own bot under a contest's limits: will it be accepted, does it repeat, and how does it fare?"""
     from rulewright.arena.checking import check
@@ -33,24 +31,22 @@ def command(
             game,
             bot,
             games=games,
-            set=o.assignments(values),
-            preset=preset,
-            setup=setup,
-            include=include or (),
             seed=seed,
             time=time,
             memory=memory,
             sleep=sleep,
             progress=progress,
+            **options,
         )
     if as_json:
         print_json(result)
         raise typer.Exit(1 if result.problems else 0)
     say(f"{result.name} at {result.game}, seed {result.seed}\n", "bold")
     if result.accepted:
-        made = table("against", "wins", "losses", "draws", "score")
+        made = table("against", "wins", "losses", "draws", "mean payoff" if result.by_payoff else "score")
         for met in result.against:
-            made.add_row(plain(met.opponent), f"{met.wins:,}", f"{met.losses:,}", f"{met.draws:,}", f"{met.score:.0%}")
+            score = f"{met.mean_payoff:,.4g}" if result.by_payoff else f"{met.score:.0%}"
+            made.add_row(plain(met.opponent or "nobody"), f"{met.wins:,}", f"{met.losses:,}", f"{met.draws:,}", score)
         results().print(made)
         say(f"\nIt uses {1_000 * result.cpu:,.2f} ms of CPU time a game, and may use {1_000 * time:,.0f}.")
     if result.printed:

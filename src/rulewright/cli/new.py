@@ -29,11 +29,9 @@ def bot(game: o.GameArgument, file: FileArgument, as_json: o.JsonOption = False)
     """Make a bot that plays GAME."""
     from rulewright.arena.starters import new_bot
     from rulewright.engine.shell import shell_words
-    from rulewright.engine.variant import Variant
 
     files = new_bot(game, file)
     if as_json:
         print_json({"files": files})
         return
-    trying = ["check", game] if Variant(game).seats == 2 else ["simulate", game, "--players"]
-    say(f"Made {files[0]} and {files[1]}. Try it with:\n  rulewright {shell_words([*trying, str(file)])}")
+    say(f"Made {files[0]} and {files[1]}. Try it with:\n  rulewright {shell_words(['check', game, file])}")

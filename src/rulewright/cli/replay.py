@@ -41,5 +41,7 @@ def command(
             lines.append(Text.assemble(line, plain("; ".join(map(str, event.changes)), "cyan")))
         results().print(Text("\n").join(lines), soft_wrap=True)
         say(f"Outcome: {result.outcome or 'left before the end'}, after {result.turns} turns.", "bold")
+        if result.note:
+            say(result.note)
     if result.verified is False:
         raise typer.Exit(1)

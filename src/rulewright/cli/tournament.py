@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -9,18 +9,21 @@ from rulewright.cli import options as o
 from rulewright.cli.output import errors, print_json, say, working
 
 
+@o.picks_variant
 def command(
     game: o.GameArgument,
     entries: Annotated[
-        list[str], typer.Argument(metavar="ENTRY...", help="A folder of entrants, a bot's file or a bot's name.")
+        list[str], typer.Argument(metavar="ENTRY...", help="A folder or zip of entrants, a bot's file or a bot's name.")
     ],
-    games: Annotated[int, typer.Option(metavar="N", help="Games for each pair, half in each seat.")] = 200,
+    games: Annotated[
+        int | None, typer.Option(metavar="N", help="Games for each pair or table. Default: as before, or 200.")
+    ] = None,
     db: c.DbOption = Path("tournament.db"),
-    values: o.SetOption = None,
-    preset: o.PresetOption = None,
-    setup: o.SetupOption = None,
-    include: o.IncludeOption = None,
+    drop: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Take an entrant out. Repeatable.")] = None,
     seed: o.SeedOption = None,
+    dice_from: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Use the dice of the contest in this database.")
+    ] = None,
     jobs: o.JobsOption = None,
     time: c.TimeOption = Limits.time,
     memory: c.MemoryOption = Limits.memory,
@@ -30,8 +33,9 @@ def command(
     html: c.HtmlOption = None,
     logs: c.LogsOption = None,
     as_json: o.JsonOption = False,
+    **options: Any,
 ) -> None:
-    """Hold a round robin between confined bots. The same command resumes it, and takes in changed entries."""
+    """Hold a contest between confined bots. Run it again to resume it, or to add entries or games."""
     from rulewright.arena.tournament import tournament
     from rulewright.screen import plain
 
@@ -41,11 +45,9 @@ def command(
             entries,
             games=games,
             db=db,
-            set=o.assignments(values),
-            preset=preset,
-            setup=setup,
-            include=include or (),
+            drop=drop or (),
             seed=seed,
+            dice_from=dice_from,
             jobs=jobs,
             time=time,
             memory=memory,
@@ -55,7 +57,10 @@ def command(
             html=html,
             logs=logs,
             progress=progress,
+            **options,
         )
+    for note in result.notes:
+        errors().print(plain(note, "yellow"), soft_wrap=True)
     if result.skipped:
         errors().print(plain(f"Not entrants, and left out: {', '.join(result.skipped)}", "yellow"), soft_wrap=True)
     if result.edited:

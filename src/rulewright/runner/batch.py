@@ -7,7 +7,7 @@ from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from rulewright.compiler import Buffer, FaultError
 from rulewright.engine import control, shapes
@@ -172,7 +172,7 @@ class Batch:
         self._routine = table.routine(_advance, self._plan, *[Buffer("q")] * 5, Buffer("d"))
         self._allocate()
 
-    def another(self) -> Batch:
+    def another(self) -> Self:
         """One like it with memory of its own, and no compiling."""
         other = copy.copy(self)
         other._allocate()

@@ -46,6 +46,8 @@ class Replay(BaseModel):
     turns: Count
     actions: list[tuple[int, list[int]]]
     events: list[Event]
+    note: str | None = None
+    """Why the game stopped short, such as a forfeit."""
 
     @classmethod
     def of(cls, match: Match) -> Replay:
@@ -144,6 +146,7 @@ class Replayed:
     verified: bool | None
     """None if no check was asked for."""
     difference: str | None
+    note: str | None
 
 
 def first_difference(saved: Replay, variant: Variant) -> str | None:
@@ -214,4 +217,5 @@ def replay(
         saved.events,
         verified,
         difference,
+        saved.note,
     )

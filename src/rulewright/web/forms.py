@@ -140,14 +140,11 @@ class Numbered(Form):
     number: Count
 
 
-class Pairing(Form):
-    one: Name
-    other: Name
-
-
-class ContestGame(Pairing):
+class ContestGame(Form):
+    table: Count
     index: Count
 
 
-class NewFinal(Pairing):
-    best_of: Annotated[int, Field(ge=1, le=LONGEST_FINAL)]
+class NewFinal(Form):
+    names: Players
+    length: Annotated[int, Field(ge=1, le=LONGEST_FINAL)]

@@ -60,6 +60,12 @@ class LiveRules:
             if self._reloading is None or self._reloading.done():
                 self._reloading = asyncio.create_task(self._reload())
 
+    async def add(self, files: list[Path]) -> None:
+        """Loads further files, as if they had been named at the start."""
+        self._library.files += files
+        self._sessions.forget(self.overviews)
+        await self._reload()
+
     def page_revision(self, offer: Offer) -> str:
         self._changed(offer.page_files)
         return self._digest(offer.page_files)

@@ -96,6 +96,7 @@ class Review:
             "place": self.stored.place,
             "seed": str(saved.seed),
             "outcome": saved.outcome,
+            "note": saved.note,
             "turns": [each.turn for each in self._snapshots],
             "rules": sorted(rule_names(self.variant)),
             "difference": None if same else first_difference(saved, self.variant),

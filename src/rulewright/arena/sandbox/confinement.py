@@ -12,19 +12,24 @@ import errno
 import os
 import resource
 import signal
+import stat
 import struct
+import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from pathlib import Path
+from typing import TypeAlias
 
-import landlock
-from landlock import FSAccess
+from landlock import FSAccess, plumbing
 
 from rulewright.arena.limits import MOST_OPEN_FILES, MOST_SCRATCH_BYTES
 
+Rule: TypeAlias = plumbing.PathBeneathAttr
+LAST_DESCRIPTOR = 1 << 20
 _libc = ctypes.CDLL(None, use_errno=True)
-_SET_PDEATHSIG, _SET_CHILD_SUBREAPER = 1, 36
-_CAPABILITY_VERSION, _CAP_DAC_READ_SEARCH = 0x20080522, 1 << 2
+_SET_PDEATHSIG, _SET_SECCOMP, _SET_CHILD_SUBREAPER, _SET_NO_NEW_PRIVS = 1, 22, 36, 38
+_MODE_FILTER, _PATH_BENEATH = 2, 1
+_CAPABILITY_VERSION, _CAP_DAC_OVERRIDE, _CAP_DAC_READ_SEARCH = 0x20080522, 1 << 1, 1 << 2
+_OWN_PID = 0x7EADBEE5
 _CLONE_THREAD, _CLONE_NAMESPACES = 0x10000, 0x7E020000
 _MAP_SHARED, _MAP_ANONYMOUS, _MAP_GROWSDOWN = 1, 0x20, 0x100
 _INT = 0xFFFFFFFF
@@ -72,7 +77,7 @@ def adopt_orphans() -> None:
 
 
 def limit_resources(megabytes: int) -> None:
-    """RLIMIT_DATA counts writable memory alone, and so spares the address space that Node and Java only reserve."""
+    """RLIMIT_DATA counts writable memory alone, and so spares most of the address space that a runtime reserves."""
     for which, wanted in (
         (resource.RLIMIT_DATA, megabytes << 20),
         (resource.RLIMIT_STACK, 8 << 20),
@@ -85,61 +90,89 @@ def limit_resources(megabytes: int) -> None:
         resource.setrlimit(which, (most, most))
 
 
+class _Program(ctypes.Structure):
+    _fields_ = ("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p)
+
+
 class Sandbox:
     """Made once, and entered by each forked process. Raises OSError, saying what this machine lacks."""
 
-    def __init__(self) -> None:
+    def __init__(self, libraries: Iterable[str]) -> None:
         if os.uname().machine not in ("x86_64", "aarch64"):
             raise OSError(f"the filter is written for x86_64 and aarch64, not {os.uname().machine}")
-        try:
-            import pyseccomp
-        except (OSError, RuntimeError):
-            raise OSError("libseccomp is not installed") from None
+        self._filter = _compiled_filter()
         try:
             ctypes.set_errno(0)  # The library takes any errno for a failure.
-            self._rights = FSAccess.all()
+            self._rights, self._file_rights = FSAccess.all(), FSAccess.all_file()
         except (OSError, ValueError):
             raise OSError("this kernel has no Landlock, which came with Linux 5.13, or it is switched off") from None
-        self._seccomp, self._filter = pyseccomp, pyseccomp.SyscallFilter(pyseccomp.ERRNO(errno.EPERM))
-        for name, conditions in _allowed_calls():
-            self._add(pyseccomp.ALLOW, name, conditions)
-        for name in _ABSENT:
-            self._add(pyseccomp.ERRNO(errno.ENOSYS), name, [])
+        self._calls = plumbing.get_create_ruleset(), plumbing.get_add_rule(), plumbing.get_restrict_self()
+        self._common = self.rules(libraries, [os.devnull])
 
-    def _add(self, action: int, name: str, conditions: list[tuple[int, int, int]]) -> None:
-        seccomp = self._seccomp
-        if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:  # Or else this processor lacks the call.
-            tests = (seccomp.Arg(place, seccomp.MASKED_EQ, mask, value) for place, mask, value in conditions)
-            self._filter.add_rule(action, name, *tests)
-
-    def enter(self, readable: Iterable[str], scratch: str) -> None:
-        """The process must have one thread."""
-        ctypes.set_errno(0)
-        files = landlock.Ruleset(self._rights)
-        for path, rights in (*((path, _READ) for path in readable), (scratch, _WRITE), (os.devnull, _WRITE)):
+    def rules(self, readable: Iterable[str], writable: Iterable[str] = ()) -> list[Rule]:
+        """Each holds its path open. On /proc, and on WSL's drives, a rule lapses once that is closed."""
+        found = []
+        for path, rights in (*((path, _READ) for path in readable), *((path, _WRITE) for path in writable)):
             with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
-                files.allow(path, rules=rights & (self._rights if Path(path).is_dir() else FSAccess.all_file()))
-        files.apply()
+                held = os.open(path, os.O_PATH)
+                known = self._rights if stat.S_ISDIR(os.fstat(held).st_mode) else self._file_rights
+                found.append(Rule(int(rights) & int(known), held))
+        return found
+
+    def enter(self, rules: list[Rule]) -> None:
+        """The process must have one thread. It keeps no open file but its standard three, and /proc/self."""
+        create, add, restrict = self._calls
+        own = Rule(int(_READ), os.open("/proc/self", os.O_PATH))
+        ctypes.set_errno(0)
+        handled = plumbing.RulesetAttr(self._rights)
+        files = create(ctypes.byref(handled), ctypes.sizeof(handled), 0)
+        for rule in (*self._common, *rules, own):
+            add(files, _PATH_BENEATH, ctypes.byref(rule), 0)
+        _call("prctl", _SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+        restrict(files, 0)
+        os.dup2(own.parent_fd, 3)
+        os.closerange(4, LAST_DESCRIPTOR)
         _drop_capabilities()
-        for name in ("kill", "tgkill"):
-            self._add(self._seccomp.ALLOW, name, [(0, _INT, os.getpid())])
-        self._filter.load()
+        instructions = self._filter.replace(struct.pack("=I", _OWN_PID), struct.pack("=I", os.getpid()))
+        program = _Program(len(instructions) // 8, instructions)
+        _call("prctl", _SET_SECCOMP, _MODE_FILTER, ctypes.addressof(program), 0, 0)
+
+
+def _compiled_filter() -> bytes:
+    """libseccomp takes longer to compile it than the rest of a start does, so a stand-in holds the pid's place."""
+    try:
+        import pyseccomp as seccomp
+    except (OSError, RuntimeError):
+        raise OSError("libseccomp is not installed") from None
+    made = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+    calls = [(seccomp.ALLOW, name, conditions) for name, conditions in _allowed_calls()]
+    for action, name, conditions in (*calls, *((seccomp.ERRNO(errno.ENOSYS), name, []) for name in _ABSENT)):
+        if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:  # Or else this processor lacks the call.
+            made.add_rule(action, name, *(seccomp.Arg(place, seccomp.MASKED_EQ, *test) for place, *test in conditions))
+    with tempfile.TemporaryFile() as file:
+        made.export_bpf(file)
+        file.seek(0)
+        return file.read()
 
 
 def _drop_capabilities() -> None:
-    """Root keeps only the right to read others' files, so that `sudo` finds its Python. Landlock still rules."""
-    kept = _CAP_DAC_READ_SEARCH if os.geteuid() == 0 else 0
+    """Root keeps only a right to read others' files: its Python under `sudo`, or an entry in a private folder.
+
+    Docker grants only the wider of the two that serve. Landlock rules all the same.
+    """
     header = struct.pack("=Ii", _CAPABILITY_VERSION, 0)
-    try:
-        _call("capset", header, struct.pack("=6I", kept, kept, 0, 0, 0, 0))
-    except PermissionError:
-        _call("capset", header, bytes(24))
+    for kept in (_CAP_DAC_READ_SEARCH, _CAP_DAC_OVERRIDE) if os.geteuid() == 0 else ():
+        with suppress(PermissionError):
+            _call("capset", header, struct.pack("=6I", kept, kept, 0, 0, 0, 0))
+            return
+    _call("capset", header, bytes(24))
 
 
 def _allowed_calls() -> Iterator[tuple[str, list[tuple[int, int, int]]]]:
     """Each with conditions on its arguments, as (place, mask, value)."""
     yield from ((name, []) for name in _HARMLESS)
     yield "clone", [(0, _CLONE_THREAD | _CLONE_NAMESPACES, _CLONE_THREAD)]
+    yield from ((name, [(0, _INT, _OWN_PID)]) for name in ("kill", "tgkill"))
     yield "prlimit64", [(0, _INT, 0)]
     yield "socketpair", [(0, _INT, 1), (1, 0xF, 1)]  # A local stream, as asyncio makes, can reach nothing else.
     for name, place, choices in (("fcntl", 1, _FCNTLS), ("ioctl", 1, _IOCTLS), ("prctl", 0, _PRCTLS)):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import site
 import sys
@@ -11,10 +12,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from rulewright.arena.bot_search import files_under, outline
 from rulewright.arena.entries import Entry
 from rulewright.arena.limits import Cause, Limits, StoppedError
 from rulewright.engine.errors import InputError
-from rulewright.engine.files import registered_games
+from rulewright.engine.files import is_file_name, registered_games
 from rulewright.engine.variant import Variant
 
 PACKAGE = Path(__file__).resolve().parents[2]
@@ -22,6 +24,8 @@ _SYSTEM = """
     /bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /usr/libexec /usr/share /usr/local/bin /usr/local/lib /nix/store
     /etc/ld.so.cache /etc/localtime /dev/urandom /dev/random /proc/cpuinfo /proc/meminfo /sys/devices/system/cpu
 """.split()
+_LARGE_LIBRARY = re.compile(r"(?!.*(test|f2py|distutils))(numpy|scipy|pandas|sklearn)(\.[a-z]\w*){0,2}")
+"""A supervisor, which is not confined, imports what an entrant names only if it is one of these."""
 _NEEDED_TO_START = "PATH", "LD_LIBRARY_PATH", "JAVA_HOME", "SYSTEMROOT", "PATHEXT"
 
 
@@ -59,9 +63,10 @@ def environment(limits: Limits) -> dict[str, str]:
         "OMP_NUM_THREADS": "1",
         "OPENBLAS_NUM_THREADS": "1",
         "OPENSSL_CONF": os.devnull,
-        # Java would size its heap and its pools of threads by the whole machine.
-        "JAVA_TOOL_OPTIONS": f"-XX:MaxRAM={limits.memory}m -XX:MaxRAMPercentage=50 -XX:ActiveProcessorCount=1"
-        " -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData",
+        # Java and Node would size their heaps and pools of threads by the whole machine.
+        "JAVA_TOOL_OPTIONS": f"-XX:+IgnoreUnrecognizedVMOptions -Xms8m -Xmx{limits.memory // 2}m"
+        " -XX:ActiveProcessorCount=1 -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData",
+        "NODE_OPTIONS": f"--max-old-space-size={limits.memory * 3 // 4} --max-semi-space-size=8",
     }
 
 
@@ -85,14 +90,30 @@ def _libraries() -> list[Path]:
     return list(dict.fromkeys(path.resolve() for path in found if path.exists()))
 
 
+def libraries() -> list[str]:
+    """What every entrant may read."""
+    return list(map(str, _libraries()))
+
+
 def readable(entry: Entry) -> list[str]:
-    """Its own files, installed libraries, and a program on the PATH with the folders that hold its runtime."""
-    paths = [*_libraries(), entry.path]
+    """What else this one may: its own files, and a program on the PATH with the folders that hold its runtime."""
+    paths = [entry.path]
     if entry.command and os.sep not in entry.command[0] and (found := shutil.which(entry.command[0])):
         program = Path(found).resolve()
-        home = program.parent.parent
-        paths += [program, *(home / part for part in ("lib", "conf") if program.parent.name == "bin")]
+        # conda's `java` is a link into a folder of its own, and uses the libraries beside the link as well.
+        homes = (each.parent.parent for each in (program, Path(found)) if each.parent.name == "bin")
+        homes = (home for home in homes if home == program.parent.parent or (home / "conda-meta").is_dir())
+        paths += [program, *(home / part for home in homes for part in ("lib", "conf", "jre"))]
     return list(map(str, paths))
+
+
+def large_imports(entry: Entry) -> list[str]:
+    """Those that would take longer to import than its games take to play."""
+    if entry.command or not entry.path:
+        return []
+    files = files_under(entry.folder) if entry.folder else [entry.path]
+    names = {name for file in files if is_file_name(file.name) for name in outline(file).imports}
+    return sorted(filter(_LARGE_LIBRARY.fullmatch, names))[:50]
 
 
 def check_private(path: Path, entries: list[Entry]) -> None:

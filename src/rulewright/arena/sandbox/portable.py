@@ -29,12 +29,12 @@ if sys.platform == "win32":
 
 
 class PortableLauncher(Launcher):
-    def __init__(self, game: dict[str, Any], limits: Limits) -> None:
+    def __init__(self, game: dict[str, Any], limits: Limits, workspace: Path | None) -> None:
         self.limits, self.closed, self._lock = limits, False, threading.Lock()
         self._root = tempfile.mkdtemp(prefix="rulewright-")
         self._game = Path(self._root, "game.json")
         self._game.write_text(json.dumps(game, default=str), encoding="utf-8")
-        command = [sys.executable, "-P", reaper.__file__, self._root]
+        command = [sys.executable, "-P", reaper.__file__, self._root, *([str(workspace)] if workspace else [])]
         self._reaper = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True, **_APART)
 
     def obstacle(self) -> str:

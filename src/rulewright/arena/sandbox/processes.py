@@ -66,9 +66,16 @@ class Process(ABC):
     def end(self) -> tuple[int, str | None]:
         """Kills it. Returns its exit code, and the limit that it was stopped for."""
 
+    def discard(self) -> None:
+        self.end()
+
 
 class Launcher(ABC):
     confines = False
+
+    def forks(self, entry: Entry) -> bool:
+        """Whether its process starts so quickly that each leg has a new one."""
+        return False
 
     @abstractmethod
     def obstacle(self) -> str:

@@ -33,7 +33,8 @@ def main() -> None:
             known = [process for process in known if process.is_running()]
             known.append(psutil.Process(int(line)))
     kill_all(known)
-    shutil.rmtree(sys.argv[1], ignore_errors=True)
+    for folder in sys.argv[1:]:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 if __name__ == "__main__":

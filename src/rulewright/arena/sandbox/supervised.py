@@ -13,6 +13,7 @@ import tempfile
 import threading
 import time
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from rulewright.arena.entries import Entry
@@ -21,57 +22,90 @@ from rulewright.arena.sandbox import launch, procfs
 from rulewright.arena.sandbox.processes import CHUNK, ClosedError, Launcher, Process
 
 
-class SupervisedLauncher(Launcher):
-    def __init__(self, game: dict[str, Any], limits: Limits) -> None:
-        self._limits, self._environment, self._lock = limits, launch.environment(limits), threading.Lock()
+class _Link:
+    """One supervisor, and the socket to it."""
+
+    def __init__(self, told: dict[str, Any], environment: dict[str, str]) -> None:
+        self._lock = threading.Lock()
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        with theirs, tempfile.TemporaryFile() as told:
-            told.write(json.dumps(game, default=str).encode())
-            told.seek(0)
-            self._supervisor = subprocess.Popen(
+        with theirs, tempfile.TemporaryFile() as file:
+            file.write(json.dumps(told, default=str).encode())
+            file.seek(0)
+            self.process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "rulewright.arena.sandbox.supervisor", str(theirs.fileno())],
-                stdin=told,
+                stdin=file,
                 stdout=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
-                env=self._environment | {"TMPDIR": tempfile.gettempdir()},
+                env=environment | {"TMPDIR": tempfile.gettempdir()},
                 start_new_session=True,
             )
 
-    def ask(self, do: str, *pipes: int, **request: Any) -> Any:
+    def ask(self, do: str, *pipes: int, waits: bool = True, **request: Any) -> Any:
         with self._lock, suppress(OSError):
             socket.send_fds(self._control, [json.dumps({"do": do, **request}).encode()], pipes)
-            if reply := self._control.recv(CHUNK):
+            if reply := self._control.recv(CHUNK) if waits else b"null":
                 return json.loads(reply)
         raise ClosedError
 
+    def close(self) -> None:
+        with suppress(OSError):
+            self._control.shutdown(socket.SHUT_RDWR)
+        self.process.wait()
+        with self._lock:
+            self._control.close()
+
+
+class SupervisedLauncher(Launcher):
+    """Bots that use a large library are forked from a supervisor that has imported it, and that the rest are spared."""
+
+    def __init__(self, game: dict[str, Any], limits: Limits, workspace: Path | None) -> None:
+        self._limits, self._environment, self._lock = limits, launch.environment(limits), threading.Lock()
+        self._told, self._closed = {"game": game, "libraries": launch.libraries()}, False
+        self._links = {frozenset[str](): _Link(self._told | {"workspace": workspace}, self._environment)}
+        self._imports: dict[Entry, list[str]] = {}
+
     def obstacle(self) -> str:
-        return str(self.ask("obstacle"))
+        return str(self._links[frozenset()].ask("obstacle"))
+
+    def forks(self, entry: Entry) -> bool:
+        return not entry.command
+
+    def _link_for(self, entry: Entry) -> _Link:
+        with self._lock:
+            if self._closed:
+                raise ClosedError
+            if entry not in self._imports:
+                self._imports[entry] = launch.large_imports(entry)
+            if (packages := frozenset(name.partition(".")[0] for name in self._imports[entry])) not in self._links:
+                self._links[packages] = _Link(self._told, self._environment)
+            return self._links[packages]
 
     def start(self, entry: Entry) -> Process:
-        request = {
+        link = self._link_for(entry)
+        request: dict[str, Any] = {
             "command": launch.command_of(entry) if entry.command else None,
             "bot": entry.bot,
             "folder": entry.folder and str(entry.folder),
-            "environment": self._environment,
+            "imports": self._imports[entry],
             "readable": launch.readable(entry) if self.confines and entry.path else None,
             "memory": self._limits.memory if entry.path else 1 << 20,
+            "reused": not entry.path,
         }
         (their_input, our_input), (our_output, their_output), (our_log, their_log) = os.pipe(), os.pipe(), os.pipe()
         try:
-            pid, scratch = self.ask("start", their_input, their_output, their_log, **request)
+            pid, scratch = link.ask("start", their_input, their_output, their_log, **request)
         except BaseException:
             _close(our_input, our_output, our_log)
             raise
         finally:
             _close(their_input, their_output, their_log)
-        return SupervisedProcess(self, pid, scratch, our_input, our_output, our_log)
+        return SupervisedProcess(link, self.confines, pid, scratch, our_input, our_output, our_log)
 
     def close(self) -> None:
-        with suppress(OSError):
-            self._control.shutdown(socket.SHUT_RDWR)
-        self._supervisor.wait()
         with self._lock:
-            self._control.close()
+            self._closed = True
+        for link in reversed(self._links.values()):
+            link.close()
 
 
 def _close(*pipes: int) -> None:
@@ -80,9 +114,9 @@ def _close(*pipes: int) -> None:
 
 
 class SupervisedProcess(Process):
-    def __init__(self, launcher: SupervisedLauncher, pid: int, scratch: str, *pipes: int) -> None:
+    def __init__(self, link: _Link, confined: bool, pid: int, scratch: str, *pipes: int) -> None:
         super().__init__(scratch)
-        self._launcher, self._pid = launcher, pid
+        self._link, self._confined, self._pid = link, confined, pid
         self._input, self._output, self._printed = self._pipes = pipes
         self._unsent = memoryview(b"")
         self._ready = select.poll()
@@ -148,9 +182,18 @@ class SupervisedProcess(Process):
 
     def end(self) -> tuple[int, str | None]:
         try:
-            code, breach = self._launcher.ask("end", pid=self._pid, strays=not self._launcher.confines)
+            code, breach = self._link.ask("end", pid=self._pid, strays=not self._confined)
             with suppress(BlockingIOError):
                 self._read_log()
             return code, breach
+        finally:
+            _close(*self._pipes)
+
+    def discard(self) -> None:
+        if not self._confined:
+            self.end()
+            return
+        try:
+            self._link.ask("discard", pid=self._pid, waits=False)
         finally:
             _close(*self._pipes)
