@@ -25,7 +25,6 @@ from rulewright.testing import act, check_game, start
 GAME = """\
 import random
 from rulewright import *
-from typing import List as TypingList
 from enum import IntEnum, StrEnum
 class Size(IntEnum):
     SMALL, LARGE = 0, 1
@@ -58,8 +57,8 @@ def failure(tmp_path, declared, statement, interpreted):
         ("turns: int", "already has a `turns`"),
         ("resolve = Param(3)", "already has a `resolve`"),
         ("def __init__(self): pass", "would never be called"),
-        ("hand: list[int]", "cannot be a list"),
-        ("hand: TypingList[int] = size(3)", "rulewright's own"),
+        ("hand: list", "must say what it holds"),
+        ("hand: tuple[int, ...]", "a list, set or dict of those"),
         ("hand: List[int]", "needs a size"),
         ("hand = size(3)", "needs a type"),
         ("hand: Array[int] = size(Param(3))", "fixed whole number"),
@@ -169,9 +168,7 @@ def test_entities_without_names_are_told_apart():
         ("", "self.coins = 1", "declare it in the class"),
         ("", "random.random()", "roll `self.dice`"),
         ("", "self.dice.chance(0.5)", "odds are whole numbers"),
-        ("deck: List[int] = size(3)", "self.dice.shuffle(self.deck)", "`take` or `draw`"),
         ("row: Array[int] = size(3)", "self.row.append(1)", "declare a List"),
-        ("row: Array[int] = size(3)", "sum(self.row[1:])", "loop over a range"),
         ("big: Size", "self.big = action", "Size(...) around it"),
         ("tokens: List[Token] = size(3)", "self.tokens.add(); self.tokens.pop()", "cannot leave its List"),
     ],
@@ -185,11 +182,11 @@ def test_a_wrong_statement_is_named_in_either_mode(tmp_path, declared, statement
 @pytest.mark.parametrize(
     ("declared", "statement", "advice"),
     [
-        ("suit: Suit", "assert self.suit == 'red'", "text cannot be compared"),
-        ("big: Size", "assert max(-1, self.big) is Size.SMALL", "use =="),
-        ("", "sum(a for a, b in zip(range(3), reversed((1, action))))", "a generator will not do"),
-        ("", "odd = (n for n in range(action)); assert sum(odd) >= sum(odd)", "cannot be kept"),
-        ("", "for n in (m for m in range(9) if m > action): action += 1", "which its generator reads"),
+        ("", "assert (action, 1) is (action, 1)", "use =="),
+        ("hand: list[int]", "old = self.hand; self.hand = [1]; assert not old", "take a copy first"),
+        ("hand: list[int]", "new = [1]; self.hand = new; new.append(2)", "change the field instead"),
+        ("hand: list[int]; kept: list[int]", "self.kept = self.hand", "assign a copy"),
+        ("", "odd = (n for n in range(action)); assert sum(odd) >= sum(odd)", "used already"),
     ],
 )
 def test_what_would_mean_something_else_compiled_is_refused(tmp_path, declared, statement, advice):
@@ -222,7 +219,7 @@ def test_no_bot_is_blamed_when_the_rules_cannot_say_what_is_legal(tmp_path, answ
 
 def test_a_game_with_no_menu_is_refused(tmp_path):
     (tmp_path / "mine.py").write_text(GAME.replace("menu_size = 2", ""))
-    with pytest.raises(RulewrightError, match=r"mine\.py, line 11: .*menu_size"):
+    with pytest.raises(RulewrightError, match=r"mine\.py, line 10: .*menu_size"):
         play(tmp_path / "mine.py", players="random")
 
 

@@ -52,7 +52,7 @@ def test_mypy_passes_sound_rules_and_catches_mistakes_in_others(tmp_path):
     said = python(tmp_path, "-m", "mypy", "--strict", "--cache-dir", ROOT / ".mypy_cache", ".", *examples).stdout
     errors = [line for line in said.splitlines() if ": error:" in line]
     assert {line.partition(":")[0] for line in errors} == {"unsound.py"}, said
-    assert {line.rpartition(" ")[2] for line in errors} == {"[return]", "[assignment]", "[attr-defined]"}, said
+    assert {line.rpartition(" ")[2] for line in errors} == {"[return]", "[call-overload]", "[attr-defined]"}, said
 
 
 def test_a_game_in_another_package_is_found_by_its_entry_point(cli, tmp_path):

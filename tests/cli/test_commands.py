@@ -49,11 +49,11 @@ def test_bad_input_gets_one_paragraph_and_status_2(cli, words, message):
 
 
 @pytest.mark.parametrize("words", ["--help", "play codefest --players brute,mystic", "play pig"])
-def test_help_and_play_do_not_import_numba(cli, words):
+def test_help_and_play_do_not_load_llvm(cli, words):
     done = cli(*words.split(), PYTHONPROFILEIMPORTTIME=1)
     assert done.status == 0
     assert "rulewright.engine" in done.err
-    assert "numba" not in done.err
+    assert "llvmlite" not in done.err
 
 
 def test_games_tells_the_rules_with_their_present_numbers(cli):

@@ -56,7 +56,7 @@ def test_a_bot_plays_the_same_games_compiled_as_python_and_interpreted(bot):
     assert [result.engine for result in results] == ["compiled", "mixed", "interpreted"]
     assert [result.redone for result in results] == [0, 0, 0]
     assert summary(results[0]) == summary(results[1]) == summary(results[2])
-    assert "other.py, line 3: a dict does not compile" in results[1].players[0].reason
+    assert "other.py, line 3: a compiled bot cannot keep a dict" in results[1].players[0].reason
 
 
 def test_a_bot_may_use_numpy_and_print(bot, capsys):

@@ -1,10 +1,10 @@
 """Compiles a game's own classes to machine code.
 
-The translator infers every type and writes plain Python over a game's cells. Numba compiles each function of that,
-and the linker joins and caches the results. A warm start therefore does not import Numba at all.
+The translator infers every type and writes LLVM's language over a game's cells. The linker has LLVM optimise that,
+and caches the result.
 """
 
-from rulewright.compiler.plain import bot_layout
+from rulewright.compiler.bot_layout import bot_layout
 from rulewright.compiler.routine import FaultError, Routine
 from rulewright.compiler.types import Buffer
 

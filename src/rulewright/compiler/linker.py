@@ -1,4 +1,4 @@
-"""Groups translated functions into units, makes machine code of those that are not cached, and loads it.
+"""Groups a program's functions into units, has LLVM make machine code of those that are not cached, and loads it.
 
 A small program is one unit, so that every call is direct. In a large one each sizeable function is a unit
 with its small callees copied in, so that an edit compiles little.
@@ -6,11 +6,9 @@ with its small callees copied in, so that an edit compiles little.
 
 from __future__ import annotations
 
-import re
-import sys
+import ctypes
 import threading
 from functools import cache as remembered
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -18,26 +16,24 @@ import llvmlite
 import llvmlite.binding as llvm
 
 from rulewright.compiler import cache
-from rulewright.compiler.code import Function
-from rulewright.compiler.program import reachable
+from rulewright.compiler.assembly import reachable
+from rulewright.compiler.ir import Function
 from rulewright.compiler.progress import on_compile
 
-SMALL_PROGRAM, SMALL_FUNCTION, SMALL_DISPATCH, TRIVIAL = 9_000, 120, 600, 6
+SMALL_PROGRAM, SMALL_FUNCTION, SMALL_DISPATCH, TRIVIAL = 20_000, 250, 1_200, 12
 
 _lock = threading.Lock()
 _loaded: dict[str, tuple[Any, int]] = {}
 
 
 @remembered
-def _toolchain() -> str:
+def toolchain() -> str:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    numba = find_spec("numba")  # Importing it would cost more than all the rest of a warm start.
-    assert numba is not None and numba.origin is not None
-    files = [Path(numba.origin).with_name("_version.py")]
-    files += [Path(__file__).with_name(name) for name in ("backend.py", "primitives.py", "linker.py")]
+    for name in ("PyMem_RawMalloc", "PyMem_RawFree"):
+        llvm.add_symbol(name, ctypes.cast(getattr(ctypes.pythonapi, name), ctypes.c_void_p).value)
     machine = llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
-    return cache.digest([file.read_bytes() for file in files], llvmlite.__version__, machine, sys.version_info[:2])
+    return cache.digest(Path(__file__).read_bytes(), llvmlite.__version__, machine)
 
 
 def _machine() -> Any:
@@ -48,7 +44,7 @@ def _machine() -> Any:
 
 
 def _roots(entry: Function) -> list[Function]:
-    functions = list(reachable(entry))
+    functions = reachable(entry)
 
     def split(largest: float, widest: float) -> tuple[list[Function], int]:
         roots, sizes = {entry: None} | {each: None for each in functions if each.recursive}, dict[Function, int]()
@@ -56,12 +52,8 @@ def _roots(entry: Function) -> list[Function]:
             inside = [callee for callee in function.callees if callee not in roots]
             if function.dispatches and sum(sizes[callee] for callee in inside) > widest:
                 roots |= {callee: None for callee in inside if sizes[callee] > TRIVIAL}
-            sizes[function] = function.weight + sum(
-                sizes[callee] * function.text.count(f"{name}(")
-                for name, (what, *details) in function.helpers.items()
-                if what == "call" and (callee := function.callees[details[0]]) not in roots
-            )
-            if sizes[function] > largest:
+            sizes[function] = function.weight + sum(sizes[callee] for callee in function.calls if callee not in roots)
+            if sizes[function] > largest and function not in entry.calls:
                 roots[function] = None
         return list(roots), sum(sizes[root] for root in roots)
 
@@ -69,34 +61,29 @@ def _roots(entry: Function) -> list[Function]:
     return roots if size <= SMALL_PROGRAM else split(SMALL_FUNCTION, SMALL_DISPATCH)[0]
 
 
-def _members(root: Function, roots: set[Function]) -> list[Function]:
+def _unit(root: Function, roots: set[Function]) -> str:
     members = [root]
     for member in members:
         members += [callee for callee in member.callees if callee not in roots and callee not in members]
-    return members
+    outside = {callee: None for member in members for callee in member.callees if callee not in members}
+    lines = [f"declare {callee.signature()} nounwind" for callee in outside]
+    lines += {name: line for member in members for name, line in member.globals.items()}.values()
+    lines.append(f"define {root.text.replace('ATTRIBUTES', '', 1)}")
+    lines += [f"define internal {member.text.replace('ATTRIBUTES', 'alwaysinline', 1)}" for member in members[1:]]
+    return "\n".join(lines)
 
 
-def _function_key(function: Function) -> str:
-    return cache.digest(
-        _toolchain(), function.text, function.helpers, function.takes, getattr(function.returns, "slots", "")
-    )
+def units_of(entry: Function) -> dict[str, str]:
+    """The text of each unit, by a digest of all that its machine code depends on."""
+    roots = _roots(entry)
+    every = set(roots)
+    return {cache.digest(toolchain(), text): text for text in (_unit(root, every) for root in roots)}
 
 
-def _module(function: Function, text: str) -> Any:
-    text = re.sub(r'@"callee\.(\d+)"', lambda match: f'@"{function.callees[int(match[1])].symbol}"', text)
-    text = re.sub(rf'^declare .*@"{function.symbol}"\(.*\n', "", text, flags=re.MULTILINE)
-    return llvm.parse_assembly(text.replace('@"function"', f'@"{function.symbol}"'))
-
-
-def _machine_code(members: list[Function], texts: dict[Function, str]) -> bytes:
-    unit, *others = [_module(member, texts[member]) for member in members]
-    for other in others:
-        unit.link_in(other)
-    for function in unit.functions:
-        if not function.is_declaration and function.name != members[0].symbol:
-            function.linkage = "internal"
-            function.add_function_attribute("alwaysinline")
-    machine = _machine()
+def _machine_code(text: str) -> bytes:
+    machine, unit = _machine(), llvm.parse_assembly(text)
+    unit.triple, unit.data_layout = machine.triple, str(machine.target_data)
+    unit.verify()
     tuning = llvm.create_pipeline_tuning_options(speed_level=2)
     tuning.loop_vectorization = tuning.slp_vectorization = False
     passes = llvm.create_pass_builder(machine, tuning)
@@ -104,43 +91,27 @@ def _machine_code(members: list[Function], texts: dict[Function, str]) -> bytes:
     return bytes(machine.emit_object(unit))
 
 
-def _compile(missing: dict[str, list[Function]], keys: dict[Function, str], place: Path) -> dict[str, bytes]:
-    functions = list(dict.fromkeys(member for members in missing.values() for member in members))
-    report, steps = on_compile.get() or (lambda done, total: None), len(functions) + len(missing)
-    texts, by_key, objects = {}, dict[str, bytes](), {}
-    for done, function in enumerate(functions):
-        report(done, steps)
-        key = keys[function]
-        text = by_key.get(key) or cache.read(place, key)
-        if text is None:
-            from rulewright.compiler.backend import lower
-
-            text = lower(function).encode()
-            cache.write(place, key, text)
-        by_key[key], texts[function] = text, text.decode()
-    for done, (key, members) in enumerate(missing.items(), len(functions)):
-        report(done, steps)
-        objects[key] = _machine_code(members, texts)
+def _compile(missing: dict[str, str], place: Path) -> dict[str, bytes]:
+    report, objects = on_compile.get() or (lambda done, total: None), {}
+    for done, (key, text) in enumerate(missing.items()):
+        report(done, len(missing))
+        objects[key] = _machine_code(text)
         cache.write(place, key, objects[key])
     cache.trim(place)
-    report(steps, steps)
+    report(len(missing), len(missing))
     return objects
 
 
 def link(entry: Function) -> int:
     """The address of the entry's machine code, which stays loaded for good."""
     with _lock:
-        keys = {function: _function_key(function) for function in reachable(entry)}
-        roots, units = _roots(entry), {}
-        for root in roots:
-            members = _members(root, set(roots))
-            units[cache.digest([(keys[m], m.symbol, [c.symbol for c in m.callees]) for m in members])] = members
+        units = units_of(entry)
         whole = cache.digest(list(units))
         if whole not in _loaded:
             place = cache.folder()
             objects = {key: code for key in units if (code := cache.read(place, key)) is not None}
             if len(objects) < len(units):
-                objects |= _compile({key: units[key] for key in units if key not in objects}, keys, place)
+                objects |= _compile({key: units[key] for key in units if key not in objects}, place)
             engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
             for code in objects.values():
                 engine.add_object_file(llvm.ObjectFileRef.from_data(code))

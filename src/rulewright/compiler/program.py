@@ -1,128 +1,176 @@
-"""Translates one entry point, and all that it calls, into plain functions over a game's cells."""
+"""Translates one entry point, and all that it calls, into functions over a game's cells.
+
+What a list holds, and what a function that calls itself returns, may be needed before it is known. The program is
+then translated again with what has been learnt, until nothing changes.
+"""
 
 from __future__ import annotations
 
 import hashlib
 import linecache
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import cached_property
 from types import FunctionType
 from typing import Any
 
-from rulewright.compiler.attributes import RestartError
-from rulewright.compiler.calls import Frame
-from rulewright.compiler.code import Function
-from rulewright.compiler.conversions import join, running_type
-from rulewright.compiler.flow import Learnt, RetryError, UnreachableError
-from rulewright.compiler.sources import source_of
-from rulewright.compiler.statements import Translator
-from rulewright.compiler.types import NEVER, Type, UnsupportedError, Value
+from rulewright.compiler.errors import AlreadyRefusedError, UnreachableError, UnsupportedError
+from rulewright.compiler.ir import Function
+from rulewright.compiler.joins import join, running_type
+from rulewright.compiler.sources import Frame, Source, source_of
+from rulewright.compiler.translator import translator
+from rulewright.compiler.translator.part import Part
+from rulewright.compiler.types import NEVER, NOTHING, REFUSED, Deferred, Known, OneOf, Site, Type, Value
 from rulewright.engine.catalogue import Catalogue
 from rulewright.engine.errors import CompileError
 from rulewright.engine.world import Mode
+
+_MOST_PASSES, _FEW_VERSIONS, _MOST_VERSIONS, _MOST_TOLD = 40, 5, 40, 50
 
 
 class Program:
     def __init__(self, catalogue: Catalogue, mode: Mode, entry: FunctionType, arguments: tuple[Type, ...]) -> None:
         self.catalogue, self.mode = catalogue, mode
-        self.undeclared: dict[tuple[type, str], Type] = {}
-        """The types of the attributes that bots set without declaring."""
-        self.assumed: dict[str, Type] = {}
-        """What recursive functions are taken to return, where no annotation says."""
-        self.loaded: set[tuple[type, str]] = set()
         self.trail: list[Frame] = []
-        source = source_of(entry)
-
-        def body(translator: Translator, *values: Value) -> None:
-            with translator.entered(source, dict(zip(entry.__code__.co_varnames, values, strict=False))):
-                translator.run_body(source)
-
-        while True:
-            self._functions: dict[Any, Function] = {}
-            self._symbols: set[str] = set()
-            self._written: dict[Function, tuple[Translator, list[str]]] = {}
-            try:
-                self.entry = self.translate(entry.__qualname__, "entry", arguments, body, entry)
+        """The frames being read, through all the functions under way."""
+        self.gives_deferred: set[Source] = set()
+        self.subclasses: dict[type, frozenset[type]] = {}
+        self.specials: dict[tuple[Type, str], bool] = {}
+        self.cases: dict[tuple[Type, str], list[tuple[list[Any], Any]]] = {}
+        self._sites: dict[Any, Site] = {}
+        self._results: dict[Any, Type] = {}
+        """Of the functions that call themselves."""
+        for _ in range(_MOST_PASSES):
+            refusals = self._try(source_of(entry), arguments)
+            if not (self._outdated or any(site.outgrown for site in self._sites.values())):
                 break
-            except RestartError:
-                continue
-        for function in reachable(self.entry):
-            translator, parameters = self._written[function]
-            zeros = ", ".join("0" * len(translator.learnt.returns.slots))
-            function.text = translator.render(parameters, self.loaded).replace("UNREACHABLE", zeros)
+        else:
+            refusals = [UnsupportedError("a collection or a result is nested ever deeper, which does not compile")]
+        if self._converted and self.tests_classes:
+            refusals.append(self._converted)
+        if refusals:
+            raise CompileError(_described(refusals))
+
+    def _try(self, source: Source, arguments: tuple[Type, ...]) -> list[UnsupportedError]:
+        self.loaded: set[tuple[type, str]] = set()
+        self.tests_classes = self._outdated = False
+        self._converted: UnsupportedError | None = None
+        self._functions: dict[Any, Function] = {}
+        self._symbols: set[str] = set()
+        self._under_way: list[tuple[Any, tuple[Type, ...]]] = []
+        for site in self._sites.values():
+            site.relied_on = site.outgrown = False
+
+        def body(to: Part, *values: Value) -> Value:
+            return to.functions.in_place(source, None, dict(zip(source.parameters, values, strict=True)))
+
+        try:
+            self.entry = self.translate(source.function.__qualname__, "entry", arguments, body, lambda: NEVER, False)
+        except UnsupportedError as error:
+            return [*(each for function in self._functions.values() for each in function.refusals), error]
+        except RecursionError:
+            return [UnsupportedError("a collection holds itself, or an expression is too deep to compile")]
+        return [each for function in self._functions.values() for each in function.refusals]
+
+    def site(self, place: Any) -> Site:
+        return self._sites.setdefault(place, Site())
+
+    @cached_property
+    def any_text(self) -> Type:
+        return OneOf(tuple(map(Known, self.catalogue.texts)))
+
+    def note_conversion(self, name: str) -> None:
+        """A bot's field is given a value of another class, which only a test of classes could notice."""
+        self._converted = self.located(UnsupportedError(f"{name} is given a value of another type than it declares"))
+
+    def generalised(self, key: Any, arguments: tuple[Type, ...]) -> tuple[Type, ...]:
+        """An author's function that calls itself with ever new constants would otherwise have no end of versions."""
+        earlier = [kinds for other, kinds in self._under_way if other == key]
+        if len(earlier) > _MOST_VERSIONS:
+            raise UnsupportedError("this function calls itself with ever new types, which does not compile")
+        if len(earlier) < _FEW_VERSIONS or getattr(key, "in_package", False) or (key, arguments) in self._functions:
+            return arguments
+        return (
+            arguments
+            if isinstance(key, tuple) and isinstance(key[0], str)
+            else tuple(map(join, earlier[-1], arguments))
+        )
 
     def translate(
-        self, name: str, key: Any, arguments: tuple[Type, ...], body: Callable[..., None], written: FunctionType | None
+        self,
+        name: str,
+        key: Any,
+        arguments: tuple[Type, ...],
+        body: Callable[..., Value | None],
+        guess: Callable[[], Type],
+        dispatches: bool,
     ) -> Function:
-        if (key, arguments) in self._functions:
-            return self._functions[key, arguments]
-        function = Function(self._symbol(name, arguments), "".join(each.slots for each in arguments))
-        function.dispatches = written is None
+        if (function := self._functions.get((key, arguments))) is not None:
+            if function.returns is None:
+                function.returns = self._results.get(function.identity) or guess()
+            return function
+        names, takes = " ".join(map(str, arguments)), "".join(each.slots for each in arguments)
+        function = Function(self._symbol(name, names), takes, (key, names, takes), dispatches=dispatches)
         self._functions[key, arguments] = function
-        learnt = Learnt()
-        while not function.done:
-            translator = Translator(self, learnt)
-            values = [Value(kind, tuple(translator.name(slot) for slot in kind.slots)) for kind in arguments]
-            try:
-                body(translator, *values)
-            except RetryError:
-                continue
-            except UnreachableError:
-                pass
-            function.done = self._settle(function, name, learnt)
-        self._written[function] = translator, [part for value in values for part in value.parts]
-        function.returns, function.callees, function.reads = learnt.returns, translator.callees, translator.reads
-        function.helpers = {helper: description for description, helper in translator.helpers.items()}
+        self._under_way.append((key, arguments))
+        to = translator(self, function)
+        values = [Value(kind, tuple(to.code.name(slot) for slot in kind.slots)) for kind in arguments]
+        to.code.parameters = [part for value in values for part in value.parts]
+        try:
+            self._finish(to, body(to, *values) or NOTHING)
+        except UnreachableError:
+            function.returns = function.returns or NEVER
+        except AlreadyRefusedError:
+            function.returns = REFUSED
+        except UnsupportedError:
+            self._functions[object()] = self._functions.pop((key, arguments))  # Its refusals are still told.
+            raise
+        finally:
+            self._under_way.pop()
+        function.body, function.done = to.code, True
         return function
 
-    def _settle(self, function: Function, name: str, learnt: Learnt) -> bool:
-        """Whether the function returns what its own recursive calls were promised."""
+    def _finish(self, to: Part, result: Value) -> None:
+        function = to.function
         promised = function.returns
-        if promised is None or promised == learnt.returns:
-            return True
-        if name in self.assumed and learnt.returns is not NEVER:
-            wider = running_type(learnt.returns)
-            if wider != self.assumed[name]:
-                self.assumed[name] = wider
-                raise RestartError
-        if join(promised, learnt.returns) != promised:
-            raise UnsupportedError(f"{name} calls itself and returns {learnt.returns}, so its annotation must say that")
-        learnt.returns = promised
-        return False
+        if promised is not None and not result.type.holds(Deferred) and join(promised, result.type) == promised:
+            result = to.conversions.convert(result, promised)
+        elif promised is not None:
+            self._outdated = True
+            self._results[function.identity] = join(
+                self._results.get(function.identity, NEVER), running_type(result.type)
+            )
+        function.returns = result.type
+        to.code.give(result.type.slots, result.parts)
 
-    def _symbol(self, name: str, arguments: tuple[Type, ...]) -> str:
+    def _symbol(self, name: str, arguments: str) -> str:
         """The same from one run to the next, and unmoved by changes elsewhere."""
-        digest = hashlib.sha256(" ".join(map(str, arguments)).encode()).hexdigest()[:6]
-        symbol = f"{re.sub('[^A-Za-z0-9]+', '_', name)}_{digest}"
+        digest = hashlib.sha256(re.sub(r" at 0x\w+", "", arguments).encode()).hexdigest()[:6]
+        symbol = f"f_{re.sub('[^A-Za-z0-9]+', '_', name)}_{digest}"
         while symbol in self._symbols:
             symbol += "_"
         self._symbols.add(symbol)
         return symbol
 
-    def located(self, error: Exception) -> Exception:
-        """The error, at the innermost line that is the author's own."""
-        if isinstance(error, CompileError):
-            return error
-        outside = [frame for frame in self.trail if not frame.source.in_package]
-        frame = (
-            outside
-            or [f for f in self.trail if not f.source.in_engine and "prelude" not in f.source.file]
-            or self.trail
-        )[-1]
-        reason = str(error).rstrip(".") + ("" if str(error).endswith("?") else ".")
-        text = linecache.getline(frame.source.file, frame.line).strip()
-        return CompileError(f"{frame.source.file}, line {frame.line}: {reason}\n    {text}")
+    def located(self, error: UnsupportedError) -> UnsupportedError:
+        """Gives an error its place: the innermost line that is the author's own."""
+        if error.place is None and self.trail:
+            outside = [
+                frame for frame in self.trail if not frame.source.in_package and "functools" not in frame.source.file
+            ]
+            shipped = [frame for frame in self.trail if not (frame.source.in_engine or frame.source.in_prelude)]
+            frame = (outside or shipped or self.trail)[-1]
+            error.place = frame.source.file, frame.line
+        return error
 
 
-def reachable(root: Function) -> Iterator[Function]:
-    """Each function once, callees first."""
-    seen: set[Function] = set()
-
-    def walk(function: Function) -> Iterator[Function]:
-        if function not in seen:
-            seen.add(function)
-            for callee in function.callees:
-                yield from walk(callee)
-            yield function
-
-    return walk(root)
+def _described(refusals: list[UnsupportedError]) -> str:
+    by_line = {error.place: str(error) for error in reversed(refusals) if not isinstance(error, AlreadyRefusedError)}
+    told = []
+    for place, reason in sorted(by_line.items(), key=lambda each: each[0] or ("", 0)):
+        reason = reason.rstrip(".") + ("" if reason.endswith("?") else ".")
+        told.append(
+            f"{place[0]}, line {place[1]}: {reason}\n    {linecache.getline(*place).strip()}" if place else reason
+        )
+    more = [f"And {len(told) - _MOST_TOLD} more."] * (len(told) > _MOST_TOLD)
+    return "\n".join(told[:_MOST_TOLD] + more)

@@ -4,21 +4,40 @@ from __future__ import annotations
 
 import ctypes
 import gc
+import struct
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
-from rulewright.compiler.conversions import running_type
-from rulewright.compiler.program import Program, reachable
-from rulewright.compiler.types import FLOAT, INT, Buffer, Known, Tuple, Type, View
+from rulewright.compiler import cache
+from rulewright.compiler.assembly import assemble, reachable
+from rulewright.compiler.program import Program
+from rulewright.compiler.types import (
+    BOOL,
+    FLOAT,
+    INT,
+    Buffer,
+    Collection,
+    Deferred,
+    Known,
+    MemberOf,
+    OneOf,
+    Table,
+    Tuple,
+    Type,
+    Union,
+    View,
+)
 from rulewright.engine.catalogue import Catalogue
 from rulewright.engine.world import Mode
 
 _C_TYPES: dict[str, Any] = {"i": ctypes.c_int64, "f": ctypes.c_double, "b": ctypes.c_bool}
-_FORMATS = {"q": ("q", "l"), "i": ("i", "l"), "B": ("B", "?"), "d": ("d",)}
+_FORMATS = {"q": ("q", "l"), "i": ("i", "l"), "B": ("B", "?"), "d": ("d",), "f": ("f",)}
 _YOUNG_OBJECTS = 200_000
-_SIZES = {"q": 8, "i": 4, "B": 1, "d": 8}
+_SIZES = {"q": 8, "i": 4, "B": 1, "d": 8, "f": 4}
 
 
 class FaultError(Exception):
@@ -52,6 +71,30 @@ def _leaves(kinds: Iterable[Type]) -> Iterator[Type]:
         yield from _leaves(kind.items) if isinstance(kind, Tuple) else [kind] * bool(kind.slots)
 
 
+def _decoded(kind: Type, cells: list[Any]) -> Any:
+    match kind:
+        case Known(value):
+            return value
+        case Union(alternatives):
+            return _decoded(alternatives[cells[0]], [cells[place] for place in kind.places(alternatives[cells[0]])])
+        case Tuple(items):
+            ends = accumulate(len(item.slots) for item in items)
+            return tuple(
+                _decoded(item, cells[end - len(item.slots) : end]) for item, end in zip(items, ends, strict=True)
+            )
+        case MemberOf(cls):
+            return list(cls)[cells[0]]
+        case OneOf(options):
+            return options[cells[0]].value
+    return (
+        struct.unpack("d", struct.pack("q", cells[0]))[0]
+        if kind is FLOAT
+        else bool(cells[0])
+        if kind is BOOL
+        else cells[-1]
+    )
+
+
 @contextmanager
 def _seldom_collecting() -> Iterator[None]:
     """Compiling makes so many small objects that the garbage collector would take a fifth of its time."""
@@ -70,7 +113,7 @@ class Routine:
 
     Each further parameter is described by `int`, `float` or a `Buffer`, which is then given at each call,
     by a `Tuple` type, whose items are then given one by one, or by any other object, which is compiled in.
-    The function returns a number or None.
+    The function returns numbers or None.
     Translating is done at once, and raises CompileError. Machine code is made or found by `load`, or the first call.
     """
 
@@ -85,29 +128,38 @@ class Routine:
         self._takes = list(_leaves(types))
         game = View(frozenset([catalogue.game]))
         with _seldom_collecting():
-            self._entry = Program(catalogue, mode or Mode(), function, (game, *types)).entry  # type: ignore[arg-type]
+            program = Program(catalogue, mode or Mode(), function, (game, *types))  # type: ignore[arg-type]
+            self._reads = {field for each in reachable(program.entry) for field in each.reads}
+            self._entry = assemble(program.entry, program.loaded)
         assert self._entry.returns is not None
         self._returns = self._entry.returns
-        if len(running_type(self._returns).slots) > 1:
-            raise TypeError(f"A routine returns one number or None, and {function.__name__} returns {self._returns}.")
+        if self._returns.holds((Collection, Table, Deferred)):
+            raise TypeError(f"A routine returns numbers or None, and {function.__name__} returns {self._returns}.")
         self._native: Any = None
 
     def fields_read(self) -> set[tuple[type, str]]:
         """Every field that the code may read, with the class that declares it. Relays, the engine's own reading
         and mere updates are left out.
         """
-        return {field for function in reachable(self._entry) for field in function.reads}
+        return self._reads
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes whenever the translated code does. Parameters and setups are data, and play no part."""
+        return cache.digest([(each.text, list(each.globals.values())) for each in reachable(self._entry)])
+
+    @cached_property
+    def address(self) -> int:
+        """Of `int32 routine(int64 *results, int64 *cells, ...)`, which returns 0 unless it faults."""
+        with _timed():
+            from rulewright.compiler.linker import link
+
+            return link(self._entry)
 
     def load(self) -> Routine:
         if self._native is None:
-            with _timed():
-                from rulewright.compiler.linker import link
-
-                address = link(self._entry)
-            pointers = [ctypes.c_void_p] * 3  # The result, Numba's note of an exception, and the game's cells.
-            prototype = ctypes.CFUNCTYPE(ctypes.c_int32, *pointers, *(_C_TYPES[slot] for slot in self._entry.takes))
-            with _seldom_collecting():
-                self._native = prototype(address)
+            takes = (_C_TYPES[slot] for slot in self._entry.takes)
+            self._native = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, *takes)(self.address)
         return self
 
     def __call__(self, cells: memoryview, *arguments: Any) -> Any:
@@ -117,9 +169,8 @@ class Routine:
     def bind(self, cells: memoryview, *arguments: Any) -> Callable[..., Any]:
         """Fixes the memory and the leading arguments once, for many quick calls. The rest must be numbers."""
         native, returns = self.load()._native, self._returns
-        result = _C_TYPES[returns.slots or "i"]()
-        exception = ctypes.c_void_p()
-        given = [ctypes.addressof(result), ctypes.addressof(exception), address_of(cells)]
+        results = ((ctypes.c_double if returns is FLOAT else ctypes.c_int64) * max(1, len(returns.slots)))()
+        given = [ctypes.addressof(results), address_of(cells)]
         for kind, argument in zip(self._takes, arguments, strict=False):
             if isinstance(kind, Buffer):
                 view = memoryview(argument)
@@ -128,11 +179,11 @@ class Routine:
                 given += [address_of(view), view.nbytes // view.itemsize]
             else:
                 given.append(argument)
-        kept = cells, arguments, exception
+        kept, plain = (cells, arguments), returns in (INT, FLOAT)
 
         def call(*rest: float, _alive: object = kept) -> Any:
             if native(*given, *rest):
                 raise FaultError
-            return returns.value if isinstance(returns, Known) else result.value
+            return results[0] if plain else _decoded(returns, results[:])
 
         return call

@@ -1,75 +1,154 @@
-"""Finds the syntax tree of a function, and what its free names mean."""
+"""Finds the syntax tree of a function, and what its names mean."""
 
 from __future__ import annotations
 
 import ast
 import builtins
+import copy
 import linecache
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from enum import EnumType
 from functools import cache, cached_property, lru_cache
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import CodeType, FunctionType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from rulewright.compiler.types import UnsupportedError
+from rulewright.compiler.errors import UnsupportedError
 from rulewright.engine import game
 from rulewright.engine.errors import CompileError
+from rulewright.engine.sets import code_in
 
-_ENGINE = Path(game.__file__).parent
+if TYPE_CHECKING:
+    from rulewright.compiler.translator.flow import Label, Name
+    from rulewright.compiler.types import Value
+
+_ENGINE, _PRELUDE = Path(game.__file__).parent, Path(__file__).with_name("prelude")
+_COMPREHENSIONS = ast.GeneratorExp, ast.ListComp, ast.SetComp, ast.DictComp
+FIRST_ITERABLE = ".0"
 
 
-def _mangle(cls: ast.ClassDef) -> None:
-    """Python reads `self.__name` in a class as `self._Class__name`."""
-    for method in cls.body:
-        for node in ast.walk(method) if isinstance(method, ast.FunctionDef) else ():
-            if isinstance(node, ast.Attribute) and node.attr.startswith("__") and not node.attr.endswith("__"):
-                node.attr = f"_{cls.name.lstrip('_')}{node.attr}"
+def _mangle(node: ast.AST, cls: str = "") -> None:
+    """Within a class, Python reads `__name` as `_Class__name`."""
+    for part in ("attr", "id", "arg") if cls and not isinstance(node, ast.keyword) else ():
+        name = getattr(node, part, None)
+        if isinstance(name, str) and name.startswith("__") and not name.endswith("__"):
+            setattr(node, part, f"_{cls}{name}")
+    for child in ast.iter_child_nodes(node):
+        _mangle(child, node.name.lstrip("_") if isinstance(node, ast.ClassDef) else cls)
+
+
+@lru_cache(maxsize=256)
+def _tree(text: str) -> ast.Module:
+    tree = ast.parse(text)
+    if ".__" in text.replace(".__name__", "").replace(".__init", ""):
+        _mangle(tree)
+    return tree
 
 
 @lru_cache(maxsize=256)
 def _definitions(text: str) -> dict[tuple[int, str], ast.FunctionDef]:
     found = {}
-    statements: list[Any] = [ast.parse(text)]
+    statements: list[Any] = [_tree(text)]
     while statements:
         node = statements.pop()
-        if isinstance(node, ast.ClassDef) and ".__" in text:
-            _mangle(node)
         if isinstance(node, ast.FunctionDef):
             found[min([node.lineno, *(each.lineno for each in node.decorator_list)]), node.name] = node
-        statements += [each for part in ("body", "orelse", "finalbody", "handlers") for each in getattr(node, part, ())]
+        for part in ("body", "orelse", "finalbody", "handlers", "cases"):
+            statements += getattr(node, part, ())
     return found
 
 
-@lru_cache(maxsize=256)
-def _code_in(text: str) -> frozenset[CodeType]:
-    try:
-        found = [compile(text, "", "exec", dont_inherit=True)]
-    except SyntaxError:
-        return frozenset()
-    for code in found:
-        found += [each for each in code.co_consts if isinstance(each, CodeType)]
-    return frozenset(found)
+def _lambda_of(code: CodeType, text: str) -> ast.FunctionDef | None:
+    """Several may share a line, so it is told by the columns of its instructions."""
+    spans = [(line, start, last, end) for line, last, start, end in code.co_positions() if end]
+    found = [
+        node
+        for node in ast.walk(_tree(text))
+        if isinstance(node, ast.Lambda) and node.lineno == code.co_firstlineno
+        if (node.body.lineno, node.body.col_offset, node.body.end_lineno, node.body.end_col_offset) in spans
+        if tuple(each.arg for each in node.args.args) == code.co_varnames[: code.co_argcount]
+    ]
+    return as_function(found[0]) if len(found) == 1 else None
+
+
+def _definition(name: str, arguments: ast.arguments, body: ast.stmt, at: ast.AST) -> ast.FunctionDef:
+    written: Any = ast.parse("def name(): pass").body[0]
+    written.name, written.args, written.body = name, arguments, [body]
+    return ast.fix_missing_locations(ast.copy_location(written, at))  # type: ignore[no-any-return]
+
+
+@cache
+def as_function(node: ast.AST) -> ast.FunctionDef:
+    """A lambda as a `def`, or a comprehension as a generator function that is given its first iterable."""
+    if isinstance(node, ast.FunctionDef):
+        return node
+    if isinstance(node, ast.Lambda):
+        return _definition("lambda", node.args, ast.Return(node.body), node)
+    assert isinstance(node, _COMPREHENSIONS)
+    item = ast.Tuple([node.key, node.value], ast.Load()) if isinstance(node, ast.DictComp) else node.elt
+    body: ast.stmt = ast.Expr(ast.Yield(item))
+    for loop in reversed(node.generators):
+        for test in reversed(loop.ifs):
+            body = ast.If(test, [body], [])
+        items = ast.Name(FIRST_ITERABLE, ast.Load()) if loop is node.generators[0] else loop.iter
+        body = ast.For(loop.target, items, [body], [])
+    arguments = copy.copy(_NO_ARGUMENTS)
+    arguments.args = [ast.arg(FIRST_ITERABLE)]
+    written = _definition("comprehension", arguments, body, node)
+    written.targets = [loop.target for loop in node.generators]  # type: ignore[attr-defined]
+    return written
+
+
+_NO_ARGUMENTS = ast.arguments([], [], None, [], [], None, [])
+
+
+def _in_scope(node: ast.AST) -> Iterator[ast.AST]:
+    """The nodes that run in the same scope as `node`. Of a comprehension, that is only what `:=` assigns."""
+    yield node
+    if isinstance(node, _COMPREHENSIONS):
+        yield from (each.target for each in ast.walk(node) if isinstance(each, ast.NamedExpr))
+    elif not isinstance(node, ast.FunctionDef | ast.Lambda | ast.ClassDef):
+        for child in ast.iter_child_nodes(node):
+            yield from _in_scope(child)
 
 
 @cache
 def stored_names(node: ast.AST) -> frozenset[str]:
-    return frozenset(
-        each.id for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)
-    )
+    names: set[Any] = set()
+    for each in _in_scope(node):
+        if isinstance(each, ast.Name):
+            names.add(None if isinstance(each.ctx, ast.Load) else each.id)
+        elif isinstance(each, ast.alias):
+            names.add(each.asname or each.name.partition(".")[0])
+        elif isinstance(each, ast.FunctionDef | ast.ClassDef | ast.MatchAs | ast.MatchStar | ast.ExceptHandler):
+            names.add(each.name)
+    return frozenset(names - {None})
+
+
+@cache
+def yields(node: ast.AST) -> bool:
+    return any(isinstance(each, ast.Yield | ast.YieldFrom) for each in _in_scope(node))
 
 
 @dataclass(frozen=True)
 class Source:
+    """The text of a function, or of one that is nested in it."""
+
     function: FunctionType
+    nested: ast.FunctionDef | None = None
 
     @cached_property
     def node(self) -> ast.FunctionDef:
-        code = self.function.__code__
-        node = _definitions(self._text()).get((code.co_firstlineno, code.co_name))
+        if self.nested is not None:
+            return self.nested
+        code, text = self.function.__code__, self._text()
+        node = _definitions(text).get((code.co_firstlineno, code.co_name))
+        if code.co_name == "<lambda>":
+            node = _lambda_of(code, text)
         if node is None:
-            reason = "a lambda does not compile" if code.co_name == "<lambda>" else "its source is in no file"
+            reason = "its source is in no file, or it is `async`"
             raise UnsupportedError(f"{self.function.__qualname__} cannot be compiled: {reason}")
         return node
 
@@ -79,7 +158,7 @@ class Source:
         checked = type(space.get("__loader__")) is SourceFileLoader and not self.in_package
         for _ in ("as remembered", "read afresh"):
             text = "".join(linecache.getlines(self.file, space))
-            if not (checked and text) or self.function.__code__ in _code_in(text):
+            if not (checked and text) or self.function.__code__ in code_in(text):
                 return text
             linecache.cache.pop(self.file, None)
         raise CompileError(f"{self.file} has changed since it was imported. Reload it, or restart Python.")
@@ -90,18 +169,47 @@ class Source:
         return [s for s in self.node.body if not isinstance(s.value if isinstance(s, ast.Expr) else s, inert)]
 
     @cached_property
-    def is_tiny(self) -> bool:
-        """Worth no function of its own."""
-        only = self.body[0] if self.body else None
-        if not isinstance(only, ast.Return) and self.node.returns and ast.unparse(self.node.returns) != "None":
-            return False  # It may lack a `return`, which is looked for in whole functions.
-        if only is None:
-            return True
-        return len(self.body) == 1 and isinstance(only, ast.Return | ast.Expr) and sum(1 for _ in ast.walk(only)) <= 28
+    def parameters(self) -> list[str]:
+        taken = self.node.args
+        every = [*taken.posonlyargs, *taken.args, taken.vararg, *taken.kwonlyargs, taken.kwarg]
+        return [each.arg for each in every if each is not None]
+
+    @cached_property
+    def local_names(self) -> frozenset[str]:
+        assigned = frozenset().union(*map(stored_names, getattr(self.node, "targets", self.body)))
+        return assigned.union(self.parameters) - self.outer_names
+
+    @cached_property
+    def outer_names(self) -> frozenset[str]:
+        """Those declared `nonlocal` or `global`."""
+        nodes = (each for statement in self.body for each in _in_scope(statement))
+        return frozenset(name for each in nodes if isinstance(each, ast.Nonlocal | ast.Global) for name in each.names)
+
+    @cached_property
+    def names_used(self) -> list[str]:
+        used = (each.id for each in ast.walk(self.node) if isinstance(each, ast.Name))
+        return [name for name in dict.fromkeys(used) if name not in self.local_names]
 
     @cached_property
     def assigns_in_expressions(self) -> bool:
-        return any(isinstance(node, ast.NamedExpr) for node in ast.walk(self.node))
+        outermost = source_of(self.function).node
+        return any(isinstance(each, ast.NamedExpr | ast.Nonlocal) for each in ast.walk(outermost))
+
+    @cached_property
+    def is_generator(self) -> bool:
+        return any(map(yields, self.body))
+
+    @cached_property
+    def gives_a_value(self) -> bool:
+        return any(isinstance(each, ast.Return) and each.value for part in self.body for each in _in_scope(part))
+
+    @cached_property
+    def is_tiny(self) -> bool:
+        """Worth no function of its own."""
+        only = self.body[0] if self.body else None
+        if only is None:
+            return True
+        return len(self.body) == 1 and isinstance(only, ast.Return | ast.Expr) and sum(1 for _ in ast.walk(only)) <= 28
 
     @cached_property
     def tests_every_member(self) -> bool:
@@ -120,15 +228,15 @@ class Source:
 
     @cached_property
     def in_engine(self) -> bool:
-        return Path(self.file).parent == _ENGINE
+        return _lies_in(self.file, _ENGINE)
+
+    @cached_property
+    def in_prelude(self) -> bool:
+        return _lies_in(self.file, _PRELUDE)
 
     @cached_property
     def in_package(self) -> bool:
-        return Path(self.file).is_relative_to(_ENGINE.parent)
-
-    def is_local(self, name: str) -> bool:
-        code = self.function.__code__
-        return name in code.co_varnames or name in code.co_cellvars
+        return _lies_in(self.file, _ENGINE.parent)
 
     def free_value(self, name: str) -> Any:
         function = self.function
@@ -137,19 +245,48 @@ class Source:
         for space in (function.__globals__, vars(builtins)):
             if name in space:
                 return space[name]
-        raise UnsupportedError(
-            f"the name {name} is not defined{suggestion(name, [*function.__globals__, *function.__code__.co_varnames])}"
-        )
-
-
-def source_of(function: FunctionType) -> Source:
-    return _source_of(function, function.__code__)
+        names = [*function.__globals__, *self.local_names]
+        raise UnsupportedError(f"the name {name} is not defined{suggestion(name, names)}")
 
 
 @cache
-def _source_of(function: FunctionType, code: CodeType) -> Source:
+def _lies_in(file: str, folder: Path) -> bool:
+    return Path(file).is_relative_to(folder)
+
+
+def source_of(function: FunctionType, nested: ast.AST | None = None) -> Source:
+    return _source_of(function, function.__code__, nested)
+
+
+@cache
+def _source_of(function: FunctionType, code: CodeType, nested: ast.AST | None) -> Source:
     """By its code too, which a notebook's autoreload replaces."""
-    return Source(function)
+    return Source(function, None if nested is None else as_function(nested))
+
+
+@dataclass(eq=False)
+class Frame:
+    """One function's text being read, whether into a function of its own or in place."""
+
+    source: Source
+    number: int
+    scope: Frame | None
+    """The frame of the function that it is nested in."""
+    route: Any
+    """The calls that led here, within the function being written."""
+    line: int = 0
+    end: Label | None = None
+    loops: list[tuple[Label, Label]] = field(default_factory=list)
+    """Where `break` and `continue` lead."""
+    on_yield: Callable[[Value], None] | None = None
+    changed_by_yield: frozenset[Name] = frozenset()
+    is_property: bool = False
+
+    def holder_of(self, name: str) -> Frame | None:
+        """The frame that a name is local to, if any."""
+        if name in self.source.local_names:
+            return self
+        return None if self.scope is None else self.scope.holder_of(name)
 
 
 def suggestion(name: str, known: list[str]) -> str:

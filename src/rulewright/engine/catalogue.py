@@ -9,7 +9,7 @@ from __future__ import annotations
 import inspect
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, cached_property
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -19,7 +19,17 @@ from rulewright.engine.control import BLANK_WIDTH
 from rulewright.engine.errors import DefinitionError
 from rulewright.engine.game import Game
 from rulewright.engine.inspecting import may_hold_rules, named_by, names_used
-from rulewright.engine.layout import Field, hidden_cells, layout, resolve, shape_of, spans, where
+from rulewright.engine.layout import (
+    Field,
+    classes_within,
+    hidden_cells,
+    layout,
+    record_fields,
+    resolve,
+    shape_of,
+    spans,
+    where,
+)
 from rulewright.engine.mistakes import (
     check_hooks,
     check_menu,
@@ -32,11 +42,12 @@ from rulewright.engine.mistakes import (
 from rulewright.engine.queue import MOST_EVENT_TYPES, MOST_KINDS
 from rulewright.engine.rules import OVERRIDE, EventType, Rule
 from rulewright.engine.sequences import Array
-from rulewright.engine.sets import sort_sets_of
+from rulewright.engine.sets import order_key, sort_sets_of
 from rulewright.engine.state import Kind, Plain, Region, Struct
 from rulewright.engine.verbs import Verbs
 
 MOST_PARAMS = 2_048
+LONGEST_TEXT = 80
 
 
 def family_of(cls: type) -> type:
@@ -74,6 +85,16 @@ class Catalogue:
             raise DefinitionError(f"{thing!r} is no part of {self.game.__name__}. Add it to `content`, or include it.")
         return self._numbers[thing]
 
+    @cached_property
+    def texts(self) -> tuple[str, ...]:
+        """What a field of type `str` can hold: the short strings that the rules name, and their letters."""
+        short = {str.__str__(each) for each in self.verbs.strings - self.verbs.not_values if len(each) <= LONGEST_TEXT}
+        return tuple(sorted({"", *short, *(part for each in short for part in (*each, *each.split()))}))
+
+    @cached_property
+    def text_numbers(self) -> dict[str, int]:
+        return {text: number for number, text in enumerate(self.texts)}
+
     def family(self, cls: type) -> list[Any]:
         """Every constant that shares its numbering with those of `cls`."""
         return self._families.get(family_of(cls), [])
@@ -108,6 +129,10 @@ class Catalogue:
                 self._visit(part, whole_module=whole_module)
         elif isinstance(thing, dict):
             parts = (*thing, *thing.values())
+        elif isinstance(thing, set | frozenset):
+            parts = sorted(thing, key=order_key)
+        elif not ships(type(thing)) and (names := record_fields(type(thing))):
+            parts = [getattr(thing, name) for name in names]
         elif isinstance(thing, ModuleType) and whole_module:
             parts = list(vars(thing).values())
         elif isinstance(thing, property):
@@ -220,7 +245,7 @@ class Catalogue:
         self.state_spans = spans(within(Region.RUN, Region.POSITION))
         self.scratch_spans = spans([field for field in within(Region.SCRATCH) if not ships(field.declared_by)])
         self.setup_spans = spans([field for field in within(Region.SETUP) if field.name != "_blanks"])
-        self.setup_classes = {cls for field in within(Region.SETUP) for cls in _classes_within(field.shape)}
+        self.setup_classes = {cls for field in within(Region.SETUP) for cls in classes_within(field.shape)}
         self.setup_end = self.state_spans[0].start
         self.hidden = tuple(
             part for f in within(Region.RUN, Region.POSITION) for part in hidden_cells(f.shape, f.offset, f.hidden)

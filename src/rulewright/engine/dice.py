@@ -6,7 +6,7 @@ follows one branch for each distinct answer and not one for each face.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from rulewright.engine.machine import multiply_high, shift_right_unsigned, wrapping_add, wrapping_multiply
@@ -120,7 +120,10 @@ class Dice(Struct):
 
     def roll(self, sides: int) -> int:
         """1 to `sides`, evenly."""
-        return self.below(sides) + 1
+        face = self.below(sides) + 1
+        if self.game._recorder is not None:
+            self.game._recorder.rolled(face, sides)
+        return face
 
     def between(self, least: int, most: int) -> int:
         """`least` to `most`, both included."""
@@ -180,7 +183,7 @@ class Dice(Struct):
                 self.game._audit.odd_percentages |= 1 << (0 if rule is None else rule._number % 63)
         return self.by_weight(*options)
 
-    def take(self, pile: List[T]) -> T:
+    def take(self, pile: list[T] | List[T]) -> T:
         """Takes an item out of a List, evenly, as if from the top after a shuffle."""
         if not pile:
             raise IndexError("there is nothing to take: the List is empty")
@@ -191,3 +194,17 @@ class Dice(Struct):
         kind = self.weighted(deck)
         deck[kind] -= 1
         return kind
+
+    def shuffle(self, items: list[T] | Array[T]) -> None:
+        """In place. A deck that is drawn from as needed, with `take`, gives `solve` far fewer positions."""
+        for last in range(len(items) - 1, 0, -1):
+            other = self.below(last + 1)
+            if other != last:
+                items[last], items[other] = items[other], items[last]
+
+    def sample(self, items: Iterable[T], count: int) -> list[T]:
+        """So many of the items, each from another place, in the order drawn."""
+        rest = list(items)
+        if not 0 <= count <= len(rest):
+            raise ValueError(f"{count} items cannot be drawn from {len(rest)}")
+        return [rest.pop(self.below(len(rest))) for _ in range(count)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import inspect
 import re
 import sys
@@ -15,6 +16,7 @@ from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar, get_args, get_
 
 from rulewright.engine import shapes
 from rulewright.engine.constants import Constant
+from rulewright.engine.containers import Dict, Set
 from rulewright.engine.errors import DefinitionError
 from rulewright.engine.sequences import Array, List, PerSeat
 from rulewright.engine.shapes import Inline, Shape
@@ -23,7 +25,10 @@ from rulewright.engine.state import HIDDEN, REFERENCE, Entity, Kind, Plain, Regi
 T = TypeVar("T")
 
 MOST_CELLS = 1 << 26
-FIELD_TYPES = "int, bool, float, an Enum, a NamedTuple, a Struct, or rulewright's own Array, List or PerSeat"
+DEFAULT_ROOM = 64
+FIELD_TYPES = (
+    "int, bool, float, str, an Enum, a NamedTuple, a frozen dataclass, a Struct, or a list, set or dict of those"
+)
 
 
 @dataclass(frozen=True)
@@ -73,26 +78,60 @@ def is_record(cls: Any) -> bool:
     return isinstance(cls, type) and issubclass(cls, tuple) and hasattr(cls, "_fields")
 
 
-def shape_of(annotation: Any, lengths: tuple[int, ...] = (), holder: Any = None, *, embed: bool = False) -> Shape:
+def once_per_class(function: Callable[[Any], T]) -> Callable[[Any], T]:
+    """`functools.cache`, typed so that mypy takes a class for the hashable thing that it is."""
+    return cache(function)
+
+
+@once_per_class
+def record_fields(cls: Any) -> tuple[str, ...] | None:
+    """Of a class whose instances are no more than their fields: a NamedTuple, or a frozen dataclass."""
+    if is_record(cls):
+        return None if issubclass(cls, Enum) else cls._fields
+    options = vars(cls).get("__dataclass_params__")
+    is_value = options is not None and options.frozen and cls.__eq__ is not object.__eq__ and not issubclass(cls, Enum)
+    return tuple(field.name for field in dataclasses.fields(cls)) if is_value else None
+
+
+def shape_of(
+    annotation: Any, lengths: tuple[int, ...] = (), holder: Any = None, *, embed: bool = False, field: str = ""
+) -> Shape:
+    """An author's `field` has its classes of Array to itself, so the compiler can tell its lists from others'."""
     annotation, marks = unmarked(annotation)
     origin, arguments = get_origin(annotation) or annotation, get_args(annotation)
     if isinstance(annotation, TypeVar):
         return shapes.Reference(None)
     if origin in (typing.Union, types.UnionType) and len(arguments) == 2 and type(None) in arguments:
-        inner = shape_of(next(each for each in arguments if each is not type(None)))
+        inner = shape_of(next(each for each in arguments if each is not type(None)), (), holder)
         if not isinstance(inner, shapes.Real | shapes.Record | Inline):
             return shapes.Maybe(inner)
-        if isinstance(inner, shapes.Record) and all(isinstance(p, shapes.Whole | shapes.Member) for p in inner.parts):
+        if isinstance(inner, shapes.Record) and all(
+            isinstance(p, shapes.Whole | shapes.Member | shapes.Text | shapes.Flag) for p in inner.parts
+        ):
             return shapes.MaybeRecord(inner)
         raise DefinitionError("cannot be None, which only a number, an Entity or a tuple of numbers can. Add a bool")
     if origin is tuple and arguments and Ellipsis not in arguments:
         return shape_of(_record_class(arguments))
     if origin in (int, bool, float):
         return {int: shapes.WHOLE, bool: shapes.FLAG, float: shapes.REAL}[origin]
+    if not (isinstance(holder, type) and issubclass(holder, Plain)):  # A bot's are its own, and of any size.
+        if origin is str:
+            return shapes.TEXT
+        if origin in (list, set, dict):
+            if not arguments:
+                raise DefinitionError(
+                    f"must say what it holds, as in `{origin.__name__}[{'int, ' * (origin is dict)}int]`"
+                )
+            return _collection_shape(origin, arguments, lengths or (DEFAULT_ROOM,), holder, field)
     if origin is type and arguments:
         return shapes.KindOf(get_origin(arguments[0]) or arguments[0])
-    if is_record(origin):
-        parts = tuple(shape_of(each) for each in typing.get_type_hints(origin).values())
+    if isinstance(origin, type) and (names := record_fields(origin)) is not None:
+        hints = typing.get_type_hints(origin)
+        if hints.keys() < set(names):
+            raise DefinitionError(f"cannot be a {origin.__name__} until each of its fields has a type")
+        parts = tuple(
+            shape_of(hints[name], (), holder if holder and issubclass(holder, Plain) else None) for name in names
+        )
         if not any(isinstance(part, shapes.Real | shapes.Record | Inline) for part in parts):
             return shapes.Record(origin, parts)
         raise DefinitionError(f"cannot be a {origin.__name__}, which holds a float or a tuple. Make that a Struct")
@@ -104,7 +143,7 @@ def shape_of(annotation: Any, lengths: tuple[int, ...] = (), holder: Any = None,
         if issubclass(origin, Array):
             if not arguments:
                 raise DefinitionError(f"must say what it holds, as in `{origin.__name__}[int]`")
-            return _sequence_shape(origin, arguments[0], lengths, holder)
+            return _sequence_shape(origin, arguments[0], lengths, holder, field)
         if issubclass(origin, Kind) or (issubclass(origin, Entity) and (REFERENCE in marks or not embed)):
             return shapes.Reference(origin)
         if issubclass(origin, Struct | Plain):
@@ -117,20 +156,41 @@ def _record_class(items: tuple[Any, ...]) -> Any:
     return NamedTuple("tuple", [(f"item_{place}", item) for place, item in enumerate(items)])
 
 
-def _sequence_shape(base: Any, item: Any, lengths: tuple[int, ...], holder: Any) -> Inline:
+def _collection_shape(origin: Any, arguments: Any, lengths: tuple[int, ...], holder: Any, field: str) -> Inline:
+    """As in Python, an Entity in one of these is a pointer to it."""
+    items = [
+        Annotated[each, REFERENCE] if isinstance(each, type) and issubclass(each, Entity) else each
+        for each in arguments
+    ]
+    if origin is not dict:
+        return _sequence_shape(List if origin is list else Set, items[0], lengths, holder, field)
+    cls = _dict_class(items[0], items[1], lengths, field)
+    return Inline(cls, layout(cls).size)
+
+
+@cache
+def _dict_class(key: Any, value: Any, lengths: tuple[int, ...], field: str) -> Any:
+    annotations = {"key_list": List[key], "value_list": List[value]}
+    sizes = {"key_list": Size(lengths[:1]), "value_list": Size(lengths), "_field": field}
+    maker: Any = type(Dict)
+    return maker("dict", (Dict,), {"__annotations__": annotations, "__module__": Dict.__module__, **sizes})
+
+
+def _sequence_shape(base: Any, item: Any, lengths: tuple[int, ...], holder: Any, field: str) -> Inline:
     if base is PerSeat:
         if not hasattr(holder, "_seat_capacity"):
             raise DefinitionError("is a PerSeat, which only the Game itself can have")
         lengths = (holder._seat_capacity(), *lengths)
     if not lengths:
         raise DefinitionError(f"needs a size for each Array or List in it, as in `{base.__name__}[int] = size(52)`")
-    cls = sequence_class(base, shape_of(item, lengths[1:], holder, embed=True), lengths[0])
-    return Inline(cls, cls._head + cls.capacity * cls._stride)
+    cls = sequence_class(base, shape_of(item, lengths[1:], holder, embed=True, field=field), lengths[0], field)
+    return Inline(cls, cls._cells)
 
 
 @cache
-def sequence_class(base: Any, item: Shape, capacity: int) -> Any:
+def sequence_class(base: Any, item: Shape, capacity: int, field: str = "") -> Any:
     attributes = {"item": item, "capacity": capacity, "_stride": item.size, "__module__": base.__module__}
+    attributes |= {"_cells": base._head + capacity * item.size, "_field": field}
     return type(base)(base.__name__, (base,), attributes)
 
 
@@ -162,11 +222,6 @@ def declarations(cls: type) -> dict[str, Declaration]:
     return found | getattr(cls, "_generated_fields", dict)()
 
 
-def once_per_class(function: Callable[[Any], T]) -> Callable[[Any], T]:
-    """`functools.cache`, typed so that mypy takes a class for the hashable thing that it is."""
-    return cache(function)
-
-
 @once_per_class
 def layout(cls: Any) -> Layout:
     """Where each field of `cls` lies. The first call makes the fields usable as attributes."""
@@ -174,7 +229,7 @@ def layout(cls: Any) -> Layout:
     for name, (annotation, lengths, declared_by) in declarations(cls).items():
         try:
             annotation = resolve(annotation, declared_by)
-            shape = shape_of(annotation, lengths, cls)
+            shape = shape_of(annotation, lengths, cls, field=_label(declared_by, name))
         except (DefinitionError, NameError) as error:
             place = where(declared_by, name)
             raise DefinitionError(f"{place}: the field {declared_by.__name__}.{name} {error}.") from None
@@ -190,6 +245,7 @@ def layout(cls: Any) -> Layout:
     for name, shape, region, hidden, declared_by in found:
         fields[name] = Field(name, shape, offset, region, hidden, declared_by)
         offset += shape.size
+    offset += offset == 0 and issubclass(cls, Entity)  # Or else two of them would be one.
     if offset > MOST_CELLS:
         raise DefinitionError(f"{where(cls)}: {cls.__name__} needs {offset:,} cells, and the limit is {MOST_CELLS:,}.")
     if issubclass(cls, Struct):
@@ -197,6 +253,12 @@ def layout(cls: Any) -> Layout:
             setattr(cls, name, field)
         cls._cells = offset
     return Layout(fields, offset)
+
+
+def _label(cls: Any, name: str) -> str:
+    if issubclass(cls, Dict):
+        return str(cls._field)
+    return "" if cls.__module__.startswith("rulewright.engine.") else f"{cls.__name__}.{name}"
 
 
 def where(thing: Any, member: str = "") -> str:
@@ -279,6 +341,16 @@ def hidden_cells(shape: Shape, at: int, hidden: bool, seat: int = -1) -> Iterato
             yield from hidden_cells(field.shape, at + field.offset, field.hidden, seat)
 
 
+def classes_within(shape: Shape) -> Iterator[type]:
+    if isinstance(shape, Inline):
+        yield shape.cls
+        parts = (
+            [shape.cls.item] if issubclass(shape.cls, Array) else [f.shape for f in layout(shape.cls).fields.values()]
+        )
+        for part in parts:
+            yield from classes_within(part)
+
+
 def plain_makers(cls: type) -> list[tuple[str, Callable[[], Any]]]:
     """How to make the first value of each field of an interpreted bot. Other annotations are the bot's own affair."""
     makers = []
@@ -299,7 +371,7 @@ def _maker(shape: Shape) -> Callable[[], Any] | None:
         case shapes.Member():
             return partial(shape.members.__getitem__, 0)
         case shapes.Record():
-            return lambda: shape.cls._make(make and make() for make in map(_maker, shape.parts))
+            return lambda: shape.make([make and make() for make in map(_maker, shape.parts)])
         case Inline(cls) if issubclass(cls, List):
             return list
         case Inline(cls) if issubclass(cls, Array) and (item := _maker(cls.item)):

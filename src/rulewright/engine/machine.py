@@ -5,10 +5,13 @@ Everything else in the engine is written once, in the Python that compiles, on t
 
 from __future__ import annotations
 
+import struct
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
+from rulewright.engine.sets import order_key
+from rulewright.engine.shapes import WHOLE, Shape
+
 if TYPE_CHECKING:
-    from rulewright.engine.shapes import Shape
     from rulewright.engine.state import Struct
 
 T = TypeVar("T")
@@ -44,6 +47,15 @@ def lowest_bit(mask: int) -> int:
     return (mask & -mask).bit_length() - 1 if mask else 64
 
 
+def bits_of(number: float) -> int:
+    return int.from_bytes(struct.pack("<d", number), "little", signed=True)
+
+
+def precedes(one: object, other: object) -> bool:
+    """The order in which every set is walked."""
+    return order_key(one) < order_key(other)
+
+
 def is_compiled() -> bool:
     """Known to the compiler, which so leaves out what is for the interpreter alone."""
     return False
@@ -64,6 +76,14 @@ def load(shape: Shape, anchor: Struct, at: int) -> Any:
 
 def store(shape: Shape, anchor: Struct, at: int, value: Any) -> None:
     anchor._world.store(shape, at, value)
+
+
+def load_length(items: Struct) -> int:
+    return items._world.cells[items._at]
+
+
+def store_length(items: Struct, length: int) -> None:
+    items._world.store(WHOLE, items._at, length)
 
 
 def peek(anchor: Struct, at: int) -> int:

@@ -28,8 +28,6 @@ _CONVENIENCES = {
 _ANY_KIND_OF_NUMBER = {"seats", "max_turns", "menu_size"}
 _ELSEWHERE: dict[type, dict[str, str]] = {
     Dice: {
-        "shuffle": "keep the cards in any order, and `take` or `draw` one when it is needed",
-        "sample": "`take` items from a List one at a time",
         "random": "use `chance(ways, out_of)`",
         "randint": "use `between(least, most)`",
         "randrange": "use `below(total)`",
@@ -37,7 +35,6 @@ _ELSEWHERE: dict[type, dict[str, str]] = {
     Array: {
         **dict.fromkeys(("append", "pop", "remove", "insert"), "its length is fixed, so declare a List"),
         "clear": "use `fill`",
-        "copy": "copy the items to a Scratch field in a loop",
     },
 }
 
@@ -158,8 +155,8 @@ def check_struct(cls: type[Struct]) -> None:
         inherited = name.startswith("__") or any(name in vars(base) for base in cls.__mro__[1:])
         if _is_kept_outside(value) and name.islower() and not (inherited or ships(cls)):
             raise DefinitionError(
-                f"{where(cls, name)}: every game would share this one {type(value).__name__}. Declare a field, as "
-                f"`{name}: List[int] = size(9)`, and fill it in `start`. For a constant, write a tuple."
+                f"{where(cls, name)}: every game would share this one {type(value).__name__}. Declare a field with no "
+                f"value, as `{name}: list[int]`, and fill it in `start`. For a constant, write its name in capitals."
             )
     if issubclass(cls, Rule):
         for name, heard in (("on", cls._on), ("overrides", cls._overrides)):
@@ -181,9 +178,9 @@ def _refuse_hidden(fields: Iterable[Field], reason: str) -> None:
 
 
 def _is_kept_outside(value: object) -> bool:
-    """Whether it looks like state, and not like a table of words for `picture`."""
+    """Whether it looks like state, and not like a table."""
     if isinstance(value, list):
-        return not value or isinstance(value[0], int | float | list | None)
+        return all(each == value[0] for each in value)
     return isinstance(value, dict | set) and not value
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from enum import Enum
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -114,6 +114,22 @@ class Member(Shape):
 
 
 @dataclass(frozen=True)
+class Text(Shape):
+    """One of the strings that are written in the game's rules, kept as its place among them. The first is ""."""
+
+    def encode(self, world: World, value: Any) -> int:
+        _expect(value, str)
+        if (place := world.catalogue.text_numbers.get(value)) is None:
+            raise TypeError(f"only a string that is written out in the rules can be kept, and {value!r} is not")
+        return place
+
+    def decode(self, world: World, cell: int) -> str:
+        if cell < 0:
+            raise ValueError(f"{cell} stands for no string")
+        return world.catalogue.texts[cell]
+
+
+@dataclass(frozen=True)
 class Named(Shape):
     """A Constant, kept as its number in the game's catalogue."""
 
@@ -179,7 +195,7 @@ class Maybe(Shape):
 
 @dataclass(frozen=True)
 class Record(Shape):
-    """A NamedTuple whose fields take one cell each."""
+    """A NamedTuple or a frozen dataclass, whose fields take one cell each."""
 
     cls: Any
     parts: tuple[Shape, ...]
@@ -189,11 +205,25 @@ class Record(Shape):
         return len(self.parts)
 
     def flatten(self, world: World, value: Any) -> list[int]:
-        _expect(value, tuple)
+        if issubclass(self.cls, tuple):
+            _expect(value, tuple)
+            value = tuple.__iter__(value)
+        elif type(value) is self.cls:
+            value = [getattr(value, field.name) for field in fields(value)]
+        else:
+            raise TypeError(f"expected {self.cls.__name__}, but got {value!r}")
         return [part.encode(world, each) for part, each in zip(self.parts, value, strict=True)]
 
     def assemble(self, world: World, cells: list[int]) -> Any:
-        return self.cls._make(part.decode(world, cell) for part, cell in zip(self.parts, cells, strict=True))
+        return self.make([part.decode(world, cell) for part, cell in zip(self.parts, cells, strict=True)])
+
+    def make(self, values: list[Any]) -> Any:
+        if issubclass(self.cls, tuple):
+            return tuple.__new__(self.cls, values)
+        record = object.__new__(self.cls)
+        for field, value in zip(fields(record), values, strict=True):
+            object.__setattr__(record, field.name, value)
+        return record
 
     def read(self, world: World, at: int) -> Any:
         return self.assemble(world, world.cells[at : at + self.size].tolist())
@@ -239,7 +269,25 @@ class Inline(Shape):
         return world.view(self.cls, at)
 
     def write(self, world: World, at: int, value: Any) -> None:
-        raise TypeError(f"this {self.cls.__name__} cannot be replaced; change its parts instead")
+        if not getattr(self.cls, "_is_collection", False):
+            raise TypeError(f"this {self.cls.__name__} cannot be replaced; change its parts instead")
+        if value is not world.view(self.cls, at):
+            former = [(view, view._detach()) for view in world.forget_views(self.cls, at)]
+            for view, content in former:
+                view._world = Replaced(content)
+            world.view(self.cls, at)._assign(value)
 
 
-WHOLE, FLAG, REAL = Whole(), Flag(), Real()
+class Replaced:
+    """The world of a list whose field has been assigned another. In Python it would live on; here it can only move."""
+
+    def __init__(self, content: Any) -> None:
+        self.content = content
+
+    def __getattr__(self, name: str) -> Any:
+        raise LookupError(
+            "this was a field's list before that field was assigned another; take a copy, with `list(...)`"
+        )
+
+
+WHOLE, FLAG, REAL, TEXT = Whole(), Flag(), Real(), Text()

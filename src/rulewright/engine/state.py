@@ -59,6 +59,9 @@ class _Sealed(type):
 class Struct(metaclass=_Sealed):
     """A view of some of a game's cells. Each annotated field is kept there, and is zero at first."""
 
+    _is_collection: ClassVar[bool] = False
+    """A list, set or dict, which may be assigned as a whole."""
+
     if TYPE_CHECKING:
         _world: World
         _at: int

@@ -5,11 +5,12 @@ from __future__ import annotations
 import ast
 import inspect
 from collections.abc import Iterable
+from enum import Enum
 from types import FunctionType
 from typing import Any
 
 from rulewright.engine.game import Game
-from rulewright.engine.inspecting import codes_within, may_hold_rules, named_by, names_used, wrapped_by
+from rulewright.engine.inspecting import codes_within, is_users, may_hold_rules, named_by, names_used, wrapped_by
 from rulewright.engine.state import Plain
 
 _ENDINGS = {"win", "tie", "lose", "end_game", "Outcome"}
@@ -28,6 +29,9 @@ class Verbs:
         self._game = game
         reached = self._reach(parts)
         self.strings = {part for part in reached if isinstance(part, str)}
+        definitions = [part for part in reached if isinstance(part, type | FunctionType)]
+        self.not_values = {each for part in definitions for each in (part.__doc__, part.__module__)}
+        """Strings that are there for other ends, so that editing a docstring renumbers nothing."""
         self._others = [part for part in reached if isinstance(part, type) and not issubclass(part, Game)]
         names = {part: set(names_used(part)) for part in reached if self._is_authored(part)}
         self.can_end = any(_ENDINGS & used for used in names.values())
@@ -58,7 +62,9 @@ class Verbs:
             return *part.__bases__, *(value for name, value in vars(part).items() if name != "_declared")
         if isinstance(part, dict):
             return *part, *part.values()
-        return type(part), *wrapped_by(part), *(part if isinstance(part, tuple | list) else ())
+        own = getattr(part, "__dict__", {}).values() if is_users(type(part)) or isinstance(part, Enum) else ()
+        items = part if isinstance(part, tuple | list | set | frozenset) else ()
+        return type(part), *wrapped_by(part), *own, *items
 
     def _is_authored(self, part: Any) -> bool:
         if not isinstance(part, FunctionType) or str(part.__module__).startswith("rulewright.engine."):

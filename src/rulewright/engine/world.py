@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from rulewright.engine.constants import Param
 from rulewright.engine.errors import DefinitionError
-from rulewright.engine.layout import layout
+from rulewright.engine.layout import classes_within, layout
 from rulewright.engine.sequences import Array
-from rulewright.engine.shapes import Shape
+from rulewright.engine.shapes import Inline, Shape
 from rulewright.engine.state import Kind, Struct
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class World:
         self.configuring = False
         self.refusal: tuple[str, tuple[object, ...]] = "", ()
         """What was last given to `Game.refuse`."""
-        self._views: dict[tuple[type, int], Any] = {}
+        self._views: dict[tuple[Any, int], Any] = {}
         self.game: Any = self.view(catalogue.game, 0)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> World:
@@ -80,13 +80,19 @@ class World:
         finally:
             self.recorder = recorder
 
+    def forget_views(self, cls: type, at: int) -> list[Any]:
+        """Those of a collection and the collections in it, which are about to be others."""
+        parts, cells = set(classes_within(Inline(cls, 0))), range(at, at + cls._cells)  # type: ignore[attr-defined]
+        inside = [key for key in self._views if key[0] in parts and key[1] in cells and key[0]._is_collection]
+        return [self._views.pop(key) for key in inside]
+
     def value(self, param: Param) -> int:
         return self.cells[self.catalogue.param_cell(param)]
 
     def store(self, shape: Shape, at: int, value: Any) -> None:
         if at < self.catalogue.setup_end and not self.configuring:
             raise DefinitionError("A Setup field can be written only by `configure`.")
-        if not ((self.recorder or self.mode.audited) and at in self.catalogue.watched):
+        if not ((self.recorder or self.mode.audited) and at in self.catalogue.watched) or isinstance(shape, Inline):
             shape.write(self, at, value)
             return
         before = self.cells[at : at + shape.size].tolist()

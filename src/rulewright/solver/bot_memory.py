@@ -44,7 +44,7 @@ def role_of(seat: Seat, best: bool) -> Role:
             span for field, at, region in _fields(seat.bot, start) if region is wanted for span in spans([field], at)
         ]
 
-    undeclared = [Span(start + offset, 1, 0, 1) for offset in bot_layout(seat.bot).undeclared.values()]
+    undeclared = [Span(start + offset, 2, 0, 2) for offset in bot_layout(seat.bot).undeclared.values()]
     return Role(seat, best, (*cells(Region.POSITION), *undeclared), tuple(cells(Region.RUN)))
 
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from types import FunctionType
 from typing import Any
 
+from rulewright.compiler.errors import UnsupportedError
 from rulewright.compiler.sources import source_of
-from rulewright.compiler.types import UnsupportedError
 from rulewright.engine.bots import Fact, Shared, bot_params
 from rulewright.engine.constants import Param
 from rulewright.engine.layout import layout, once_per_class
@@ -21,7 +21,7 @@ class BotLayout:
     shared: dict[str, int]
     """Two cells each: an address and a length."""
     undeclared: dict[str, int]
-    """Offsets of the attributes that surely have a value before the first decision."""
+    """The attributes that surely have a value before the first decision. Two cells each: a tag and a number."""
     size: int
 
 
@@ -60,11 +60,10 @@ def bot_layout(cls: type) -> BotLayout:
         for name in dict.fromkeys(names)
         if name not in fields and not isinstance(inspect.getattr_static(cls, name, None), Param | property)
     ]
-    offsets = {name: size + number for number, name in enumerate(params + undeclared)}
-    size += len(offsets)
+    pairs = {name: size + len(params) + 2 * number for number, name in enumerate(shared + undeclared)}
     return BotLayout(
-        {name: offsets[name] for name in params},
-        {name: size + 2 * number for number, name in enumerate(shared)},
-        {name: offsets[name] for name in undeclared},
-        size + 2 * len(shared),
+        {name: size + number for number, name in enumerate(params)},
+        {name: pairs[name] for name in shared},
+        {name: pairs[name] for name in undeclared},
+        size + len(params) + 2 * len(pairs),
     )

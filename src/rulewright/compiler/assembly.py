@@ -1,0 +1,166 @@
+"""Writes out the text of each function of a program, now that it is known what its callees may do."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterator
+
+from rulewright.compiler.ir import (
+    CONTEXT_CELLS,
+    DEPTH,
+    END,
+    FAULT,
+    LIKELY,
+    LLVM_TYPES,
+    RESUMING,
+    STACK_FLOOR,
+    Block,
+    Builder,
+    Call,
+    Function,
+    result_type,
+    typed,
+)
+
+ARENA_CELLS = 2_000_000
+MOST_CALLS = 10_000
+"""Recursive calls under way at once. Past this, or past the stack that they may use, is a fault and not a crash."""
+_STACK_BYTES = 700_000 if sys.platform == "win32" else 4_000_000
+_LABEL = re.compile(r"%L\d+")
+
+
+def reachable(root: Function) -> list[Function]:
+    """Each function once, callees first."""
+    seen: set[Function] = set()
+
+    def walk(function: Function) -> Iterator[Function]:
+        if function not in seen:
+            seen.add(function)
+            for callee in function.callees:
+                yield from walk(callee)
+            yield function
+
+    return list(walk(root))
+
+
+def successors(block: Block) -> list[str]:
+    return [block.ending.following.label] if isinstance(block.ending, Call) else _LABEL.findall(block.ending)
+
+
+def _prune(function: Function, loaded: set[tuple[type, str]]) -> None:
+    """Drops the blocks that no path reaches, such as those of a loop that was translated again."""
+    code = function.body
+    assert code is not None
+    by_label, live = {block.label: block for block in code.blocks}, {code.blocks[0].label}
+    waiting = [code.blocks[0]]
+    for block in waiting:
+        if (
+            code.unless_unread
+            and isinstance(block.ending, str)
+            and (found := re.match(r"br i1 (%read\d+)", block.ending))
+        ):
+            block.ending = f"br label {successors(block)[code.unless_unread[found[1]] not in loaded]}"
+        for label in successors(block):
+            if label not in live:
+                live.add(label)
+                waiting.append(by_label[label])
+    code.blocks = [block for block in code.blocks if block.label in live]
+    function.calls = [
+        block.ending.callee for block in code.blocks if isinstance(block.ending, Call) and block.ending.callee
+    ]
+
+
+def assemble(entry: Function, loaded: set[tuple[type, str]]) -> Function:
+    """Returns the function that Python calls."""
+    for function in reachable(entry):
+        _prune(function, loaded)
+    functions, changed = reachable(entry), True
+    while changed:
+        changed = False
+        for function in functions:
+            if not function.allocates and any(callee.allocates for callee in function.calls):
+                function.allocates = changed = True
+    written: set[Function] = set()
+    for function in functions:
+        _write(function, written)
+        written.add(function)
+    return _gateway(entry)
+
+
+def _write(function: Function, written: set[Function]) -> None:
+    code = function.body
+    assert code is not None and function.returns is not None
+    for block in list(code.blocks):
+        if isinstance(block.ending, Call):
+            code.block = block
+            _write_call(code, block.ending, block.ending.callee not in written)
+    variables = [f"{name} = alloca {LLVM_TYPES[slot]}" for name, slot in code.variables.items()]
+    faulted = ", ".join([f"i32 {FAULT}", *(f"{LLVM_TYPES[slot]} poison" for slot in function.returns.slots)])
+    lines = [f"{function.signature(['%context', '%memory', *code.parameters])} nounwind ATTRIBUTES {{", *variables]
+    lines.append(f"br label {code.blocks[0].label}")
+    for block in code.blocks:
+        lines += [f"{block.label[1:]}:", *block.lines, str(block.ending)]
+    function.text = "\n".join([*lines, "fault:", f"ret {result_type(function.returns.slots)} {{{faulted}}}", "}"])
+    function.weight = sum(len(block.lines) for block in code.blocks)
+    function.globals, function.body = code.globals, None
+
+
+def _write_call(code: Builder, call: Call, recursive: bool) -> None:
+    callee = call.callee
+    assert callee is not None and callee.returns is not None
+    restored = []
+    if call.frees and callee.allocates:
+        restored.append(("p", "%context", code.load("p", "%context", "context")))
+    if recursive:
+        callee.recursive = True
+        depth_cell, floor = code.offset("%context", DEPTH), code.offset("%context", STACK_FLOOR)
+        depth = code.load("i", depth_cell, "context")
+        code.require(code.compare("slt", depth, MOST_CALLS))
+        code.require(code.compare("ugt", _stack_pointer(code), code.load("a", floor, "context"), "p"))
+        code.store("i", depth_cell, code.add(depth, 1), "context")
+        restored.append(("i", depth_cell, depth))
+    target = callee.signature(["%context", call.memory, *call.arguments])
+    code.do(f"{call.result} = {'notail ' * recursive}call {target}")
+    for slot, cell, operand in restored:
+        code.store(slot, cell, operand, "context")
+    status = code.emit("r", f"extractvalue {result_type(callee.returns.slots)} {call.result}, 0")
+    done = code.emit("b", f"icmp eq i32 {status}, 0")
+    code.block.ending = f"br i1 {done}, label {call.following.label}, label %fault, {LIKELY}"
+
+
+def _stack_pointer(code: Builder) -> str:
+    return code.external("llvm.stacksave.p0", "a", "")
+
+
+def _gateway(entry: Function) -> Function:
+    """`int32 gateway(int64 *results, int64 *cells, ...)`, which makes the context. It returns the entry's status."""
+    assert entry.returns is not None
+    code, slots = Builder(), entry.returns.slots
+    parameters = [code.name(slot) for slot in entry.takes]
+    code.do(f"%context = alloca [{CONTEXT_CELLS} x i64]")
+    floor = code.emit("a", f"getelementptr i8, ptr %context, i64 -{_STACK_BYTES}")
+    for slot, cell, operand in (("i", DEPTH, "0"), ("i", RESUMING, "0"), ("p", STACK_FLOOR, floor)):
+        code.store(slot, code.offset("%context", cell), operand, "context")
+    if entry.allocates:
+        arena = code.external("PyMem_RawMalloc", "a", "i", str(8 * ARENA_CELLS))
+        room = code.select(code.compare("eq", arena, "null", "p"), "0", str(ARENA_CELLS))
+        code.store("p", "%context", arena, "context")
+        code.store(
+            "p", code.offset("%context", END), code.emit("a", f"getelementptr i64, ptr {arena}, i64 {room}"), "context"
+        )
+    call = entry.signature(["%context", "%memory", *parameters])
+    result = f"{result_type(slots)} {code.emit('r', f'call {call}')}"
+    for place, slot in enumerate(slots):
+        part = code.emit(slot, f"extractvalue {result}, {place + 1}")
+        code.store(
+            "i" if slot == "b" else slot, code.offset("%results", place), code.widen(part) if slot == "b" else part
+        )
+    if entry.allocates:
+        code.external("PyMem_RawFree", "void", "p", arena)
+    code.do(f"ret i32 {code.emit('r', f'extractvalue {result}, 0')}")
+    gateway = Function(f"enter_{entry.symbol}", entry.takes, returns=entry.returns, globals=code.globals, calls=[entry])
+    taken = typed("pp" + entry.takes, ["%results", "%memory", *parameters])
+    heading = f"i32 @{gateway.symbol}({taken}) nounwind ATTRIBUTES {{"
+    gateway.text = "\n".join([heading, *code.block.lines, "}"])
+    return gateway
