@@ -3,8 +3,9 @@ from collections import Counter
 
 import pytest
 
-from rulewright import InputError, check, standings, tournament
+from rulewright import InputError, check, codefest, standings, tournament
 from rulewright.arena import pool
+from rulewright.arena.containment import keeps_to_itself
 from rulewright.arena.history import game_replay, games_with
 from rulewright.arena.sandbox import supervised
 from rulewright.arena.schedule import tables
@@ -168,6 +169,49 @@ def test_nothing_that_a_python_bot_hides_outlasts_a_pairing(contest):
     result = contest.run(jobs=1, games=2)
 
     assert result.played == 12 and not result.troubles and all(each.repeats for each in result.standings)
+
+
+PLAIN = "import random\nfrom collections import Counter\nfrom rulewright.codefest import Character, Move\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "contained"),
+    [
+        (
+            "SEEN = Counter()\nclass B(Character):\n  def f(self, o):\n    self._n = SEEN[o.hp] = random.random()",
+            True,
+        ),
+        ("import helper\nhelper.TABLE.append(Move.ATTACK.counter())", True),
+        ("import sys", False),
+        ("import numpy", False),
+        ("Move.ATTACK.kept = 1", False),
+        ("Move._member_names_.append(1)", False),
+        ("setattr(Counter, 'kept', 1)", False),
+        ("from rulewright.codefest import Codefest\nCodefest.presets['kept'] = 1", False),
+        ("import typing\ntyping.sys.path.append(1)", False),
+        ("self = Move\nself.kept = 1", False),
+        ("(x for x in ()).gi_frame", False),
+        ("class B(Character):\n  def f(self):\n    self.__class__", False),
+    ],
+)
+def test_a_process_is_reused_only_for_a_bot_that_keeps_to_its_own_objects(contest, source, contained):
+    bot = contest.file("ann/bot.py", PLAIN + source)
+    contest.file("ann/helper.py", "TABLE = []")
+    contest.file("ann/numpy.py", "")  # An installed module wins.
+
+    assert keeps_to_itself(bot, bot.parent, [codefest]) == contained
+
+
+def test_a_plain_bot_is_reloaded_in_its_process_and_others_get_new_ones(contest, monkeypatch):
+    source = "SEEN = []\nassert not SEEN\nclass B(Character):\n  def make_move(self, o):\n    return Move(len(SEEN))"
+    contest.file("plain.py", PLAIN + source)
+    for name in ("ann", "bob", "cy"):
+        contest.bot(name)
+    start, started = supervised.SupervisedLauncher.start, Counter()
+    monkeypatch.setattr(supervised.SupervisedLauncher, "start", lambda *a: started.update([a[1].name]) or start(*a))
+
+    assert not contest.run(jobs=1, games=2).troubles
+    assert (started["plain"], started["ann"]) == (2, 4)
 
 
 def test_a_bot_that_keeps_its_process_and_remembers_is_named_and_then_gets_new_ones(contest, cli):

@@ -155,7 +155,7 @@ REPLIES = st.fixed_dictionaries(
 
 def answered(encoding, output, cut):
     """Either a whole answer, no reply yet, or a forfeit. Never another error."""
-    encoding.hello(0)
+    encoding.hello(0, True)
     with suppress(StoppedError):
         for reply in filter(None, map(encoding.take, (output[:cut], output[cut:]))):
             encoding.greeting(reply)

@@ -7,6 +7,7 @@ imports, every entrant waits for.
 from __future__ import annotations
 
 import faulthandler
+import gc
 import json
 import os
 import signal
@@ -14,8 +15,10 @@ import struct
 import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from types import ModuleType
 from typing import Any, NoReturn
 
+from rulewright.arena.containment import keeps_to_itself
 from rulewright.arena.leftovers import Leftovers
 from rulewright.arena.limits import LONGEST_REASON
 from rulewright.arena.views import Views
@@ -33,6 +36,8 @@ OUT_OF_MEMORY = 86
 """An exit code."""
 leave_at_once = os._exit
 _DEEPEST_CALLS = 2_000
+_YOUNG_OBJECTS = 20_000
+"""Between collections. At the usual 700, every step of 200 games would have one."""
 _ALONE = "\nA bot that has helper files goes in a folder of its own with them, as bot.py."
 
 
@@ -79,7 +84,7 @@ class Server:
                 Host(self._variant, find_player(self._variant, bot).bot or bot)
         self._preloaded = set(sys.modules)
 
-    def serve(self, bot: str, folder: str | None, *, reused: bool) -> None:
+    def serve(self, bot: str, folder: str | None) -> None:
         """Until the runner hangs up. Standard output becomes the log, so that nothing printed is read as a move."""
         requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: PTH123
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -92,15 +97,18 @@ class Server:
         if is_file_name(bot):
             sys.setrecursionlimit(_DEEPEST_CALLS)
             _catch_exits()
-        sys.path += [folder] if folder else []
-        if reused:
-            self._environment, self._leftovers = dict(os.environ), Leftovers()
+        gc.set_threshold(_YOUNG_OBJECTS)
         try:
             while lengths := requests.read(FRAME.size):
                 length, text = FRAME.unpack(lengths)
                 head = json.loads(requests.read(text)) if text else {}
                 cells = memoryview(requests.read(length - text)).cast("q")
-                reply = frame(self._hello(bot, folder, head["hello"])) if "hello" in head else self._turn(cells)
+                if "inspect" in head:
+                    reply = frame(
+                        {"contained": keeps_to_itself(Path(bot), Path(folder) if folder else None, self._modules())}
+                    )
+                else:
+                    reply = frame(self._hello(bot, folder, **head)) if head else self._turn(cells)
                 if not log.closed:
                     log.flush()
                 replies.write(reply)
@@ -111,7 +119,13 @@ class Server:
             with suppress(ValueError):
                 log.flush()
 
-    def _hello(self, bot: str, folder: str | None, key: int) -> dict[str, Any]:
+    def _modules(self) -> list[ModuleType]:
+        """Those that a bot imports the game from."""
+        home = self._variant.game_class.__module__
+        names = {"rulewright", home, ".".join(home.split(".")[:2]) if home.startswith("rulewright.") else home}
+        return [sys.modules[name] for name in names]
+
+    def _hello(self, bot: str, folder: str | None, key: int, reused: bool) -> dict[str, Any]:
         """Runs the bot's files afresh, so that nothing is carried from one pairing into the next."""
         if self._leftovers and hasattr(self, "_host"):
             self._unload(bot, folder, self._leftovers)
@@ -120,6 +134,9 @@ class Server:
                 os.environ.update(self._environment)
             if self._leftovers.found():
                 return {"reusable": False}
+        elif reused:
+            self._environment, self._leftovers = dict(os.environ), Leftovers()
+        sys.path += [folder] if folder and folder not in sys.path else []
         if is_file_name(bot):
             self._loaded.enter_context(afresh(Path(bot), alone=folder is None))
         running.luck = Luck(key)
@@ -187,7 +204,7 @@ def _shortened(reason: str) -> str:
 def main() -> None:
     """Where there is no supervisor to fork from."""
     server = Server(json.loads(Path(sys.argv[1]).read_text(encoding="utf-8")))
-    server.serve(sys.argv[2], sys.argv[3] or None, reused=True)
+    server.serve(sys.argv[2], sys.argv[3] or None)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import signal
 import time
 from collections.abc import Sequence
 
-from rulewright.arena.bot_process import OUT_OF_MEMORY
+from rulewright.arena.bot_process import OUT_OF_MEMORY, frame
 from rulewright.arena.entries import Entry
 from rulewright.arena.limits import Cause, Limits, StoppedError, too_much_memory
 from rulewright.arena.protocols import Answer, Asked, Begun, Json, Packed, Reply
@@ -35,16 +35,22 @@ class Contestant:
         self.cpu = self.slept = 0.0
         """Seconds that its last reply took."""
 
-    def greet(self, key: int) -> None:
+    def keeps_to_itself(self) -> bool:
+        """Of a Python entrant that has not been greeted, so that none of its code can have had a say."""
+        self.process.send(frame({"inspect": True}))
+        return self._wait(self.limits.start, self.limits.start, "while starting")[0].get("contained") is True
+
+    def greet(self, key: int, *, reused: bool) -> None:
         """Begins a run of games, in which `key` seeds whatever the bot draws while it loads."""
         self._slept_in_run = 0.0
-        self.process.send(self._encoding.hello(key))
+        self.process.send(self._encoding.hello(key, reused))
         try:
             reply = self._wait(self.limits.start, max(self.limits.start, self.limits.sleep), "while starting")
         except StoppedError as error:
             cause = error.forfeit.cause
             raise StoppedError(Cause.LOAD if cause is Cause.CRASH else cause, str(error)) from None
-        self.reusable, failed = self._encoding.greeting(reply)
+        promised, failed = self._encoding.greeting(reply)
+        self.reusable = reused and promised
         if failed is not None:
             self.end()
             raise StoppedError(*failed)

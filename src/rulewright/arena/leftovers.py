@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import sys
 import threading
+from enum import Enum
 from itertools import islice
 from types import ModuleType
 from typing import Any
 
 
 class Leftovers:
-    """Watches for names added to a library's module or to a class of rulewright's, and for threads."""
+    """Watches for names added to a library's module or to a class or Enum member of rulewright's, and for threads."""
 
     def __init__(self) -> None:
         self._sizes: dict[str, tuple[Any, int]] = {}
@@ -19,6 +20,8 @@ class Leftovers:
             for name, value in names.items() if module.startswith("rulewright") else ():
                 if isinstance(value, type) and value.__module__ == module:
                     self._sizes[f"{module}:{name}"] = vars(value), len(vars(value))
+                    for member in value if issubclass(value, Enum) else ():
+                        self._sizes[f"{module}:{name}.{member.name}"] = vars(member), len(vars(member))
 
     def watch_modules(self) -> None:
         for name in sys.modules.keys() - self._sizes.keys():

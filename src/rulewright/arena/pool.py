@@ -1,4 +1,4 @@
-"""Starts entrants' processes. Of those that are slow to start, it keeps a bounded number for reuse."""
+"""Starts entrants' processes. Of those that keep to themselves or are slow to start, it reuses a bounded number."""
 
 from __future__ import annotations
 
@@ -64,21 +64,21 @@ class Pool:
         self._lock, self._closed = threading.Lock(), False
         self._printed: defaultdict[str, bytearray] = defaultdict(bytearray)
         self._kept: defaultdict[str, int] = defaultdict(int)
-        self._distrusted: set[Entry] = set()
+        self._reused: dict[Entry, bool] = {}
 
     def may_remember(self, entry: Entry) -> bool:
         """Whether an entrant could carry anything from one leg to another."""
-        return bool(entry.path) and not (self.confines and self._launcher.forks(entry))
+        return bool(entry.path) and (self._reused.get(entry, True) or not self.confines)
 
     def distrust(self, entry: Entry) -> None:
         """From now on, it gets a new process each time."""
-        self._distrusted.add(entry)
+        self._reused[entry] = False
 
     def take(self, entry: Entry, key: int, *, fresh: bool = False) -> Contestant:
         """A process in which the bot is as new. Raises StoppedError."""
         if entry.flaw:
             raise StoppedError(*entry.flaw)
-        fresh = fresh or entry in self._distrusted
+        fresh = fresh or not self._reused.get(entry)
         with self._lock:
             used = next((each for each in reversed(self._idle) if each.entry is entry and not fresh), None)
             if used:
@@ -86,14 +86,16 @@ class Pool:
         if used:
             used.process.pause(False)
             with suppress(StoppedError):
-                used.greet(key)
+                used.greet(key, reused=True)
             if used.alive and used.reusable:
                 return used
             used.reusable = False
             self.give_back(used)
         new = Contestant(entry, self._launcher.start(entry), self.variant, self.limits)
         try:
-            new.greet(key)
+            if entry not in self._reused:
+                self._reused[entry] = not (entry.path and self._launcher.forks(entry)) or new.keeps_to_itself()
+            new.greet(key, reused=self._reused[entry])
         except BaseException:
             self.give_back(new)
             raise

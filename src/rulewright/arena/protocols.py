@@ -68,7 +68,7 @@ class Encoding(ABC):
         self._variant, self._log, self._received = variant, log, bytearray()
 
     @abstractmethod
-    def hello(self, key: int) -> bytes: ...
+    def hello(self, key: int, reused: bool) -> bytes: ...
 
     @abstractmethod
     def turn(self, begun: Begun | None, ended: list[int], games: list[int], asked: list[Asked]) -> bytes: ...
@@ -122,8 +122,8 @@ class Packed(Encoding):
 
     _observes = _lists = False
 
-    def hello(self, key: int) -> bytes:
-        return frame({"hello": key})
+    def hello(self, key: int, reused: bool) -> bytes:
+        return frame({"key": key, "reused": reused})
 
     def greeting(self, reply: Reply) -> Greeting:
         self._observes = reply[0].get("observes") is True and bool(self._variant.catalogue.sight)
@@ -228,7 +228,7 @@ class Json(Encoding):
         self._id += 1
         return json.dumps({"type": kind, "id": self._id, **fields}, separators=(",", ":")).encode() + b"\n"
 
-    def hello(self, key: int) -> bytes:
+    def hello(self, key: int, reused: bool) -> bytes:
         variant = self._variant
         params = {name: variant.values[name] for name in variant.catalogue.params}
         setup = json.loads(json.dumps(variant.table, default=str))

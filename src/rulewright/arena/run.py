@@ -195,6 +195,8 @@ class Run:
     def _take_samples(self, tasks: list[_Task]) -> dict[int, trials.Moves]:
         def take(entry: Entry) -> tuple[trials.Moves, str | None]:
             first = trials.sample(self._referee, entry, self._key, self._sampled_games(), fresh=True)
+            if not self._pool.may_remember(entry):  # In a resumed run, that is known only now.
+                return None, None
             return first, trials.why_unrepeatable(self._referee, entry, self._key, first, self._sampled_games())
 
         playing = {key for task in tasks for key in task.sides} - self._barred.keys()
@@ -202,7 +204,7 @@ class Run:
         for key, (first, why) in self._each(take, [k for k in playing if self._pool.may_remember(self._entries[k])]):
             if why:
                 self._mark_unrepeatable(key, why)
-            else:
+            elif first:
                 samples[key] = first
         return samples
 

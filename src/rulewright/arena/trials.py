@@ -11,7 +11,7 @@ from rulewright.arena.seeds import loading_key, one_way
 from rulewright.runner.workers import in_threads
 
 SPARRING = built_in("random")
-OPENINGS, SAMPLE = 32, 16
+OPENINGS, SAMPLE = 32, 8
 
 OTHER_CHANCE = (
     "Given the same dice, it played differently. Take all chance from the dice or seed that it is given (in Python, "

@@ -74,7 +74,7 @@ class Launcher(ABC):
     confines = False
 
     def forks(self, entry: Entry) -> bool:
-        """Whether its process starts so quickly that each leg has a new one."""
+        """Whether its process starts so quickly that each leg can have a new one."""
         return False
 
     @abstractmethod

@@ -89,7 +89,6 @@ class SupervisedLauncher(Launcher):
             "imports": self._imports[entry],
             "readable": launch.readable(entry) if self.confines and entry.path else None,
             "memory": self._limits.memory if entry.path else 1 << 20,
-            "reused": not entry.path,
         }
         (their_input, our_input), (our_output, their_output), (our_log, their_log) = os.pipe(), os.pipe(), os.pipe()
         try:

@@ -1,6 +1,6 @@
 """The process that starts, watches and ends entrants on Linux. It is never told a seed, and runs no entrant's code.
 
-It loads the game once and forks, so a Python entrant starts in milliseconds, and has a new process for every leg.
+It loads the game once and forks, so a Python entrant starts in milliseconds.
 It has a session of its own, and so outlives a killed runner for long enough to end every entrant and clear up.
 """
 
@@ -124,7 +124,6 @@ class Supervisor:
         bot: str,
         folder: str | None,
         memory: int,
-        reused: bool,
     ) -> NoReturn:
         try:
             os.setsid()
@@ -144,7 +143,7 @@ class Supervisor:
             if command:
                 signal.signal(signal.SIGPIPE, signal.SIG_DFL)
                 os.execv(command[0], command)
-            self._server.serve(bot, folder, reused=reused)
+            self._server.serve(bot, folder)
         except BaseException as error:
             os.write(2, "".join(traceback.format_exception_only(error)).encode(errors="replace"))
         finally:
