@@ -18,11 +18,13 @@ from rulewright.runner.match import Match
 from rulewright.runner.players import Player, own_bots
 
 _SAMPLED_DECISIONS, _SAMPLED_LINES = 200, 150_000
-_LINE, _STEP = 0.35e-9, 15e-9
+_LINE, _STEP = 0.45e-9, 15e-9
 """Seconds for a compiled line of the rules, and for what the engine adds to each step."""
-_SIMULATION, _NETWORK = 250e-9, 1.5e-6
+_SIMULATION, _NETWORK = 0.8e-6, 1.5e-6
 """Seconds for a search's own work in one simulation, and for judging one position with a trained network."""
-_GREEDY_STEPS, _GUIDE_STEPS, _TRAINED_STEPS, _LOOKAHEAD_TURNS, _HORIZON = 25, 6, 64, 6, 2_000
+_GREEDY_STEPS, _GUIDE_STEPS, _TRAINED_STEPS, _LOOKAHEAD_TURNS, _HORIZON = 20, 12, 64, 6, 2_000
+_QUEST_NODES = 8
+"""New positions in each simulation, where a lone player looks for a way to win."""
 _ENGINE = tuple(f"rulewright.{package}" for package in ("engine", "runner", "compiler", "lab", "players"))
 
 
@@ -52,7 +54,8 @@ class Effort:
             decision = 0.0
         elif search == "mcts":
             each = self.step + _NETWORK if guide else self._play_out(random_turns)
-            decision = simulations * (_SIMULATION + each)
+            nodes = 1 if guide or self.variant.seats > 1 or self.variant.scored else _QUEST_NODES
+            decision = simulations * (nodes * _SIMULATION + each)
         elif player == "trained" or player.endswith(".player"):
             decision = _TRAINED_STEPS * (self.step + _NETWORK)
         else:

@@ -20,6 +20,7 @@ from rulewright.lab.executor import Case, Executor, Stage, Task, repeatable, wit
 from rulewright.lab.scores import Reading, reading_of
 from rulewright.runner.players import PlayerName, Players, Request, find_player, named_bots, split_players
 from rulewright.runner.tally import Tally
+from rulewright.stats.progress import Meter, Progress
 
 Verdict = Literal["strong", "weak", "even", "depends on skill"]
 
@@ -164,6 +165,7 @@ def ladder_of(
     skills: Players = None,
     seed: int = 0,
     jobs: int | None = None,
+    progress: Progress | None = None,
     case: Case = Case(),  # noqa: B008
     varied: Iterable[str] = (),
     enough: int = ENOUGH_GAMES,
@@ -184,7 +186,7 @@ def ladder_of(
     named = split_players(skills)
     if len({find_player(variant, each).name for each in named}) < len(named):
         raise InputError("--skills names one player twice.")
-    climb = _Climb(request, variant, case, seed, jobs, SECONDS_IN_MINUTE * minutes, enough)
+    climb = _Climb(request, variant, case, seed, jobs, progress, SECONDS_IN_MINUTE * minutes, enough)
     return climb.ladder(named)
 
 
@@ -197,6 +199,7 @@ class _Climb:
     case: Case
     seed: int
     jobs: int | None
+    progress: Progress | None
     seconds: float
     enough: int
 
@@ -229,7 +232,7 @@ class _Climb:
 
     def _play(self, stage: Stage, games: int) -> Tally:
         with Executor(stage, self.jobs) as executor:
-            return executor.all_tallies([Task(self.case, self.seed, 0, games)])[0]
+            return executor.all_tallies([Task(self.case, self.seed, 0, games)], Meter(self.progress, games))[0]
 
     def _turns(self, stage: Stage, games: int) -> float:
         return self._play(stage, games).turns / games

@@ -109,7 +109,7 @@ def matchups(
     request, seed = Request(game, players, **options).with_open_hands(open_hands), chosen_seed(seed)
     possible = Lineups(first_stage(request).variant, repeats)
     present = Case(lineup=tuple(map(tuple, possible.variant.template.lineup())))
-    ladder = ladder_of(request, minutes=minutes, skills=skills, seed=seed, jobs=jobs, case=present)
+    ladder = ladder_of(request, minutes=minutes, skills=skills, seed=seed, jobs=jobs, progress=progress, case=present)
     return matchups_under(ladder, possible, games, seed, lineups, jobs, scheduler, progress)
 
 

@@ -113,7 +113,13 @@ def tune(
         ladder = _exact_ladder(request, grid, skills, minutes, open_hands, memory)
     else:
         case = Case(lineup=tuple(map(tuple, variant.template.lineup()))) if _are_choices(targets) else Case()
-        settings: dict[str, Any] = {"minutes": minutes, "skills": skills, "seed": seed, "jobs": jobs}
+        settings: dict[str, Any] = {
+            "minutes": minutes,
+            "skills": skills,
+            "seed": seed,
+            "jobs": jobs,
+            "progress": progress,
+        }
         ladder = ladder_of(request, case=case, varied=grid.axes, enough=_ENOUGH_GAMES, **settings)
     job = _Job(ladder, grid, targets, tolerance, repeats, exact, seed, jobs, scheduler)
     return job.run(games, tries, progress)

@@ -62,7 +62,7 @@ def lint(
     ladder = Ladder([Skill("", first_stage(request))])
     try:
         with breaks_as_findings():
-            ladder = ladder_of(request, minutes=minutes, skills=skills, seed=seed, jobs=jobs)
+            ladder = ladder_of(request, minutes=minutes, skills=skills, seed=seed, jobs=jobs, progress=progress)
         with Studies(ladder, experiments_of(ladder.leader.stage.variant), seed, jobs, progress) as studies:
             found = examine(studies, games, games, games)
         games, findings = found.census.games, found.findings

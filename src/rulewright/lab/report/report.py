@@ -16,13 +16,15 @@ from rulewright.engine.variant import GameName, Variant
 from rulewright.lab.balance.lineups import Lineups
 from rulewright.lab.balance.matchups import Matchups, matchups_under
 from rulewright.lab.records import payoff_columns
-from rulewright.lab.report.ablation import Worth
+from rulewright.lab.report.ablation import Worth, worths_of
+from rulewright.lab.report.barring import Barring, keeps_to_the_menu
 from rulewright.lab.report.broken import breaks_as_findings
 from rulewright.lab.report.causes import Cause, causes_of, standouts, verdict_of
 from rulewright.lab.report.census import Census, Series
 from rulewright.lab.report.checks import examine, experiments_of
 from rulewright.lab.report.findings import Finding, finding
 from rulewright.lab.report.levels import Level
+from rulewright.lab.report.links import Links
 from rulewright.lab.report.luck import SkillGap, skill_gap
 from rulewright.lab.report.seating import Seating, ahead
 from rulewright.lab.report.sensitivity import FEWEST_GAMES, Sensitivity, games_in_all, sensitivity_of
@@ -106,8 +108,7 @@ class Report:
     examples: list[Example]
     command: str | None
     """What makes this report again."""
-    request: Request | None = field(repr=False, metadata={"json": False})
-    """What plays its games, if that can be said in names and files."""
+    links: Links | None = field(repr=False, compare=False, metadata={"json": False})
 
     def html(self) -> str:
         from rulewright.lab.report.page import page_of
@@ -149,29 +150,33 @@ def report(
         check_destination(out, _PAGE)
     request, seed = Request(game, players, **options), chosen_seed(seed)
     with breaks_as_findings():
-        ladder = ladder_of(request, minutes=minutes, skills=skills, seed=seed, jobs=jobs)
+        ladder = ladder_of(request, minutes=minutes, skills=skills, seed=seed, jobs=jobs, progress=progress)
     again = ["--games", games, "--seed", seed, *([] if trials is None else ["--trials", trials])]
     again += [
         *["--skills", ",".join(map(str, split_players(skills)))] * bool(skills),
         *["--minutes", minutes] * (minutes != 1),
     ]
     trials = min(USUAL_TRIALS, max(FEWEST_GAMES, games // 10)) if trials is None else trials
-    weights = _experiments(ladder.leader.stage.variant) if trials else {"census": 1.0}
+    variant = ladder.leader.stage.variant
+    barring = Barring(variant) if trials and keeps_to_the_menu(ladder.leader) else None
+    weights = _experiments(variant, barring) if trials else {"census": 1.0}
     with Studies(ladder, weights, seed, jobs, progress) as studies:
-        made = _gathered(
-            studies, request, games, trials, shell_words(["rulewright", "report", *request.options(), *again])
-        )
+        command = shell_words(["rulewright", "report", *request.options(), *again])
+        made = _gathered(studies, request, games, trials, barring, command)
     if out is not None:
         made.save(out)
     return made
 
 
-def _experiments(variant: Variant) -> dict[str, float]:
+def _experiments(variant: Variant, barring: Barring | None) -> dict[str, float]:
     weights = experiments_of(variant) | {"parameters": 2, "luck": 0.5}
-    return weights | ({"matchups": 3} if variant.template.lineup_choices() else {})
+    weights |= {"matchups": 3} if variant.template.lineup_choices() else {}
+    return weights | ({"cards": 8} if barring and barring.removals() else {})
 
 
-def _gathered(studies: Studies, asked: Request, games: int, trials: int, command: str) -> Report:
+def _gathered(
+    studies: Studies, asked: Request, games: int, trials: int, barring: Barring | None, command: str
+) -> Report:
     study, variant = studies.leader, studies.variant
     found = examine(studies, games, SEATING_TRIALS * trials, MOST_AUDITED)
     census, seats = found.census, seat_names(variant)
@@ -180,6 +185,9 @@ def _gathered(studies: Studies, asked: Request, games: int, trials: int, command
     watched = favourite if variant.scored else variant.outcome_name(Outcome(seats.index(favourite) + 1))
     sensitivity = _sensitivity(studies, watched, trials) if trials else None
     lineups = _matchups(studies, MATCHUP_TRIALS * trials, found.findings)
+    worths = found.worths
+    if barring and (cards := barring.removals()):
+        worths = worths + worths_of(barring.ladder(studies.time_for("cards")), studies.under, cards, trials)
     return Report(
         game=variant.name,
         summary=variant.sentence(variant.game_class),
@@ -205,14 +213,14 @@ def _gathered(studies: Studies, asked: Request, games: int, trials: int, command
         seating=found.seating,
         levels=[Level.of(name, level) for name, level in found.levels.items()],
         usage=usage,
-        worths=found.worths,
-        too_strong=standouts(found.worths, variant.scored),
+        worths=worths,
+        too_strong=standouts(worths, variant.scored),
         matchups=lineups,
         parameters=sensitivity,
         findings=found.findings,
         examples=_examples(study, census),
         command=command if study.has_commands else None,
-        request=study.request if study.has_commands else None,
+        links=Links(study.request, study.seed) if study.has_commands else None,
     )
 
 
