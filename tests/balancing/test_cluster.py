@@ -14,7 +14,7 @@ from distributed import Client, LocalCluster
 import rulewright
 from rulewright import InputError, PlayError, RulewrightError, compare, matchups, simulate, sweep, tune
 from rulewright.lab.cluster import client as client_module
-from rulewright.lab.cluster.bundle import Parcel
+from rulewright.lab.cluster.bundle import Bundle
 from rulewright.lab.cluster.worker import play
 from rulewright.lab.executor import Stage
 from rulewright.runner.players import Request
@@ -128,7 +128,7 @@ def test_only_what_the_sources_name_is_sent(tmp_path):
     (tmp_path / "outside.txt").write_text("private")
     bot = write_bot(tmp_path / "ours", 18)
     bot.write_text(f"{BOT}\nELSEWHERE = '../outside.txt', {str(tmp_path / 'outside.txt')!r}, '\\0'")
-    assert sorted(Parcel.of(Stage(Request("pig", [bot]))).files) == [
+    assert sorted(Bundle.of(Stage(Request("pig", [bot]))).files) == [
         f"0/{name}" for name in ("bot.py", "extra.txt", "helpers.py", "parts/late.py")
     ]
 
@@ -137,9 +137,9 @@ def test_a_setup_travels_with_its_includes_and_values(examples, tmp_path):
     shutil.copytree(examples, tmp_path / "design")
     request = Request("chronicle", "greedy", tmp_path / "design" / "newcomers.toml", set={"steal.reach": 2})
     home = Stage(request)
-    parcel = Parcel.of(home)
+    bundle = Bundle.of(home)
     shutil.rmtree(tmp_path / "design")
-    away = parcel.unpack(tmp_path / "worker")
+    away = bundle.unpack(tmp_path / "worker")
     assert (away.variant.values, away.variant.template.lineup()) == (
         home.variant.values,
         home.variant.template.lineup(),

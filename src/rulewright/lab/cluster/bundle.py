@@ -27,7 +27,7 @@ MOST_BYTES = 64 << 20
 
 
 @dataclass(frozen=True)
-class Parcel:
+class Bundle:
     request: Request
     """Each path in it is relative to where the files are unpacked."""
     files: dict[str, bytes]
@@ -37,7 +37,7 @@ class Parcel:
     fingerprint: str
 
     @classmethod
-    def of(cls, stage: Stage) -> Parcel:
+    def of(cls, stage: Stage) -> Bundle:
         variant, folders, files = stage.variant, list[Path](), dict[str, Path]()
 
         def packed(given: Any) -> Any:

@@ -15,7 +15,7 @@ from typing import Any
 
 from rulewright.engine.errors import InputError, RulewrightError
 from rulewright.lab.cluster import versions, worker
-from rulewright.lab.cluster.bundle import Parcel
+from rulewright.lab.cluster.bundle import Bundle
 from rulewright.lab.executor import Case, Played, Stage, Task
 from rulewright.runner.workers import MOST_JOBS, in_slices
 
@@ -36,10 +36,10 @@ def connected(scheduler: Any, stage: Stage, case: Case) -> Iterator[Cluster]:
         from distributed import Client
     except ImportError:
         raise InputError('--scheduler needs Dask. Install it with: pip install "dask[distributed]"') from None
-    parcel = Parcel.of(stage)
+    bundle = Bundle.of(stage)
     with ExitStack() as stack:
         client = scheduler if isinstance(scheduler, Client) else stack.enter_context(_client_of(scheduler))
-        cluster = Cluster(client, parcel)
+        cluster = Cluster(client, bundle)
         stack.callback(cluster.close)
         cluster.warm_up(case)
         yield cluster
@@ -79,14 +79,14 @@ def _while_connected() -> Iterator[None]:
 
 
 class Cluster:
-    def __init__(self, client: Any, parcel: Parcel) -> None:
+    def __init__(self, client: Any, bundle: Bundle) -> None:
         self._client, self._pending, self._pace = client, set[Any](), 0.0
         self._closed, self._trouble = threading.Event(), list[ClusterError]()
         self._await_workers()
         self._check_versions()
-        # As a task, unlike scattered data, the parcel is made again when the worker that held it dies.
-        pickled = pickle.dumps(parcel)
-        self._parcel = client.submit(bytes, pickled, key=f"rulewright-sources-{hashlib.sha256(pickled).hexdigest()}")
+        # As a task, unlike scattered data, the bundle is made again when the worker that held it dies.
+        pickled = pickle.dumps(bundle)
+        self._bundle = client.submit(bytes, pickled, key=f"rulewright-sources-{hashlib.sha256(pickled).hexdigest()}")
         threading.Thread(target=self._watch, daemon=True).start()
 
     def _threads(self) -> dict[str, int]:
@@ -136,7 +136,7 @@ class Cluster:
     def _submit(self, case: Case, pieces: list[tuple[int, Task]], **place: Any) -> Any:
         # Pickled here, so that a worker of another version refuses it before trying to read it.
         work = pickle.dumps((case, pieces))
-        future = self._client.submit(worker.play, versions.STAMP, self._parcel, work, pure=False, **place)
+        future = self._client.submit(worker.play, versions.STAMP, self._bundle, work, pure=False, **place)
         self._pending.add(future)
         return future
 
@@ -177,4 +177,4 @@ class Cluster:
     def close(self) -> None:
         self._closed.set()
         self._cancel()
-        self._parcel.release()
+        self._bundle.release()

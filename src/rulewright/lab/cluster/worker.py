@@ -11,7 +11,7 @@ from pathlib import Path
 
 from rulewright.engine.errors import InputError, RulewrightError
 from rulewright.lab.cluster import versions
-from rulewright.lab.cluster.bundle import Parcel
+from rulewright.lab.cluster.bundle import Bundle
 from rulewright.lab.executor import Played, Stage
 from rulewright.runner.workers import in_slices
 
@@ -23,9 +23,9 @@ def mismatch(worker: str, theirs: object, ours: str) -> InputError:
 
 
 @lru_cache(4)
-def _opened(pickled: bytes) -> tuple[Parcel, Path, list[Stage]]:
-    parcel: Parcel = pickle.loads(pickled)
-    return parcel, parcel.root, []
+def _opened(pickled: bytes) -> tuple[Bundle, Path, list[Stage]]:
+    bundle: Bundle = pickle.loads(pickled)
+    return bundle, bundle.root, []
 
 
 def play(stamp: str, pickled: bytes, work: bytes) -> tuple[Played, float] | RulewrightError:
@@ -34,11 +34,11 @@ def play(stamp: str, pickled: bytes, work: bytes) -> tuple[Played, float] | Rule
         from distributed import get_worker
 
         return mismatch(get_worker().address, versions.STAMP, stamp)
-    (parcel, root, stages), (case, pieces) = _opened(pickled), pickle.loads(work)
+    (bundle, root, stages), (case, pieces) = _opened(pickled), pickle.loads(work)
     try:
         with _opening:
             if not stages:
-                stages.append(parcel.unpack(root))
+                stages.append(bundle.unpack(root))
             is_compiled = stages[0].prepare(case) == "compiled"
         with nullcontext() if is_compiled else _interpreting:
             began = time.perf_counter()
@@ -46,6 +46,6 @@ def play(stamp: str, pickled: bytes, work: bytes) -> tuple[Played, float] | Rule
             (played,) = in_slices(lambda *_: stages[0].play_all(pieces), 0, 1, 1)
             return played, time.perf_counter() - began
     except RulewrightError as error:
-        bare = type(error)(parcel.at_home(str(error), root), *error.args[1:])
+        bare = type(error)(bundle.at_home(str(error), root), *error.args[1:])
         vars(bare).update(vars(error))
         return bare

@@ -18,7 +18,7 @@ from rulewright.lab.report.seating import even_of, favoured
 from rulewright.lab.report.spread import spread_table
 from rulewright.lab.report.usage import Effect, amounts_per_use, sources_of
 from rulewright.lab.scores import Reading, level_within, shift_within
-from rulewright.stats.formatting import percent
+from rulewright.stats.formatting import counted, percent
 
 if TYPE_CHECKING:
     from rulewright.lab.report.report import Report
@@ -50,6 +50,7 @@ def page_of(report: Report) -> str:
         charts=charts,
         favoured=favoured,
         even_of=even_of,
+        counted=counted,
         skill_chart=_skill_chart(report),
         spread_table=spread_table(report.scores),
         matchup_charts=list(charts_of(report.matchups).values()) if report.matchups else [],

@@ -54,10 +54,11 @@ def spreads_of(census: Census) -> dict[str, Spread]:
 
 
 def _step(payoffs: Any) -> float:
-    """The coarsest of 1 and a half that tells all the payoffs apart, or else a power of ten that suits their range."""
-    span = float(np.ptp(payoffs))
-    for step in (1.0, 0.5):
-        if span <= _MOST_STEPS * step and not (payoffs % step).any():
+    """The largest that divides every payoff, if they are halves; or else a power of ten that suits their range."""
+    span, halves = float(np.ptp(payoffs)), 2 * payoffs
+    if np.abs(halves).max() < 2**53 and not (halves % 1).any():
+        step = float(np.gcd.reduce(halves.astype(np.int64))) / 2 or 1.0
+        if span <= _MOST_STEPS * step:
             return step
     return 10.0 ** floor(log10((span or abs(payoffs[0]) or 1) / _MOST_STEPS) + 1)
 
