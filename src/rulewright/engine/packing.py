@@ -25,6 +25,15 @@ def position_runs(game: Game[Any]) -> Iterator[tuple[int, int]]:
         yield span.start, span.fixed + (span.stride and span.stride * peek(game, span.start + span.fixed - 1))
 
 
+def differing_cells(one: Game[A], other: Game[A]) -> list[int]:
+    """Where the states of two games of one variant differ. Never compiled."""
+    ours, theirs = one._world.cells, other._world.cells
+    runs = [slice(start, start + length) for start, length in state_runs(one)]
+    return [
+        at for run in runs if ours[run] != theirs[run] for at in range(run.start, run.stop) if ours[at] != theirs[at]
+    ]
+
+
 def clear_scratch(game: Game[Any]) -> None:
     """Nothing that an author's rules leave there may reach another decision, another copy or another game."""
     for span in game._catalogue.scratch_spans:

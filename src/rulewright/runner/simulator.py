@@ -15,6 +15,7 @@ from rulewright.engine.files import describe_failure
 from rulewright.engine.game import Game
 from rulewright.engine.machine import address, clear_cells, elsewhere
 from rulewright.engine.outcomes import Outcome
+from rulewright.engine.packing import differing_cells
 from rulewright.engine.variant import Variant
 from rulewright.runner import stepper
 from rulewright.runner.batch import Batch, Ended
@@ -129,24 +130,43 @@ class Simulator:
             self._routine = Routine(variant.catalogue, _note, *noting, mode=mode).load()
         else:
             self._own = threading.local()
-            self._routine = self.table.routine(_play_games, self.table.stride, *noting, int).load()
+            self._routine = self.table.routine(_play_games, self.table.stride, *noting, int, agree=self._agrees).load()
 
     def play(self, seed: int, first: int, end: int, variant: Variant | None = None) -> Tally:
         """Games `first` up to `end`, in this variant or in another with the same classes and seats."""
-        variant, notes = variant or self.variant, self.collector.blank(end - first)
-        run = _Run(variant, seed, first, end, notes, Counts(variant, self._noting.measures), [])
+        run = self._run(variant := variant or self.variant, seed, first, end)
         getattr(self, f"_play_{self.engine}")(run)
         tally = run.counts.tally()
-        tally.redone, tally.sheets = len(run.redone), [Sheet(first, notes)] if len(notes) else []
+        tally.redone, tally.sheets = len(run.redone), [Sheet(first, run.notes)] if len(run.notes) else []
         if self.engine != "compiled":
             self._guard.played(variant, seed, end - first)
         return tally
 
+    def _run(self, variant: Variant, seed: int, first: int, end: int) -> _Run:
+        notes = self.collector.blank(end - first)
+        return _Run(variant, seed, first, end, notes, Counts(variant, self._noting.measures), [])
+
+    def _agrees(self, routine: Routine, variant: Variant, seed: int, index: int) -> bool:
+        """Whether one game has the same last position and notes, compiled and interpreted."""
+        ours, theirs = (self._run(variant, seed, index, index + 1) for _ in range(2))
+        self.table.install(cells := self.table.memory(2), variant)
+        try:
+            routine(cells, *theirs.buffers, seed, index, index + 1)
+            game = self._interpret(ours, index)
+        except (FaultError, PlayError) as error:
+            return isinstance(error, FaultError)
+        same_notes = list(map(bytes, ours.buffers)) == list(map(bytes, theirs.buffers))
+        return same_notes and not differing_cells(game, self.table.view(cells))
+
     def _play_interpreted(self, run: _Run) -> None:
         for index in range(run.first, run.end):
-            mode = self.collector.mode
-            match = Match(run.variant, self.players, run.seed, index, recorder=None, mode=mode, compile_bots=False)
-            self._note(run, index, match.run().game)
+            self._interpret(run, index)
+
+    def _interpret(self, run: _Run, index: int) -> Game[Any]:
+        mode = self.collector.mode
+        match = Match(run.variant, self.players, run.seed, index, recorder=None, mode=mode, compile_bots=False)
+        self._note(run, index, match.run().game)
+        return match.game
 
     def _rerun(self, run: _Run, index: int) -> None:
         with stepper.ONE_RERUN:

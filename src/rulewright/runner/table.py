@@ -15,9 +15,10 @@ from rulewright.engine.game import Game
 from rulewright.engine.layout import layout
 from rulewright.engine.variant import PLAIN, Variant
 from rulewright.engine.world import Mode, allocate
+from rulewright.runner.cross_check import Agree, cross_check
 from rulewright.runner.host import BotError, Host
 from rulewright.runner.players import Player
-from rulewright.runner.seats import Seat, begin_bot, decide
+from rulewright.runner.seats import Seat, Seats, begin_bot, decide
 from rulewright.runner.watchdog import MOST_SECONDS, watching
 
 MEMORY = 1 << 28
@@ -94,9 +95,11 @@ class Table:
                 if seat.bot is not None:
                     _install_bot(cells[start + seat.world + seat.at :], seat.bot, variant)
 
-    def routine(self, function: Callable[..., Any], *parameters: Any) -> Routine:
-        """Compiles `function(game, seats, ...)`."""
-        return Routine(self.variant.catalogue, function, self.seats, *parameters, mode=self.mode)
+    def routine(self, function: Callable[..., Any], *parameters: Any, agree: Agree | None = None) -> Routine:
+        """Compiles `function(game, seats, ...)`, and sees that the compiled rules and bots play as in Python."""
+        routine = Routine(self.variant.catalogue, function, self.seats, *parameters, mode=self.mode)
+        cross_check(self, routine, agree)
+        return routine
 
     def view(self, cells: memoryview, slot: int = 0, seat: int | None = None) -> Any:
         """An interpreted view of one game in this memory, or of a seat's copy of it."""
@@ -125,7 +128,7 @@ def _install_bot(cells: memoryview, bot: type, variant: Variant) -> None:
         cells[at], cells[at + 1] = address_of(items), len(items)
 
 
-def _serve(game: Game[Any], seat: Seat, beginning: int, key: int) -> None:
+def _serve(game: Game[Any], seats: Seats, seat: Seat, beginning: int, key: int) -> None:
     if beginning:
         begin_bot(game, seat, key)
     else:
@@ -148,7 +151,7 @@ class CompiledHost:
         self._cells, place = cells, table.seats[seat]
         self._dice_at = place.world + place.at + layout(player.bot).fields["dice"].offset
         self._game = table.view(cells)
-        self._serve = Routine(variant.catalogue, _serve, table.seats[seat], int, int).bind(cells)
+        self._serve = table.routine(_serve, place, int, int).bind(cells)
 
     def begin(self, slot: int, key: int) -> None:
         self._run(1, key, None)

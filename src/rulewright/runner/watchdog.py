@@ -5,13 +5,14 @@ from __future__ import annotations
 import ctypes
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
 from rulewright.engine.errors import RuleLoopError
 from rulewright.engine.game import Game
+from rulewright.runner.workers import start_thread
 
 MOST_SECONDS = 5.0
 """Of processor time, for the rules to reach a decision or the end of a turn. Waiting in a debugger uses none."""
@@ -20,6 +21,10 @@ _POLL_SECONDS = 0.25
 
 class _Overrun(BaseException):
     """No Exception, so that a rule's own `except` lets it through."""
+
+
+class _Abandoned(BaseException):
+    pass
 
 
 @dataclass
@@ -56,6 +61,40 @@ def watching(game: Game[Any], most_seconds: float) -> Iterator[None]:
     except _Overrun as overrun:
         error = RuleLoopError(f"This has run for {most_seconds:g} seconds in one turn. Does it loop for ever?")
         raise error.with_traceback(overrun.__traceback__) from None
+
+
+def for_at_most(seconds: float, work: Callable[[], None]) -> None:
+    """Abandons `work` after so much processor time, wherever it is. It has its own thread, to leave this one clean."""
+    failures, done, deadline = list[Exception](), threading.Event(), time.process_time() + seconds
+
+    def run() -> None:
+        try:
+            work()
+        except Exception as error:
+            failures.append(error)
+        finally:
+            with _lock:
+                done.set()
+                _interrupt(threading.get_ident(), None)
+
+    def quietly() -> None:
+        with suppress(_Abandoned):
+            run()
+
+    thread = start_thread(quietly)
+    try:
+        while not done.wait(seconds / 10) and time.process_time() < deadline:
+            continue
+    finally:
+        assert thread.ident is not None
+        with _lock:
+            if not done.is_set():
+                _interrupt(thread.ident, ctypes.py_object(_Abandoned))
+        thread.join()
+        with _lock:
+            _watches.pop(thread.ident, None)
+    if failures:
+        raise failures[0]
 
 
 def _watch() -> None:
