@@ -81,7 +81,7 @@ def measure(bench):
         vector = vector_steps(bench, VectorEnv("kerplop", SLOTS, jobs=jobs))
         turns = simulated_turns("kerplop", 500_000, jobs=jobs)
         job = f"KerPlop's vector environment, {SLOTS:,} games, {cores}"
-        bench.row(job, vector / turns, "`simulate`", f"{vector:,.0f} turns/s; simulate {turns:,.0f}", least=0.25)
+        bench.row(job, vector / turns, "`simulate`", f"{vector:,.0f} turns/s; simulate {turns:,.0f}", least=0.35)
     bench.row(
         job, vector / single, "our single environment", f"which is compiled too: {single:,.0f} steps/s", least=100
     )

@@ -5,7 +5,7 @@ from textwrap import indent
 import pytest
 
 import rulewright
-from rulewright import envs, simulate, solve, sweep
+from rulewright import envs, simulate, sweep
 from rulewright.runner import cross_check
 from rulewright.runner.cross_check import MismatchError
 
@@ -46,7 +46,6 @@ TOOLS = {
     "with a Python bot": lambda game: simulate(game, games=1, players=[envs.as_player(lambda seen, mask: 0), "random"]),
     "search": lambda game: simulate(game, games=1, players="mcts"),
     "one game": lambda game: rulewright.play(game, players="mcts"),
-    "solve": lambda game: solve(game),
     "sweep": lambda game: sweep(game, vary={"goal": "8,9"}, games=1),
     "environment": lambda game: envs.GymEnv(game),
     "contest": lambda game: rulewright.tournament(game, ["random", "mcts"], games=2, db=game.with_suffix(".db")),

@@ -36,7 +36,7 @@ def toolchain() -> str:
     return cache.digest(Path(__file__).read_bytes(), llvmlite.__version__, machine)
 
 
-def _machine() -> Any:
+def target_machine() -> Any:
     target = llvm.Target.from_triple(llvm.get_process_triple())
     cpu, features = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
     relocation = "static" if target.name.startswith("x86") else "default"
@@ -81,7 +81,7 @@ def units_of(entry: Function) -> dict[str, str]:
 
 
 def _machine_code(text: str) -> bytes:
-    machine, unit = _machine(), llvm.parse_assembly(text)
+    machine, unit = target_machine(), llvm.parse_assembly(text)
     unit.triple, unit.data_layout = machine.triple, str(machine.target_data)
     unit.verify()
     tuning = llvm.create_pipeline_tuning_options(speed_level=2)
@@ -112,7 +112,7 @@ def link(entry: Function) -> int:
             objects = {key: code for key in units if (code := cache.read(place, key)) is not None}
             if len(objects) < len(units):
                 objects |= _compile({key: units[key] for key in units if key not in objects}, place)
-            engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
+            engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
             for code in objects.values():
                 engine.add_object_file(llvm.ObjectFileRef.from_data(code))
             engine.finalize_object()

@@ -2,58 +2,55 @@
 
 from __future__ import annotations
 
+import copy
 import operator
 import warnings
-from collections import deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from itertools import pairwise
-from pathlib import Path
-from typing import Any, NoReturn, TypedDict, Unpack
+from collections.abc import Sequence
+from typing import Any, NoReturn, Unpack
 
+import cloudpickle
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from rulewright.compiler import Buffer, FaultError, bot_layout
+from rulewright.compiler import FaultError
 from rulewright.engine import control
-from rulewright.engine.dice import stream
-from rulewright.engine.errors import IllegalActionError, InputError, PlayError, check_whole
+from rulewright.engine.errors import InputError, PlayError, check_whole
 from rulewright.engine.fields import describe_position
 from rulewright.engine.files import describe_failure
 from rulewright.engine.outcomes import Outcome
 from rulewright.engine.variant import GameName
-from rulewright.engine.world import allocate
 from rulewright.envs import stepping as s
-from rulewright.envs.observations import Observer, mark_options
-from rulewright.runner.host import BotError, Host
+from rulewright.envs.observations import MOST_SEEN, STRAYED, Observer, mark_options
+from rulewright.envs.paths import anywhere
+from rulewright.envs.scaling import Bounds, Scaler, bounds_of, checked_bounds, field_of
+from rulewright.envs.slots import Slots
+from rulewright.envs.survey import survey
+from rulewright.runner import stepper
+from rulewright.runner.host import BotError
 from rulewright.runner.match import Match
-from rulewright.runner.players import Player, PlayerName, Request, chosen_seed, seated, split_players
-from rulewright.runner.table import Table
+from rulewright.runner.players import GameOptions, Player, PlayerName, Request, chosen_seed, seated, split_players
 
 MOST_SLOTS = 1 << 20
 LARGEST_OUTPUT = 1 << 31
 """Bytes of observations and masks for one step."""
 RENDER_MODES = ["ansi", "human"]
-_LARGEST_PACKED_BOT = 256
-_ROOM_TO_GROW = 32
-_FEWEST_FOR_A_THREAD, _SHARES_FOR_A_THREAD = 1024, 4
+Numbers = NDArray[Any]
 
 
-class Options(TypedDict, total=False):
+class Options(GameOptions, total=False):
     """What every environment takes besides the game."""
 
-    set: Mapping[str, object] | None
-    preset: str | None
-    setup: str | Path | Mapping[str, Any] | None
-    include: Iterable[Any]
     history: bool
     """Whether History fields are observed. They are unless this is False."""
     rules: int | None
     """How many rules in play an observation has room for."""
-    forfeit: float
-    """The reward for a masked-out action: -1 unless given."""
+    scaled: bool
+    """Observations are float32 from -1 to 1, with choices one-hot."""
+    bounds: Bounds | None
+    """By field, the low and the high, where those that are found by playing will not do."""
+    forfeit: float | None
+    """The reward for a masked-out action."""
 
 
 class Games:
@@ -66,31 +63,40 @@ class Games:
         seat: int | None = None,
         opponents: PlayerName | Sequence[PlayerName] = "random",
         jobs: int = 1,
+        most_actions: int | None = None,
         **options: Unpack[Options],
     ) -> None:
         for unknown in options.keys() - Options.__annotations__.keys():
             raise InputError(f"An environment has no option {unknown!r}. A parameter goes in set={{{unknown!r}: ...}}.")
         check_whole(slots, "num_envs", 1, MOST_SLOTS)
-        self._seat(game, seat, opponents, options)
-        self.slots, self.forfeit = slots, float(options.get("forfeit", -1.0))
+        check_whole(most_actions := 2**62 if most_actions is None else most_actions, "max_episode_steps", 1, 2**62)
+        picked: Any = {name: value for name, value in options.items() if name in GameOptions.__annotations__}
+        request = Request(game, opponents, **picked)
+        self._seat(request, seat)
         self.observer = observer = Observer(
             self.variant, history=options.get("history", True), rules=options.get("rules")
         )
-        shape = slots, len(self.learners)
-        if slots * len(self.learners) * (8 * len(observer.names) + observer.menu_size) > LARGEST_OUTPUT:
-            raise InputError(f"The observations of {slots:,} games would pass 2 GB. Ask for fewer.")
-        self.records = np.zeros((slots, s.ACTIONS + len(self.learners)), np.int64)
-        self.sights = np.zeros((*shape, len(observer.names)), observer.dtype)
-        self.masks = np.zeros((*shape, observer.menu_size), np.int8)
-        self.payoffs = np.zeros(shape)
-        self.started, self._warned = False, False
-        self._copy: NDArray[Any] | None = None
-        self._compile(max(1, min(jobs, slots // _FEWEST_FOR_A_THREAD)))
+        self._check_size(slots, 8 * len(observer.names))
+        found, given = survey(self.variant, observer), checked_bounds(observer, options.get("bounds"))
+        self.scaler = Scaler(observer, found, given) if options.get("scaled") else None
+        self.names = (self.scaler or observer).names
+        self._check_size(slots, 4 * len(self.names))
+        self._bounds = bounds_of(observer, found, given)
+        forfeit = options.get("forfeit")
+        self.forfeit = float(forfeit if forfeit is not None else found.forfeit if self.variant.scored else -1)
+        # A scaled observation has room for any number.
+        limits = np.iinfo(np.int64) if observer.dtype is np.int64 else np.finfo(np.float64)
+        bounds = np.full_like(self._bounds, (limits.min, limits.max)) if self.scaler else self._bounds
+        self.slots = Slots(self.variant, self.players, self.learners, observer, bounds, slots, jobs, most_actions)
+        self.started, self._warned = False, set[str]()
+        portable: Any = options | {name: anywhere(getattr(request, name)) for name in ("setup", "include")}
+        self._arguments = (
+            (anywhere(game), slots, seat, anywhere(split_players(opponents)), jobs, most_actions),
+            portable,
+        )
 
-    def _seat(self, game: GameName, seat: int | None, opponents: Any, options: Options) -> None:
-        given = options.get("setup"), options.get("preset"), options.get("set"), options.get("include", ())
-        names = split_players(opponents)
-        self.variant, found = Request(game, None, *given).with_players(names if seat is not None else ())
+    def _seat(self, request: Request, seat: int | None) -> None:
+        self.variant, found = request.with_players(split_players(request.players) if seat is not None else ())
         seats = self.variant.seats
         self.learners = tuple(range(seats)) if seat is None else (seat,)
         check_whole(seat or 0, "The seat", 0, seats - 1)
@@ -102,190 +108,163 @@ class Games:
         players = [Player("learner", None) if each in self.learners else next(bots) for each in range(seats)]
         self.players = seated(self.variant, players)
 
-    def _compile(self, threads: int) -> None:
-        self._table = table = Table(self.variant, self.players)
-        self._hosts = {seat: Host(self.variant, bot) for seat in table.reasons if (bot := self.players[seat].bot)}
-        self._views: dict[tuple[int, int | None], Any] = {}
-        # Thousands of whole memories would not stay in the processor's cache, and the cells that are in use do.
-        bot_cells = tuple((seat.world + seat.at, bot_layout(seat.bot).size) for seat in table.seats if seat.bot)
-        bots_size = sum(length for _, length in bot_cells)
-        packs = self.slots > 1 and not self._hosts and bots_size <= _LARGEST_PACKED_BOT
-        largest = near = 0
-        if packs:
-            largest = sum(span.most for span in self.variant.catalogue.state_spans) + bots_size
-            at_first = control.state_runs(
-                Match(self.variant, [Player("", None)] * self.variant.seats, 0, recorder=None).game
-            )
-            near = min(largest, sum(length for _, length in at_first) + _ROOM_TO_GROW + bots_size)
-        store = table.stride * (threads if packs else self.slots)
-        try:
-            self._cells = allocate(store + self.slots * (near + largest))
-            self._log = np.zeros((s.LONGEST_LOG, self.slots), np.int32)
-        except (OSError, MemoryError):
-            raise InputError(f"There is not room for {self.slots:,} games at once. Ask for fewer.") from None
-        table.install(self._cells[:store], self.variant)
-        plan = s.Plan(self.learners, table.stride * (not packs), bot_cells * packs, largest, self.observer.has_reals)
-        kinds = Buffer("q"), Buffer("q"), self.observer.buffer, Buffer("B"), Buffer("d"), Buffer("i")
-        routine = table.routine(s.advance, plan, *kinds, *[int] * 5)
-        buffers = self.records, self.observer.table, self.sights, self.masks.view(np.uint8), self.payoffs, self._log
-        firsts = [thread * table.stride * packs for thread in range(threads)]
-        self._calls = [routine.bind(self._cells[first:], *buffers, store - first, near) for first in firsts]
-        self._pool = ThreadPoolExecutor(threads - 1) if threads > 1 else None
-        ends = np.linspace(0, self.slots, _SHARES_FOR_A_THREAD * threads + 1 if self._pool else 2, dtype=int)
-        self._shares = list(pairwise(ends.tolist()))
-        alone = routine.bind(self._cells, *buffers, store, near, 0, self.slots, False)
-        self._play: Callable[[], None] = self._play_in_full if self._pool or self._hosts else alone
+    def _check_size(self, slots: int, observation_bytes: int) -> None:
+        if slots * len(self.learners) * (observation_bytes + self.observer.menu_size) > LARGEST_OUTPUT:
+            raise InputError(f"The observations of {slots:,} games would pass 2 GB. Ask for fewer.")
+
+    # Copies
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Games:
+        other = object.__new__(Games)
+        vars(other).update(vars(self), slots=self.slots.another(), _warned=set(self._warned))
+        return other
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"arguments": self._arguments, "started": self.started, "slots": self.slots.dumps()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        arguments, options = state["arguments"]
+        Games.__init__(self, *arguments, **options)
+        if state["started"]:
+            self.slots.loads(state["slots"])
+            self.started = True
 
     # Playing
 
-    def reset(self, seed: int | None) -> None:
-        """Begins each slot's next game. A seed starts again from its games 0, 1 and so on."""
-        if seed is not None or not self.started:
-            self.records[:, s.SEED] = chosen_seed(seed)
-            self.records[:, s.INDEX] = np.arange(-self.slots, 0)
-        self.records[:, s.STATUS], self.started = s.ENDED, True
-        self.advance()
-        self.warn_of_overflow()
+    def reset(self, seed: int | Sequence[int | None] | None, chosen: Numbers | None = None) -> None:
+        """Begins the next game of each slot, or of those `chosen`.
 
-    def advance(self) -> None:
-        """Plays the actions that have been put in `records`."""
+        One seed starts again from its games 0, 1 and so on, across the slots. A list has a seed for each slot.
+        """
+        records, count = self.slots.records, self.slots.count
+        if chosen is not None and not self.started:
+            raise InputError("Reset every game once, before resetting some by `reset_mask`.")
+        rows = slice(None) if chosen is None else chosen
+        shared = None if isinstance(seed, Sequence | np.ndarray) else seed
+        if not self.started or shared is not None:
+            records[rows, s.SEED] = chosen_seed(shared)
+            records[rows, s.INDEX], records[rows, s.SKIP] = np.arange(-count, 0)[rows], count
+        if isinstance(seed, Sequence | np.ndarray):
+            if len(seed) != count:
+                raise InputError(f"Give one seed, or one for each of the {count:,} games, not {len(seed):,}.")
+            for slot in np.arange(count)[rows].tolist():
+                if seed[slot] is not None:
+                    records[slot, [s.SEED, s.INDEX, s.SKIP]] = chosen_seed(seed[slot]), -1, 1
+        records[rows, s.STATUS], self.started = s.RESET, True
+        self.advance(s.RESET)
+
+    def advance(self, only: int = s.EVERY) -> None:
+        """Plays the actions that have been put in `slots.actions`."""
+        slots = self.slots
         try:
-            self._play()
+            slots.play(only)
         except FaultError:
-            self._fail(int(np.flatnonzero(self.records[:, s.STATUS] == s.BUSY)[0]))
-
-    def advance_and_copy(self) -> NDArray[Any]:
-        """Returns a copy of `sights`. Each thread copies what it has just written, while that is in its cache."""
-        copy = np.empty_like(self.sights)
-        self._copy = copy if self._shares[1:] and not self._hosts else None
-        self.advance()
-        if self._copy is None:
-            copy[:] = self.sights
-        self._copy = None
-        return copy
-
-    def _work(self, call: Callable[..., None], next_share: Callable[[], tuple[int, int]]) -> None:
-        with suppress(IndexError):
-            while True:
-                start, end = next_share()
-                call(start, end, False)
-                if self._copy is not None:
-                    self._copy[start:end] = self.sights[start:end]
-
-    def _play_in_full(self) -> None:
-        begun = np.flatnonzero(self.records[:, s.STATUS] == s.ENDED).tolist() if self._hosts else []
-        shares = deque(self._shares)
-        others = [self._pool.submit(self._work, call, shares.pop) for call in self._calls[1:]] if self._pool else []
-        try:
-            self._work(self._calls[0], shares.popleft)
-        finally:
-            for other in others:
-                if not other.cancel():  # A thread that is slow to wake is not waited for.
-                    other.result()
-        if self._hosts:
-            try:
-                self._ask_hosts(begun)
-            except BotError as error:
-                self._fail(error.slot, error)
-
-    def _ask_hosts(self, begun: list[int]) -> None:
-        for seat, host in self._hosts.items():
-            for slot in begun:
-                host.begin(slot, stream(self.records.item(slot, s.SEED), self.records.item(slot, s.INDEX), seat + 1))
-        moved = np.arange(self.slots)
-        while len(moved):
-            for slot in moved[np.isin(self.records[moved, s.STATUS], (s.WAITING, s.HOSTED))].tolist():
-                for seat, host in self._hosts.items():
-                    if control.decides(self._view(slot), seat):
-                        self._ask(host, slot, seat)
-            moved = np.flatnonzero(self.records[:, s.STATUS] == s.HOSTED)
-            self._calls[0](0, self.slots, True)
-
-    def _ask(self, host: Host, slot: int, seat: int) -> None:
-        game = self._view(slot)
-        cells = host.choose([slot], [game.observe(seat) if host.bot.observes else self.seen_by(seat, slot)])
-        try:
-            control.submit(game, seat, self.variant.catalogue.action.assemble(game._world, cells.tolist()))
-        except (IllegalActionError, ValueError) as error:
-            raise BotError(slot, str(error)) from None
-
-    def _view(self, slot: int, seat: int | None = None) -> Any:
-        if (slot, seat) not in self._views:
-            self._views[slot, seat] = self._table.view(self._cells, slot, seat)
-        return self._views[slot, seat]
-
-    def seen_by(self, seat: int, slot: int = 0) -> Any:
-        view = self._view(slot, seat)
-        control.copy_view(view, self._view(slot), seat)
-        return view
+            self._fail(int(np.flatnonzero(slots.records[:, s.STATUS] == s.BUSY)[0]))
+        except BotError as error:
+            self._fail(error.slot, error)
+        if slots.table[STRAYED] or slots.table[MOST_SEEN]:
+            self._warn()
 
     def _fail(self, slot: int, cause: BotError | None = None) -> NoReturn:
         """Plays a game that broke off again, interpreted, to find the author's own line."""
         self.started = False
-        seed, index, logged = self.records[slot, [s.SEED, s.INDEX, s.LOGGED]].tolist()
-        entries = self._log[:logged, slot].tolist()[::-1]
-        match = Match(self.variant, self.players, seed, index, recorder=None, compile_bots=False).run()
+        seed, index, logged = self.slots.records[slot, [s.SEED, s.INDEX, s.LOGGED]].tolist()
+        entries = self.slots.log[:logged, slot].tolist()
+
+        def answer(match: Match, seat: int) -> bool:
+            mark_options(match.game, seat, bytearray(self.observer.menu_size), 0)
+            played = sum(each in self.learners for each, _ in match.actions)
+            played += sum(each < seat and control.decides(match.game, each) for each in self.learners)
+            if played < len(entries):
+                match.submit(seat, control.action_at(match.game, seat, entries[played]))
+            return played < len(entries)
+
         try:
-            while waiting := match.waiting():
-                mark_options(match.game, waiting[0], bytearray(self.observer.menu_size), 0)
-                if not entries:
-                    break
-                match.submit(waiting[0], match.view(waiting[0]).action_at(entries.pop()))
-                match.run()
-            for seat in self.learners:
-                match.view(seat).payoff(seat)
+            stepper.rerun(self.variant, self.players, seed, index, answer=answer).ending()
         except PlayError:
             raise
         except Exception as error:
-            raise PlayError(
-                f"A rule failed in game {index} of seed {seed}:\n{describe_failure(error)}", seed, index
-            ) from error
+            told = f"A rule failed in game {index} of seed {seed}:\n{describe_failure(error)}"
+            raise PlayError(told, seed, index) from error
         limit = f"It passed a limit of compiled code, such as 64 bits, or failed after {s.LONGEST_LOG:,} actions."
         raise PlayError(f"Game {index} of seed {seed} broke off. {cause or limit}", seed, index) from None
 
+    def _warn(self) -> None:
+        table, told = self.slots.table, {}
+        if table[MOST_SEEN] and self.observer.rules:
+            told["rules"] = (
+                f"{table[MOST_SEEN]} rules were in play, and observations have room for the oldest "
+                f"{self.observer.rules}. Pass a larger `rules` to see them all."
+            )
+        if table[STRAYED]:
+            name, (low, high) = self.observer.names[table[STRAYED] - 1], self._bounds[table[STRAYED] - 1].tolist()
+            field = field_of(name)
+            told[field] = (
+                f"{name} has left the observation space, which gives it {low} to {high}. "
+                f"Pass bounds={{{field!r}: (low, high)}} to widen that, or scaled=True."
+            )
+        table[STRAYED] = table[MOST_SEEN] = 0
+        for subject in told.keys() - self._warned:
+            self._warned.add(subject)
+            warnings.warn(told[subject], stacklevel=4)
+
     # Results
+
+    def observation(self, learner: int) -> Numbers:
+        """Of a lone game."""
+        sight: Numbers = self.slots.lone_sights[learner]
+        return self.scaler(sight) if self.scaler else sight.copy()
 
     def ending(self, learner: int) -> tuple[float, bool, bool, dict[str, Any]]:
         """For a lone game that is over: the reward, whether terminated, whether truncated, and the info."""
-        outcome, offenders = self.records.item(s.OUTCOME), self.records.item(s.OFFENDERS)
-        if offenders:
+        slots = self.slots
+        if offenders := slots.records.item(s.OFFENDERS):
             forfeits = [seat for seat in range(self.variant.seats) if offenders >> seat & 1]
-            left_alone = float(len(forfeits) == self.variant.seats - 1)
+            left_alone = float(len(forfeits) == self.variant.seats - 1 and not self.variant.scored)
             reward = self.forfeit if self.learners[learner] in forfeits else left_alone
             return reward, True, False, {"outcome": "forfeit", "forfeits": forfeits}
-        name = self.variant.outcomes.get(outcome) or Outcome(outcome).name.lower()
-        unfinished = outcome == Outcome.UNFINISHED
-        return self.payoffs.item(learner), not unfinished, unfinished, {"outcome": name}
+        terminated, truncated, _, outcome = slots.results[:, 0].tolist()
+        info = {"outcome": self.variant.outcome_name(Outcome(outcome))}
+        return slots.rewards.item(learner), bool(terminated), bool(truncated), info
 
-    def warn_of_overflow(self) -> None:
-        observer = self.observer
-        if observer.most_seen > observer.rules > 0 and not self._warned:
-            self._warned = True
-            told = (
-                f"{observer.most_seen} rules were in play, and observations have room for the oldest {observer.rules}."
-            )
-            warnings.warn(f"{told} Pass a larger `rules` to see them all.", stacklevel=3)
-
-    def render(self, mode: str | None, seat: int) -> str | None:
-        text = describe_position(self.seen_by(seat), seat) if mode else None
+    def render(self, mode: str | None, seat: int, slot: int = 0) -> str | None:
+        text = describe_position(self.slots.seen_by(seat, slot), seat) if mode else None
         if mode == "human":
             print(text)
         return text if mode == "ansi" else None
 
     def observation_space(self) -> spaces.Box:
-        low, high = np.array(self.observer.limits, self.observer.dtype).T
-        if self.observer.has_reals:
-            low, high = np.where(low < 0, -np.inf, low), np.where(low < 0, np.inf, high)
-        return spaces.Box(low, high, dtype=self.observer.dtype)
+        if self.scaler:
+            return spaces.Box(self.scaler.lows, np.ones_like(self.scaler.lows), dtype=np.float32)
+        return spaces.Box(*self._bounds.T.copy(), dtype=self.observer.dtype)
 
-    def close(self) -> None:
-        if self._pool:
-            self._pool.shutdown()
+
+class Copyable:
+    """An environment that `copy` and `pickle` take at any point of a game. The copy plays on as the original would."""
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Any:
+        other = memo[id(self)] = object.__new__(type(self))
+        vars(other).update(copy.deepcopy(vars(self), memo))
+        return other
+
+    def __copy__(self) -> Any:
+        return copy.deepcopy(self)
+
+    def __getstate__(self) -> bytes:
+        """A game or an opponent may be a class from a notebook, or a lambda."""
+        return bytes(cloudpickle.dumps(vars(self)))
+
+    def __setstate__(self, state: bytes) -> None:
+        vars(self).update(cloudpickle.loads(state))
+
+
+class RenderModeError(InputError, TypeError):
+    """Stable-Baselines3 asks for `rgb_array`, and after a TypeError does without."""
 
 
 def checked_render_mode(mode: str | None) -> str | None:
     if mode not in (None, *RENDER_MODES):
-        raise InputError(f"render_mode must be 'ansi', 'human' or None, not {mode!r}.")
+        raise RenderModeError(f"render_mode must be 'ansi', 'human' or None, not {mode!r}.")
     return mode
 
 

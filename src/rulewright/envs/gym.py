@@ -14,10 +14,10 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from rulewright.engine.outcomes import Outcome
+from rulewright.engine.errors import InputError
 from rulewright.engine.variant import GameName
-from rulewright.envs.games import RENDER_MODES, Games, Options, checked_render_mode, entry_of
-from rulewright.envs.stepping import ACTIONS, ENDED, OFFENDERS, OUTCOME, STATUS
+from rulewright.envs.games import RENDER_MODES, Copyable, Games, Options, checked_render_mode, entry_of
+from rulewright.envs.stepping import ENDED, OUTCOME, RECORD, STATUS
 from rulewright.runner.players import PlayerName
 from rulewright.runner.workers import chosen_jobs
 
@@ -26,7 +26,7 @@ Opponents = PlayerName | Sequence[PlayerName]
 ID, _ENTRY_POINT = "rulewright/Game-v0", "rulewright.envs.gym:GymEnv"
 
 
-class GymEnv(gymnasium.Env[Numbers, np.int64]):
+class GymEnv(Copyable, gymnasium.Env[Numbers, np.int64]):
     """One game at a time. The mask of legal actions is `info["action_mask"]`, and `action_masks()`."""
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": 2}
@@ -42,12 +42,11 @@ class GymEnv(gymnasium.Env[Numbers, np.int64]):
     ) -> None:
         self.render_mode = checked_render_mode(render_mode)
         self._games = games = Games(game, 1, seat, opponent, **options)
-        self.observation_names = games.observer.names
+        self.observation_names, self.scaler, self.forfeit = games.names, games.scaler, games.forfeit
         self.observation_space = games.observation_space()
         self.action_space = spaces.Discrete(games.observer.menu_size)
         given = {"game": game, "opponent": opponent, "seat": seat, "render_mode": render_mode, **options}
         self.spec = EnvSpec(ID, _ENTRY_POINT, kwargs=given)
-        self._record, self._sight, self._mask = games.records[0].data, games.sights[0, 0], games.masks[0, 0]
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -56,35 +55,37 @@ class GymEnv(gymnasium.Env[Numbers, np.int64]):
         self._games.reset(seed)
         if self.render_mode == "human":
             self.render()
-        return self._sight.copy(), {"action_mask": self._mask.copy()}
+        return self._games.observation(0), {"action_mask": self._games.slots.lone_masks[0].copy()}
 
     def step(self, action: Any) -> tuple[Numbers, float, bool, bool, dict[str, Any]]:
-        games, record = self._games, self._record
-        if record[STATUS] == ENDED or not games.started:
+        games = self._games
+        slots = games.slots
+        if (cells := slots.lone_cells)[STATUS] == ENDED or not games.started:
             raise ResetNeeded("No game is under way. Call reset() first.")
-        record[ACTIONS] = entry_of(action)
+        cells[RECORD] = entry_of(action)
         games.advance()
         if self.render_mode == "human":
             self.render()
-        if record[STATUS] != ENDED:
-            return self._sight.copy(), 0.0, False, False, {"action_mask": self._mask.copy()}
-        reward, terminated, truncated, info = games.ending(0)
-        return self._sight.copy(), reward, terminated, truncated, info | {"action_mask": self._mask.copy()}
+        observation, info = games.observation(0), {"action_mask": slots.lone_masks[0].copy()}
+        if cells[STATUS] != ENDED:
+            return observation, slots.rewards.item(0), False, False, info
+        reward, terminated, truncated, ending = games.ending(0)
+        return observation, reward, terminated, truncated, ending | info
 
     def action_masks(self) -> Numbers:
-        return np.array(self._mask, bool)
+        return np.array(self._games.slots.lone_masks[0], bool)
 
     def render(self) -> Any:
         return self._games.render(self.render_mode, self._games.learners[0])
 
 
-class VectorEnv(gymnasium.vector.VectorEnv[Numbers, Numbers, Numbers]):
+class VectorEnv(Copyable, gymnasium.vector.VectorEnv[Numbers, Numbers, Numbers]):
     """Many games, stepped in one compiled call. The step after a game ends begins the next, whatever the action.
 
     With `copy=False` the observations and masks are overwritten by the next step.
     """
 
-    metadata = {"render_modes": [], "autoreset_mode": AutoresetMode.NEXT_STEP}
+    metadata = {"render_modes": RENDER_MODES, "render_fps": 2, "autoreset_mode": AutoresetMode.NEXT_STEP}
 
     def __init__(
         self,
@@ -95,58 +96,72 @@ class VectorEnv(gymnasium.vector.VectorEnv[Numbers, Numbers, Numbers]):
         seat: int = 0,
         jobs: int | None = None,
         copy: bool = True,
+        render_mode: str | None = None,
+        max_episode_steps: int | None = None,
         **options: Unpack[Options],
     ) -> None:
-        self._games = games = Games(game, num_envs, seat, opponent, chosen_jobs(jobs), **options)
-        self.num_envs, self.copy, self.observation_names = num_envs, copy, games.observer.names
+        self.render_mode = checked_render_mode(render_mode)
+        self._games = games = Games(game, num_envs, seat, opponent, chosen_jobs(jobs), max_episode_steps, **options)
+        self.num_envs, self.copy = num_envs, copy
+        self.observation_names, self.scaler, self.forfeit = games.names, games.scaler, games.forfeit
         self.single_observation_space = games.observation_space()
         self.single_action_space = spaces.Discrete(games.observer.menu_size)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
-        self._sights, self._masks = games.sights[:, 0], games.masks[:, 0]
-        self._sights.flags.writeable = self._masks.flags.writeable = False
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Numbers, dict[str, Any]]:
-        super().reset(seed=seed)
-        self._games.reset(seed)
-        return self._sights.copy() if self.copy else self._sights, self._info()
+        """`options={"reset_mask": mask}` resets only some of the games."""
+        chosen = (options or {}).get("reset_mask")
+        if chosen is not None and ((chosen := np.asarray(chosen)).shape != (self.num_envs,) or chosen.dtype != bool):
+            raise InputError(f"reset_mask needs {self.num_envs:,} bools, not {chosen.dtype} of shape {chosen.shape}.")
+        super().reset(seed=seed if isinstance(seed, int) else None)
+        self._make_room()
+        self._games.reset(seed, chosen)
+        return self._show()
 
     def step(self, actions: Numbers) -> tuple[Numbers, Numbers, Numbers, Numbers, dict[str, Any]]:
-        games, given = self._games, np.asarray(actions)
+        games, slots, given = self._games, self._games.slots, np.asarray(actions)
         if not games.started:
             raise ResetNeeded("No games are under way. Call reset() first.")
         if given.shape != (self.num_envs,) or given.dtype.kind not in "iu":
             raise TypeError(f"{self.num_envs:,} whole numbers are needed, not {given.dtype} of shape {given.shape}.")
-        games.records[:, ACTIONS] = given
-        if self.copy:
-            sights = games.advance_and_copy()[:, 0]
-        else:
-            games.advance()
-            sights = self._sights
-        games.warn_of_overflow()
-        info = self._info()
-        outcomes, forfeited = games.records[:, OUTCOME].copy(), games.records[:, OFFENDERS] != 0
-        truncated = outcomes == Outcome.UNFINISHED.value
-        info |= {"outcome": outcomes, "forfeit": forfeited, "_outcome": outcomes != 0, "_forfeit": forfeited}
-        return (
-            sights,
-            np.where(forfeited, games.forfeit, games.payoffs[:, 0]),
-            (info["_outcome"] ^ truncated) | forfeited,
-            truncated,
-            info,
-        )
+        slots.actions[:, 0] = given
+        self._make_room()
+        games.advance()
+        observations, info = self._show()
+        (terminated, truncated, forfeited, ended), rewards = slots.results != 0, slots.rewards[:, 0].copy()
+        rewards[forfeited] = games.forfeit
+        outcomes = slots.results[OUTCOME].astype(np.int64)
+        info |= {"outcome": outcomes, "forfeit": forfeited, "_outcome": ended, "_forfeit": forfeited}
+        return observations, rewards, terminated, truncated, info
 
-    def _info(self) -> dict[str, Any]:
-        masks = self._masks.copy() if self.copy else self._masks
-        return {"action_mask": masks, "_action_mask": np.ones(self.num_envs, bool)}
+    def _make_room(self) -> None:
+        if self.copy and not self.scaler:
+            self._games.slots.renew_sights()
+
+    def _show(self) -> tuple[Numbers, dict[str, Any]]:
+        if self.render_mode == "human":
+            self.render()
+        sights, masks = self._games.slots.sights[:, 0], self._games.slots.masks[:, 0]
+        if self.copy:
+            sights, masks = sights.copy() if self.num_envs == 1 else sights, masks.copy()
+        else:
+            sights.flags.writeable = masks.flags.writeable = False
+        info = {"action_mask": masks, "_action_mask": np.ones(self.num_envs, bool)}
+        return self.scaler(sights) if self.scaler else sights, info
 
     def action_masks(self) -> Numbers:
-        return self._masks.astype(bool)
+        return self._games.slots.masks[:, 0].astype(bool)
+
+    def render(self) -> Any:
+        games = self._games
+        texts = tuple(games.render(self.render_mode, games.learners[0], slot) for slot in range(self.num_envs))
+        return texts if self.render_mode == "ansi" else None
 
     def close_extras(self, **options: Any) -> None:
-        self._games.close()
+        self._games.slots.close()
 
 
 gymnasium.register(ID, _ENTRY_POINT, vector_entry_point="rulewright.envs.gym:VectorEnv")

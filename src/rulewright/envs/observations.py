@@ -17,21 +17,22 @@ from rulewright.engine.control import BLANK_WIDTH
 from rulewright.engine.errors import DefinitionError, InputError
 from rulewright.engine.game import Game
 from rulewright.engine.layout import layout
-from rulewright.engine.machine import Static, address, load, peek
+from rulewright.engine.machine import Static, address, elsewhere, load, peek
 from rulewright.engine.rules import Rule
 from rulewright.engine.sequences import Array, List, PerSeat
 from rulewright.engine.state import Entity, Region
 from rulewright.engine.variant import Variant
 from rulewright.runner.batch import cell_limits
+from rulewright.runner.seats import Seat
 
 # The table has a header, an entry for each field's cell and for each cell of each rule class, details, and ordinals.
-FIELDS, ROWS, ROW_WIDTH, ORDINALS_AT, MOST_SEEN, HEADER = range(6)
+FIELDS, ROWS, ROW_WIDTH, ORDINALS_AT, MOST_SEEN, STRAYED, HEADER = range(7)
+"""MOST_SEEN: the rules in play, if there was no room for all. STRAYED: a column that left its bounds, from 1."""
 # An entry is the address of a plain number, or NOTHING, or minus the place of these details.
 AT, HOW, COUNTER, ITEM = range(4)
 """Where the cell is, how to read it, and the cell that must count more than so many items for it to be in use."""
 NOTHING = -1
 NUMBER, REAL, ENTITY, RULE, OBSERVER = range(5)
-_ANY = -(2**63), 2**63 - 1
 
 
 class Cell(NamedTuple):
@@ -40,34 +41,54 @@ class Cell(NamedTuple):
     at: int
     counter: int = 0
     item: int = -1
+    most: int | None = None
+    """A List's capacity, where this is its count."""
+
+
+class Declared(NamedTuple):
+    """A column whose type limits it to 0 up to `most`."""
+
+    most: int
+    is_choice: bool = True
+    """Its numbers are only labels."""
 
 
 _YOU = Cell("you", shapes.WHOLE, 0)
 
 
 def _read(view: Game[Any], table: Any, entry: int, base: int, seat: int, reals: Static[bool]) -> Any:
+    if not reals:
+        return _read_whole(view, table, entry, base, seat)
+    if entry < NOTHING and table[HOW - entry] == REAL and _is_in_use(view, table, entry, base):
+        return load(shapes.REAL, view, base + table[AT - entry])
+    return float(_read_whole(view, table, entry, base, seat))
+
+
+def _is_in_use(view: Game[Any], table: Any, entry: int, base: int) -> bool:
+    item = int(table[ITEM - entry])
+    return item < 0 or peek(view, base + table[COUNTER - entry]) > item
+
+
+def _read_whole(view: Game[Any], table: Any, entry: int, base: int, seat: int) -> int:
     if entry >= NOTHING:
         return peek(view, base + entry if entry >= 0 else 0)
-    at, how, item = base + table[AT - entry], table[HOW - entry], table[ITEM - entry]
-    if item >= 0 and peek(view, base + table[COUNTER - entry]) <= item:
+    if not _is_in_use(view, table, entry, base):
         return 0
-    if reals and how == REAL:
-        return load(shapes.REAL, view, at)
-    cell = peek(view, at)
+    cell, how = peek(view, base + int(table[AT - entry])), table[HOW - entry]
     if how == ENTITY:
         place = table[ORDINALS_AT] + cell
-        return table[place] if place < len(table) else 0
+        return int(table[place]) if place < len(table) else 0
     return seat if how == OBSERVER else peek(view, cell) if how == RULE else cell
 
 
-def encode(view: Game[Any], seat: int, table: Any, out: Any, start: int, reals: Static[bool]) -> None:
-    """Writes what `seat` observes from `out[start]` on, over zeros or an earlier observation."""
-    fields = table[FIELDS]
+def encode(view: Game[Any], seat: int, table: Any, out: Any, start: int, reals: Static[bool]) -> int:
+    """Writes what `seat` observes from `out[start]` on. Returns how many columns come before the empty rows."""
+    fields: int = table[FIELDS]
     for column in range(fields):
         out[start + column] = _read(view, table, table[HEADER + column], 0, seat, reals)
+    place = start + fields
     if view._catalogue.attaches:
         width, seen = table[ROW_WIDTH], 0
-        place = start + fields
         end = place + width * table[ROWS]
         for rule in view._queue:
             seen += 1
@@ -76,21 +97,31 @@ def encode(view: Game[Any], seat: int, table: Any, out: Any, start: int, reals: 
                 for column in range(width):
                     out[place + column] = _read(view, table, table[entries + column], address(rule), seat, reals)
                 place += width
-        while place < end and out[place] != 0:  # No rule's kind is 0, and the rows after such a one are clear.
-            for column in range(width):
-                out[place + column] = 0
-            place += width
-        if seen > table[MOST_SEEN]:
-            table[MOST_SEEN] = seen
+            else:
+                table[MOST_SEEN] = seen
+        for column in range(place, end):
+            out[column] = 0
+    return place - start
+
+
+def observe(game: Game[Any], seat: Seat, table: Any, out: Any, start: int, reals: Static[bool]) -> int:
+    """As `encode`, from the real game. The seat's own memory takes its view."""
+    if game._catalogue.hides:
+        view = elsewhere(game, seat.world)
+        control.copy_view(view, game, seat.number)
+        return encode(view, seat.number, table, out, start, reals)
+    return encode(game, seat.number, table, out, start, reals)
+
+
+def check_bounds(table: Any, bounds: Any, out: Any, start: int, columns: int) -> None:
+    for column in range(columns):
+        if not bounds[2 * column] <= out[start + column] <= bounds[2 * column + 1]:
+            table[STRAYED] = column + 1
 
 
 def mark_options(game: Game[Any], seat: int, masks: Any, start: int) -> None:
     """Sets the entries of a zeroed mask that `seat` may choose."""
-    if game.simultaneous:
-        game.seat = seat
-    game.list_options()
-    if game.simultaneous:
-        game.seat = 0
+    control.list_options(game, seat)
     if not game._options:
         raise DefinitionError(control.describe_dead_end(game))
     for option in game._options:
@@ -124,14 +155,14 @@ class Observer:
         self.has_reals = any(cell.shape == shapes.REAL for cells in (fields, *rows) for cell in cells)
         self.buffer = Buffer("d" if self.has_reals else "q")
         self.dtype: Any = np.float64 if self.has_reals else np.int64
-        row_limits = [(0, len(catalogue.kinds) - 1), *[_ANY] * (width - 1)]
-        self.limits = [*map(self._limits, fields), *row_limits * self.rules]
+        pointer = Declared(max(self._counts.values(), default=0))
+        in_rows = {"kind": Declared(len(catalogue.kinds) - 1), "owner": pointer, "source": pointer}
+        self.declared = [*map(self._declared, fields), *[in_rows.get(name) for name in columns] * self.rules]
+        """For each column, what its type says of its range."""
+        places = {place for row in rows for place, cell in enumerate(row) if cell.shape == shapes.REAL}
+        self.real_columns = {place for place, cell in enumerate(fields) if cell.shape == shapes.REAL}
+        self.real_columns |= {len(fields) + row * width + place for row in range(self.rules) for place in places}
         self.table = self._tabulate(fields, rows, width)
-
-    @property
-    def most_seen(self) -> int:
-        """The most rules that have been in play in any observation so far."""
-        return self.table[MOST_SEEN]
 
     def _field_cells(self, history: bool) -> list[Cell]:
         game, seats, hidden = self._variant.game_class, self._variant.seats, self._variant.catalogue.hidden
@@ -167,7 +198,7 @@ class Observer:
             yield whole
         elif issubclass(cls := shape.cls, Array):
             if issubclass(cls, List):
-                yield whole._replace(name=f"{name}.count", shape=shapes.WHOLE)
+                yield whole._replace(name=f"{name}.count", shape=shapes.WHOLE, most=cls.capacity)
             for index in range(self._variant.seats if issubclass(cls, PerSeat) else cls.capacity):
                 item = whole._replace(name=f"{name}[{index}]", shape=cls.item, at=at + cls._head + index * cls._stride)
                 # Beyond its length, only the outermost List of a copied game can hold anything but zeros.
@@ -180,11 +211,17 @@ class Observer:
                 inner = whole._replace(name=f"{name}.{part_name.lstrip('_')}", shape=field.shape, at=at + field.offset)
                 yield from self._cells(inner, number=number)
 
-    def _limits(self, cell: Cell) -> tuple[int, int]:
+    def _declared(self, cell: Cell) -> Declared | None:
+        catalogue, shape = self._variant.catalogue, getattr(cell.shape, "inner", cell.shape)
         if cell.at in (0, layout(self._variant.game_class).fields["seat"].offset):
-            return 0, max(1, self._variant.seats - 1)
-        least, most = cell_limits(cell.shape, self._variant.catalogue)
-        return (least, most) if 0 == least < most else _ANY
+            return Declared(self._variant.seats - 1)
+        if cell.most is not None:
+            return Declared(cell.most, is_choice=False)
+        if isinstance(shape, shapes.Reference | shapes.KindOf):
+            points_to_entity = _how(cell) == ENTITY
+            return Declared(max(self._counts.values(), default=0) if points_to_entity else len(catalogue.kinds))
+        least, most = cell_limits(cell.shape, catalogue)
+        return Declared(most) if 0 == least <= most and shape != shapes.REAL else None
 
     def _tabulate(self, fields: list[Cell], rows: list[list[Cell]], width: int) -> array[int]:
         cells: list[Cell | None] = [*fields, *(cell for row in rows for cell in [*row, *[None] * (width - len(row))])]
@@ -195,7 +232,7 @@ class Observer:
             else:
                 entries.append(-(HEADER + len(cells) + len(details)))
                 details += cell.at, _how(cell), cell.counter, cell.item
-        header = len(fields), self.rules, width, HEADER + len(entries) + len(details), 0
+        header = len(fields), self.rules, width, HEADER + len(entries) + len(details), 0, 0
         ordinals = [self._ordinals.get(at, 0) for at in range(max(self._ordinals, default=0) + 1)]
         return array("q", [*header, *entries, *details, *ordinals])
 

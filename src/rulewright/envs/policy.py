@@ -12,10 +12,13 @@ from numpy.typing import NDArray
 
 from rulewright.compiler import Buffer, FaultError, Routine
 from rulewright.engine.bots import Bot
+from rulewright.engine.errors import InputError
 from rulewright.engine.game import Game
 from rulewright.engine.machine import Static
 from rulewright.engine.variant import Variant
 from rulewright.envs.observations import Observer, encode, mark_options
+from rulewright.envs.scaling import Scaler
+from rulewright.envs.survey import survey
 
 Numbers = NDArray[Any]
 _FINENESS = 1 << 40
@@ -27,12 +30,16 @@ def _look(view: Game[Any], reals: Static[bool], table: Any, sight: Any, mask: An
     for entry in range(len(mask)):
         mask[entry] = 0
     mark_options(view, seat, mask, 0)
-    view.seat = seat
 
 
 class _Eyes:
-    def __init__(self, variant: Variant, observer: Observer) -> None:
+    def __init__(self, variant: Variant, observer: Observer, scaled: bool | Scaler) -> None:
         self._observer = observer
+        self._scaler = Scaler(observer, survey(variant, observer), {}) if scaled is True else scaled
+        if self._scaler and self._scaler.columns != observer.names:
+            raise InputError(
+                "This scaler is for other observations. Give the `history` and `rules` of its environment."
+            )
         self._routine = Routine(variant.catalogue, _look, observer.has_reals, Buffer("q"), observer.buffer, Buffer("B"))
         self._bound = lru_cache(maxsize=256)(self._bind)
 
@@ -49,7 +56,7 @@ class _Eyes:
             look()
         except FaultError:
             _look(view, self._observer.has_reals, self._observer.table, sight, mask)
-        return sight.copy(), mask.copy()
+        return self._scaler(sight) if self._scaler else sight.copy(), mask.copy()
 
 
 class Policy(Bot[Game[Any], Any]):
@@ -57,7 +64,8 @@ class Policy(Bot[Game[Any], Any]):
 
     history: ClassVar[bool] = True
     rules: ClassVar[int | None] = None
-    """These two must be as in the environment that the policy was made for."""
+    scaled: ClassVar[bool | Scaler] = False
+    """These three must be as in the policy's environment. Its `scaler` suits other parameters too."""
     _eyes: ClassVar[_Eyes]
 
     def act(self, observation: Numbers, mask: Numbers) -> int | Sequence[float] | Numbers:
@@ -68,7 +76,7 @@ class Policy(Bot[Game[Any], Any]):
     def for_seat(
         cls, variant: Variant, seat: int, players: Sequence[type[Bot[Any, Any]] | None]
     ) -> type[Bot[Any, Any]]:
-        eyes = _Eyes(variant, Observer(variant, history=cls.history, rules=cls.rules))
+        eyes = _Eyes(variant, Observer(variant, history=cls.history, rules=cls.rules), cls.scaled)
         return type(cls.__name__, (cls,), {"_eyes": eyes, "__module__": cls.__module__, "__doc__": cls.__doc__})
 
     def choose(self, view: Game[Any]) -> Any:
@@ -92,7 +100,11 @@ class Policy(Bot[Game[Any], Any]):
 
 
 def as_player(
-    act: Callable[[Numbers, Numbers], Any], *, history: bool = True, rules: int | None = None
+    act: Callable[[Numbers, Numbers], Any],
+    *,
+    history: bool = True,
+    rules: int | None = None,
+    scaled: bool | Scaler = False,
 ) -> type[Policy]:
     """A player for `simulate` or `solve`, from a function like `Policy.act`."""
-    return type("Policy", (Policy,), {"act": staticmethod(act), "history": history, "rules": rules})
+    return type("Policy", (Policy,), {"act": staticmethod(act), "history": history, "rules": rules, "scaled": scaled})

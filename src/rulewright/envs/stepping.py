@@ -7,144 +7,186 @@ from typing import Any
 
 from rulewright.engine import control
 from rulewright.engine.game import Game
+from rulewright.engine.layout import Span
 from rulewright.engine.machine import copy_cells, elsewhere, peek
 from rulewright.engine.outcomes import Outcome
-from rulewright.envs.observations import encode, mark_options
-from rulewright.runner.seats import Seats, ask_bots, begin_game, needs_outside
+from rulewright.engine.packing import pack_at, packed_size, unpack_from
+from rulewright.envs.observations import check_bounds, mark_options, observe
+from rulewright.runner import stepper
+from rulewright.runner.seats import Seats
 
-# What is kept for each game. Each learner's action follows.
-STATUS, SEED, INDEX, OUTCOME, OFFENDERS, SEAT, HOME, LOGGED, ACTIONS = range(9)
-ENDED, WAITING, UNTOLD, HOSTED, BUSY = range(5)
+# The record kept for each game. The game after number INDEX is INDEX + SKIP. OFFENDERS and DECIDERS are seats, as bits.
+STATUS, SEED, INDEX, SKIP, HOME, LOGGED, OFFENDERS, DECIDERS, RECORD = range(9)
+ENDED, WAITING, UNTOLD, HOSTED, RESET, BUSY = range(6)
 """UNTOLD: over before any learner has acted. HOSTED: only Python bots must decide. BUSY: left so by a fault."""
+EVERY = -1
+# The rows of results, with a byte for each game.
+TERMINATED, TRUNCATED, FORFEITED, OUTCOME, RESULTS = range(5)
 LONGEST_LOG = 4096
+_CHECKED_EVERY = 16
+"""Of many games, a few are enough to notice that the bounds are too narrow."""
 
 
 @dataclass(frozen=True)
-class Plan:
+class Layout:
+    """Who learns, and where the games lie. It is compiled in."""
+
     learners: tuple[int, ...]
     stride: int
     """From one game's memory to the next. With 0, all are played in one, and kept packed in between."""
-    bot_cells: tuple[tuple[int, int], ...]
-    """The runs of cells that must be packed along with a game."""
+    bot_spans: tuple[Span, ...]
+    """What must be packed along with a game."""
     largest: int
     """The most cells that a packed game can need."""
     reals: bool
 
 
-def _unpack(game: Game[Any], plan: Plan, place: int) -> None:
-    for span in game._catalogue.state_spans:
-        length = span.fixed + (span.stride and span.stride * peek(game, place + span.fixed - 1))
-        copy_cells(game, span.start, game, place, length)
-        place += length
-    for start, length in plan.bot_cells:
-        copy_cells(game, start, game, place, length)
-        place += length
+def span_length(game: Game[Any], span: Span, at: int) -> int:
+    return span.fixed + (span.stride and span.stride * peek(game, at + span.fixed - 1))
 
 
-def _pack(game: Game[Any], plan: Plan, slot: int, slots: int, store: int, near: int) -> int:
+def _unpack(game: Game[Any], layout: Layout, at: int) -> None:
+    at = unpack_from(game, at)
+    for span in layout.bot_spans:
+        length = span_length(game, span, at)
+        copy_cells(game, span.start, game, at, length)
+        at += length
+
+
+def _pack(game: Game[Any], layout: Layout, slot: int, slots: int, store: int, near: int) -> int:
     """Each game has `near` cells close to its neighbours', and further off the most that it can need."""
-    needed = sum(length for _, length in control.state_runs(game)) + sum(length for _, length in plan.bot_cells)
-    place = home = slot * near if needed <= near else slots * near + slot * plan.largest
-    for start, length in control.state_runs(game):
-        copy_cells(game, store + place, game, start, length)
-        place += length
-    for start, length in plan.bot_cells:
-        copy_cells(game, store + place, game, start, length)
-        place += length
+    needed = packed_size(game)
+    for span in layout.bot_spans:
+        needed += span_length(game, span, span.start)
+    home = slot * near if needed <= near else slots * near + slot * layout.largest
+    at = pack_at(game, store + home)
+    for span in layout.bot_spans:
+        length = span_length(game, span, span.start)
+        copy_cells(game, at, game, span.start, length)
+        at += length
     return home
 
 
-def _take_actions(game: Game[Any], plan: Plan, slot: int, records: Any, masks: Any, log: Any) -> int:
-    """Returns the seats, as bits, whose actions were masked out."""
-    record, offenders = slot * (ACTIONS + len(plan.learners)), 0
-    for learner, seat in enumerate(plan.learners):
+def _take_actions(game: Game[Any], layout: Layout, slot: int, slots: int, records: Any, masks: Any, log: Any) -> int:
+    """Returns the seats, as bits, whose actions were masked out. The actions lie after the records."""
+    offenders = 0
+    for learner, seat in enumerate(layout.learners):
         if control.decides(game, seat):
-            entry, logged = records[record + ACTIONS + learner], records[record + LOGGED]
-            if not (
-                0 <= entry < game.menu_size and masks[(slot * len(plan.learners) + learner) * game.menu_size + entry]
-            ):
+            row = slot * len(layout.learners) + learner
+            entry, logged = records[slots * RECORD + row], records[slot * RECORD + LOGGED]
+            if not (0 <= entry < game.menu_size and masks[row * game.menu_size + entry]):
                 offenders |= 1 << seat
                 continue
             if logged < LONGEST_LOG:
-                log[logged * (len(log) // LONGEST_LOG) + slot] = entry
-            records[record + LOGGED] = logged + 1
-            if game.simultaneous:
-                game.seat = seat
-            control.submit(game, seat, game.action_at(entry))
+                log[logged * slots + slot] = entry
+            records[slot * RECORD + LOGGED] = logged + 1
+            control.submit_entry(game, seat, entry)
     return offenders
 
 
-def _asks_a_learner(game: Game[Any], plan: Plan) -> bool:
-    return any(control.decides(game, seat) for seat in plan.learners)
+def _deciding_learners(game: Game[Any], layout: Layout) -> int:
+    deciders = 0
+    for seat in layout.learners:
+        if control.decides(game, seat):
+            deciders |= 1 << seat
+    return deciders
 
 
 def _show(
-    game: Game[Any], seats: Seats, plan: Plan, slot: int, status: int, table: Any, sights: Any, masks: Any, width: int
+    game: Game[Any],
+    seats: Seats,
+    layout: Layout,
+    slot: int,
+    status: int,
+    table: Any,
+    bounds: Any,
+    sights: Any,
+    masks: Any,
 ) -> None:
-    for learner, seat in enumerate(plan.learners):
-        row, menu = slot * len(plan.learners) + learner, game.menu_size
-        if game._catalogue.hides:
-            view = elsewhere(game, seats[seat].world)
-            control.copy_view(view, game, seat)
-            encode(view, seat, table, sights, row * width, plan.reals)
-        else:
-            encode(game, seat, table, sights, row * width, plan.reals)
+    width, menu = len(bounds) // 2, game.menu_size
+    for learner, seat in enumerate(layout.learners):
+        row = slot * len(layout.learners) + learner
+        used = observe(game, seats[seat], table, sights, row * width, layout.reals)
+        if layout.stride or slot % _CHECKED_EVERY == 0:
+            check_bounds(table, bounds, sights, row * width, used)
         for entry in range(row * menu, (row + 1) * menu):
             masks[entry] = status != WAITING
         if status == WAITING and control.decides(game, seat):
             mark_options(game, seat, masks, row * menu)
 
 
+def _pay(game: Game[Any], layout: Layout, slot: int, begun: bool, over: bool, rewards: Any) -> None:
+    """The second half of `rewards` has what has been paid so far. What comes before a first action is paid with it."""
+    for learner, seat in enumerate(layout.learners):
+        row, paid = slot * len(layout.learners) + learner, len(rewards) // 2
+        total = 0.0 if begun else control.payoff_of(game, seat) if over else control.reward_of(game, seat)
+        if game._catalogue.rewards:
+            rewards[row] = 0.0 if begun else total - rewards[paid + row]
+            rewards[paid + row] = total
+        else:
+            rewards[row] = total
+
+
 def advance(
     first: Game[Any],
     seats: Seats,
-    plan: Plan,
+    layout: Layout,
     records: Any,
     table: Any,
-    sights: Any,
+    bounds: Any,
     masks: Any,
-    payoffs: Any,
+    rewards: Any,
+    results: Any,
     log: Any,
     store: int,
     near: int,
+    most_actions: int,
+    sights: Any,
     start: int,
     end: int,
-    hosted_only: int,
+    only: int,
 ) -> None:
-    """Steps each game from `start` up to `end`, or begins its slot's next game if it had ended."""
-    learners = len(plan.learners)
-    slots = len(payoffs) // learners
-    width = len(sights) // len(payoffs)
+    """Steps each game from `start` up to `end`, or begins its slot's next game if it had ended.
+
+    Unless `only` is EVERY, it moves just the games of that status. With RESET the others are shown again.
+    """
+    slots = len(results) // RESULTS
     for slot in range(start, end):
-        record = slot * (ACTIONS + learners)
-        before = records[record + STATUS]
-        if hosted_only and before != HOSTED:
+        record = slot * RECORD
+        before = status = records[record + STATUS]
+        moves = only == EVERY or only == before
+        if only == HOSTED and not moves:
             continue
-        game, offenders = elsewhere(first, slot * plan.stride), 0
+        game, offenders = elsewhere(first, slot * layout.stride), 0
+        begins = moves and (before == ENDED or before == RESET)
         records[record + STATUS] = BUSY
-        if before == ENDED:
-            records[record + INDEX] += slots
+        if begins:
+            records[record + INDEX] += records[record + SKIP]
             records[record + LOGGED] = 0
-            begin_game(game, seats, records[record + SEED], records[record + INDEX])
-        elif not plan.stride:
-            _unpack(game, plan, store + records[record + HOME])
-        if before == WAITING:
-            offenders = _take_actions(game, plan, slot, records, masks, log)
-        answered = before != ENDED
-        while not (game.over or offenders) and (answered or not needs_outside(game, seats)):
-            ask_bots(game, seats)
-            control.step(game)
-            answered = False
-        if offenders or (game.over and (before == UNTOLD or records[record + LOGGED])):
-            status = ENDED
-        else:
-            status = UNTOLD if game.over else WAITING if _asks_a_learner(game, plan) else HOSTED
+            stepper.start(game, seats, records[record + SEED], records[record + INDEX])
+        elif not layout.stride:
+            _unpack(game, layout, store + records[record + HOME])
+        if moves:
+            if before == WAITING:
+                offenders = _take_actions(game, layout, slot, slots, records, masks, log)
+            if not offenders:
+                stepper.advance(game, seats, not begins)
+            logged, deciders = records[record + LOGGED], _deciding_learners(game, layout)
+            cut_short = logged >= most_actions and deciders != 0 and not (game.over or offenders)
+            if offenders or cut_short or (game.over and (before == UNTOLD or logged)):
+                status = ENDED
+            else:
+                status = UNTOLD if game.over else WAITING if deciders else HOSTED
+            outcome = game.outcome if status == ENDED else Outcome.PLAYING
+            outcome = Outcome.UNFINISHED if cut_short else outcome
+            results[TERMINATED * slots + slot] = status == ENDED and outcome is not Outcome.UNFINISHED
+            results[TRUNCATED * slots + slot] = outcome is Outcome.UNFINISHED
+            results[FORFEITED * slots + slot], results[OUTCOME * slots + slot] = offenders != 0, int(outcome)
+            records[record + OFFENDERS], records[record + DECIDERS] = offenders, deciders
+            if status != HOSTED:
+                _pay(game, layout, slot, status != ENDED and not logged, status == ENDED and game.over, rewards)
+            if not layout.stride:
+                records[record + HOME] = _pack(game, layout, slot, slots, store, near)
         if status != HOSTED:
-            _show(game, seats, plan, slot, status, table, sights, masks, width)
-        for learner, seat in enumerate(plan.learners):
-            payoffs[slot * learners + learner] = game.payoff(seat) if status == ENDED and not offenders else 0.0
-        if not plan.stride and status != ENDED:
-            records[record + HOME] = _pack(game, plan, slot, slots, store, near)
-        records[record + OUTCOME] = game.outcome if status == ENDED else Outcome.PLAYING
-        records[record + OFFENDERS], records[record + SEAT] = offenders, game.seat
+            _show(game, seats, layout, slot, status, table, bounds, sights, masks)
         records[record + STATUS] = status

@@ -10,36 +10,35 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
 from rulewright.engine.errors import InputError
+from rulewright.engine.machine import lowest_bit
 from rulewright.engine.variant import GameName
-from rulewright.envs.games import RENDER_MODES, Games, Options, checked_render_mode, entry_of
-from rulewright.envs.stepping import ACTIONS, ENDED, SEAT, STATUS
+from rulewright.envs.games import RENDER_MODES, Copyable, Games, Options, checked_render_mode, entry_of
+from rulewright.envs.stepping import DECIDERS, ENDED, RECORD, STATUS
 
 Observation = dict[str, Any]
 Step = tuple[dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], dict[str, dict[str, Any]]]
 
 
-class _Seats:
+class _Seats(Copyable):
     """What the two interfaces share."""
 
     def __init__(self, game: GameName, *, render_mode: str | None = None, **options: Unpack[Options]) -> None:
         self.render_mode = checked_render_mode(render_mode)
         self._games = games = Games(game, **options)
-        self._simultaneous = games.variant.game_class.simultaneous
         self.metadata = {
             "name": games.variant.name,
             "render_modes": RENDER_MODES,
-            "is_parallelizable": self._simultaneous,
+            "is_parallelizable": games.variant.game_class.simultaneous,
         }
         self.possible_agents, self.agents = [f"player_{seat}" for seat in games.learners], list[str]()
-        self.observation_names = games.observer.names
+        self.observation_names, self.scaler, self.forfeit = games.names, games.scaler, games.forfeit
+        self._seat_of = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         menu = games.observer.menu_size
         self.action_spaces: dict[str, Any] = {agent: spaces.Discrete(menu) for agent in self.possible_agents}
         self.observation_spaces: dict[str, Any] = {
             agent: spaces.Dict(observation=games.observation_space(), action_mask=spaces.Box(0, 1, (menu,), np.int8))
             for agent in self.possible_agents
         }
-        self._record = games.records[0].data
-        self._outputs = dict(zip(self.possible_agents, zip(games.sights[0], games.masks[0], strict=True), strict=True))
 
     def observation_space(self, agent: str) -> Any:
         return self.observation_spaces[agent]
@@ -48,8 +47,8 @@ class _Seats:
         return self.action_spaces[agent]
 
     def observe(self, agent: str) -> Observation:
-        sight, mask = self._outputs[agent]
-        return {"observation": sight.copy(), "action_mask": mask.copy()}
+        games, seat = self._games, self._seat_of[agent]
+        return {"observation": games.observation(seat), "action_mask": games.slots.lone_masks[seat].copy()}
 
     def _begin(self, seed: int | None) -> None:
         self._games.reset(seed)
@@ -62,12 +61,20 @@ class _Seats:
         endings = map(self._games.ending, self._games.learners)
         return [dict(zip(self.possible_agents, column, strict=True)) for column in zip(*endings, strict=True)]
 
+    def _rewards(self) -> dict[str, float]:
+        return dict(zip(self.possible_agents, self._games.slots.rewards[0].tolist(), strict=True))
+
+    def _first_to_decide(self, start: int = 0) -> int:
+        """From a seat on. If there is none, it is 0."""
+        deciders = self._games.slots.lone_cells[DECIDERS] >> start << start
+        return lowest_bit(deciders) if deciders else 0
+
     def render(self) -> str | None:
         """What the seat that must decide can see. In a simultaneous game that is the first."""
-        return self._games.render(self.render_mode, self._record[SEAT])
+        return self._games.render(self.render_mode, self._first_to_decide())
 
     def close(self) -> None:
-        self._games.close()
+        self._games.slots.close()
 
 
 class AECEnv(_Seats, pettingzoo.AECEnv[str, Observation, Any]):
@@ -78,7 +85,7 @@ class AECEnv(_Seats, pettingzoo.AECEnv[str, Observation, Any]):
         self.rewards, self._cumulative_rewards = dict.fromkeys(self.agents, 0.0), dict.fromkeys(self.agents, 0.0)
         self.terminations, self.truncations = dict.fromkeys(self.agents, False), dict.fromkeys(self.agents, False)
         self.infos = {agent: dict[str, Any]() for agent in self.agents}
-        self._select(self._record[SEAT])
+        self._select(self._first_to_decide())
 
     def _select(self, seat: int) -> None:
         self._seat, self.agent_selection = seat, self.possible_agents[seat]
@@ -86,19 +93,24 @@ class AECEnv(_Seats, pettingzoo.AECEnv[str, Observation, Any]):
     def step(self, action: Any) -> None:
         if not (self.agents and self._games.started):
             raise ResetNeeded("No game is under way. Call reset() first.")
-        record = self._record
+        record = self._games.slots.lone_cells
         if record[STATUS] == ENDED:
             self._was_dead_step(action)
             return
-        record[ACTIONS + self._seat] = entry_of(action)
-        if self._simultaneous and self._seat + 1 < len(self.agents):
-            self._select(self._seat + 1)
+        record[RECORD + self._seat] = entry_of(action)
+        self._cumulative_rewards[self.agent_selection] = 0.0
+        if later := self._first_to_decide(self._seat + 1):
+            self._clear_rewards()
+            self._select(later)
             return
         self._games.advance()
-        self._select(record[SEAT])
+        self._select(self._first_to_decide())
         if record[STATUS] == ENDED:
             self.rewards, self.terminations, self.truncations, self.infos = self._endings()
-            self._cumulative_rewards = dict(self.rewards)
+            self._accumulate_rewards()
+        elif self._games.variant.catalogue.rewards:
+            self.rewards = self._rewards()
+            self._accumulate_rewards()
         if self.render_mode == "human":
             self.render()
 
@@ -108,9 +120,8 @@ class ParallelEnv(_Seats, pettingzoo.ParallelEnv[str, Observation, Any]):
 
     def __init__(self, game: GameName, *, render_mode: str | None = None, **options: Unpack[Options]) -> None:
         super().__init__(game, render_mode=render_mode, **options)
-        if not (self._simultaneous or len(self.possible_agents) == 1):
+        if not (self.metadata["is_parallelizable"] or len(self.possible_agents) == 1):
             raise InputError(f"The seats of {self.metadata['name']} take turns, so it is an AECEnv and no ParallelEnv.")
-        self._places = [(agent, ACTIONS + seat) for seat, agent in enumerate(self.possible_agents)]
         self._zeros, self._noes = dict.fromkeys(self.possible_agents, 0.0), dict.fromkeys(self.possible_agents, False)
 
     def reset(
@@ -122,16 +133,17 @@ class ParallelEnv(_Seats, pettingzoo.ParallelEnv[str, Observation, Any]):
     def step(self, actions: dict[str, Any]) -> Step:
         if not (self.agents and self._games.started):
             raise ResetNeeded("No game is under way. Call reset() first.")
-        record, observations, infos = self._record, {}, dict[str, dict[str, Any]]()
-        for agent, place in self._places:
-            record[place] = entry_of(actions[agent])
+        record, observations, infos = self._games.slots.lone_cells, {}, dict[str, dict[str, Any]]()
+        for agent, seat in self._seat_of.items():
+            record[RECORD + seat] = entry_of(actions[agent])
         self._games.advance()
         for agent in self.agents:
             observations[agent], infos[agent] = self.observe(agent), {}
         if self.render_mode == "human":
             self.render()
         if record[STATUS] != ENDED:
-            return observations, self._zeros.copy(), self._noes.copy(), self._noes.copy(), infos
+            rewards = self._rewards() if self._games.variant.catalogue.rewards else self._zeros.copy()
+            return observations, rewards, self._noes.copy(), self._noes.copy(), infos
         self.agents = []
         rewards, terminations, truncations, infos = self._endings()
         return observations, rewards, terminations, truncations, infos

@@ -6,6 +6,7 @@ While no bot is running they behave as they always did.
 
 from __future__ import annotations
 
+import copy
 import random
 import sys
 import threading
@@ -35,6 +36,14 @@ class Luck(Dice):
     @property
     def game(self) -> Any:
         return _NO_GAME
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._key,), (None, {"_state": self._state, "_generator": self._generator})
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Luck:
+        other = type(self)(self._key)
+        other._state, other._generator = self._state, copy.deepcopy(self._generator, memo)
+        return other
 
 
 class QuickLuck(Luck):

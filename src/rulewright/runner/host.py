@@ -76,7 +76,7 @@ class Host:
 
     def __init__(self, variant: Variant, bot: BotClass) -> None:
         redirect_imports(bot)
-        self.bot, self._class = bot, _quickened(bot)
+        self.bot, self.instance_class = bot, _quickened(bot)
         self._world = variant.template._world
         self._action, self._sight = variant.catalogue.action, variant.catalogue.sight
         self._values = {name: variant.values.get(param.name, param.default) for name, param in bot_params(bot).items()}
@@ -87,7 +87,7 @@ class Host:
         """A fresh bot, whose chance comes from the stream `key`."""
         running.luck = luck = self._luck(key)
         try:
-            bot = self._class.__new__(self._class)
+            bot = self.instance_class.__new__(self.instance_class)
             bot.dice = luck
             for name, value in self._values.items():
                 setattr(bot, name, value)
@@ -107,6 +107,13 @@ class Host:
         """Frees the bots of games that are over."""
         for slot in slots:
             self._playing.pop(slot, None)
+
+    def bots(self) -> dict[int, tuple[Any, Luck]]:
+        """Each slot's bot and its dice, to be copied and given to `resume`."""
+        return {slot: (choose.__self__, luck) for slot, (choose, luck) in self._playing.items()}
+
+    def resume(self, bots: dict[int, tuple[Any, Luck]]) -> None:
+        self._playing = {slot: (bot._choose_for_engine, luck) for slot, (bot, luck) in bots.items()}
 
     def _blame(self, error: BaseException) -> str:
         """An error from the game's own base class is about what the author's method returned."""

@@ -6,7 +6,7 @@ import itertools
 import random
 import sys
 import traceback
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -103,7 +103,7 @@ class _Game:
         self._game, self._view = variant.empty(table.mode), variant.empty(table.mode)
         self._compiled, self._compiled_view = variant.view(cells[: table.stride]), variant.view(cells[table.stride :])
         self._hosts = {seat: Host(variant, player.bot) for seat, player in enumerate(table.players) if player.bot}
-        self._run = lambda task, seat=0: run(task, seat, seed, index)
+        self._run: Callable[..., float] = lambda task, seat=0: run(task, seat, seed, index)
         self._stream = partial(stream, seed, index)
         self._choices = random.Random(self._stream(0))
         self.moment = "at the start"
@@ -181,8 +181,8 @@ class _Game:
         """`again(before)` repeats what has just been done to `ours`, to find the rule that wrote a cell."""
         if differing := sorted(differing_cells(ours, theirs), key=lambda at: _is_engines(ours, at)):
             name, shape, at = _field_at(ours, differing[0])
-            values = (_value(game, shape, at) for game in (ours, theirs))
-            raise _DifferenceError(self._told(f"`{name}`", *values, hook, _last_writer(before, again, differing[0])))
+            one, other = (_value(game, shape, at) for game in (ours, theirs))
+            raise _DifferenceError(self._told(f"`{name}`", one, other, hook, _last_writer(before, again, differing[0])))
 
     def _told(self, what: str, ours: object, theirs: object, hook: str, writer: str = "") -> str:
         place = f"It was last written by {writer}" if writer else f"See {where(self._variant.game_class, hook)}"

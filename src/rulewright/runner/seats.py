@@ -46,11 +46,6 @@ def begin_bot(game: Game[Any], seat: Seat, key: int) -> None:
     bot.prepare()
 
 
-def begin_game(game: Game[Any], seats: Seats, seed: int, index: int) -> None:
-    control.reset(game, stream(seed, index, 0))
-    begin_bots(game, seats, seed, index)
-
-
 def begin_bots(game: Game[Any], seats: Seats, seed: int, index: int) -> None:
     for seat in seats:
         if seat.bot is not None:
