@@ -13,7 +13,7 @@ export default function race(root, { names, act, flipped }) {
   keys({ 1: press(ROLL), r: press(ROLL), 2: press(HOLD) });
 
   return {
-    draw({ view, seat, end, dice, leap, deciding }) {
+    draw({ view, seat, end, dice, leap }) {
       const share = (points) => percent(clamp(points / view.goal, 0, 1), 1);
       const lane = (score, place) => {
         const risked = place === view.mover ? view.pot : 0;
@@ -29,7 +29,7 @@ export default function race(root, { names, act, flipped }) {
       tray.show(dice, leap);
       redraw(pot, !end && [h("h4", "pot"), h("span.value", view.pot), h("small", dice?.[0]?.[0] === 1 ? "A 1: the pot is lost." : " ")]);
       menu.hidden = seat === null || !!end;
-      [...menu.children].forEach((button, option) => (button.ariaDisabled = !deciding || !view.options.some(([each]) => each === option)));
+      [...menu.children].forEach((button, option) => button.classList.toggle("refused", !view.options.some(([each]) => each === option)));
       return dice?.[0]?.[0] === 1 ? 1100 : 650;
     },
   };

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 import sys
+from collections import defaultdict
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -13,6 +15,7 @@ from rulewright.engine.errors import DefinitionError
 from rulewright.engine.files import load_file
 from rulewright.engine.game import Game
 from rulewright.engine.variant import Variant
+from rulewright.lab.overview import overview
 from rulewright.web import plain
 
 
@@ -43,6 +46,17 @@ def title(name: str, variant: Variant) -> str:
     """A game's name, in its class's own spelling where that is the same word."""
     written = variant.game_class.__name__
     return written if written.lower() == name.lower() else name.replace("_", " ").capitalize()
+
+
+def rule_book(variant: Variant) -> list[tuple[str, list[str]]]:
+    """Headings and their paragraphs: the page's own, or each rule under the class that it is written in."""
+    module = _page_module(variant.game_class)
+    if module and hasattr(module, "describe_rules"):
+        return [(heading, [paragraph]) for heading, paragraph in module.describe_rules(variant).items()]
+    book = defaultdict[str, list[str]](list)
+    for name, sentence in overview(variant).rules.items():
+        book[re.sub(r"([a-z])([A-Z])", r"\1 \2", name.partition(".")[0])].append(sentence)
+    return list(book.items())
 
 
 class Drawing:

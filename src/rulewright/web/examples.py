@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
+from rulewright.engine.constants import written_name
 from rulewright.engine.errors import InputError, match_name
 from rulewright.engine.outcomes import Outcome
 from rulewright.engine.recording import Event
+from rulewright.engine.study import Feature
 from rulewright.lab.balance.lineups import Lineups, leaders
 from rulewright.lab.executor import Case, Stage, Task
 from rulewright.lab.explain.explain import rule_names
@@ -97,9 +99,8 @@ class _Search:
         self.stage.prepare(self.case)
         for number in self._numbers():
             if (before := self._ended(number, Case()).outcome) != self._ended(number, self.case).outcome:
-                words = (
-                    f"The change decided this game: on the same dice it ended as {self.variant.outcome_name(before)}"
-                )
+                otherwise = self.variant.outcome_name(before)
+                words = f"The change decided this game: without it, the same dice give the outcome {otherwise}"
                 return _Found(words, number, self.case)
         raise InputError(f"The change altered the outcome of none of the first {counted(self.tried, 'game')}.")
 
@@ -107,11 +108,27 @@ class _Search:
         known = rule_names(self.variant)
         name = match_name(self.form.rule, {*known, *(each.partition(".")[0] for each in known)}, "rule")
         self.match(0, self.case)  # A bot may have to be compiled.
+        for place, feature in enumerate(self.variant.template.list_features() or ()):
+            if written_name(feature.kind) == name and feature.without is not None:
+                return self._won_by(name, feature, self.case._replace(without=place))
         for number in self._numbers():
             causes = _causes_of_the_end(self.match(number, self.case).events)
-            if any(event.rule and f"{event.rule}.".startswith(f"{name}.") for event in causes):
+            if _acts(name, causes):
                 return _Found(f"{name} decided this game: it brought about the end", number, self.case)
         raise InputError(f"{name} brought about the end of none of the first {counted(self.tried, 'game')}.")
+
+    def _won_by(self, name: str, feature: Feature, without: Case) -> _Found:
+        """A game in which it acted and that its holder won, but would not have won without it."""
+        win = Outcome((feature.seat or 0) + 1)
+        self.stage.prepare(self.case)
+        for number in self._numbers():
+            decided = self._ended(number, self.case).outcome == win != self._ended(number, without).outcome
+            if decided and _acts(name, self.match(number, self.case).events):
+                words = (
+                    f"{name} decided this game: without it, {feature.holder or 'its holder'} does not win on these dice"
+                )
+                return _Found(words, number, self.case)
+        raise InputError(f"{name} decided none of the first {counted(self.tried, 'game')}.")
 
     def role(self) -> _Found:
         lineups = Lineups(self.variant)
@@ -134,6 +151,10 @@ class _Search:
     def match(self, number: int, case: Case) -> Match:
         variant, players = self.stage.resolve(case)
         return Match(variant, seated(variant, players), self.seed, number).run()
+
+
+def _acts(name: str, events: Iterable[Event]) -> bool:
+    return any(f"{event.rule}.".startswith(f"{name}.") for event in events)
 
 
 def _causes_of_the_end(events: list[Event]) -> Iterator[Event]:

@@ -9,13 +9,14 @@ from typing import Any
 
 import tomli_w
 
+from rulewright.engine.constants import written_name
 from rulewright.engine.errors import InputError, RulewrightError
 from rulewright.engine.shell import shell_words
 from rulewright.engine.variant import Variant
 from rulewright.lab.overview import overview
 from rulewright.runner.players import Request, find_player, split_players
 from rulewright.web.balancing import SEED
-from rulewright.web.drawing import title
+from rulewright.web.drawing import rule_book, title
 from rulewright.web.library import Library, Offer
 
 
@@ -59,6 +60,8 @@ class Overviews:
                 except InputError as error:
                     refused[parameter] = str(error)
         about, game = overview(variant), variant.template
+        features = game.list_features()
+        in_use = about.rules if features is None else [written_name(each.kind) for each in features]
         files = {name: find_player(variant, path).bot for name, path in offer.bots.items()}
         return vars(about) | {
             "name": offer.name,
@@ -70,11 +73,14 @@ class Overviews:
             "params": dict(sorted(about.params.items(), key=lambda each: each[0] == "max_turns")),
             "setups": list(offer.setups),
             "choices": {name: param.choices for name, param in variant.params.items() if param.choices},
+            "book": rule_book(variant),
             "usual": usual.values,
             "refused": refused,
             "scored": variant.scored,
+            "endings": list(variant.catalogue.verbs.reasons),
+            "roles": game.lineup_choices(),
             "lineups": game.lineup_noun if len(game.lineup_choices()) > 1 else None,
-            "acting": sorted({name.partition(".")[0] for name in about.rules}),
+            "acting": sorted({name.partition(".")[0] for name in in_use}),
             "command": _simulate_command(request, variant, upload_name),
         }
 

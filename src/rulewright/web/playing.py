@@ -12,11 +12,10 @@ from rulewright.engine.errors import IllegalActionError, InputError, PlayError
 from rulewright.engine.recording import Event, seen_from
 from rulewright.engine.rules import EventType, Rule
 from rulewright.engine.variant import Variant
-from rulewright.lab.overview import overview
 from rulewright.runner.match import Match
 from rulewright.runner.players import Player, seated
 from rulewright.runner.replays import Replay
-from rulewright.web.drawing import Drawing
+from rulewright.web.drawing import Drawing, rule_book
 from rulewright.web.frames import LONGEST_LOG, DiceRecorder, Difference, ending, introduction, last_step, resume
 from rulewright.web.library import Library
 from rulewright.web.store import Journal, Played, Steps, StoredGame
@@ -172,7 +171,7 @@ class Play:
         return introduction(self._stored.chosen.game, self.variant, names, self.drawing) | about
 
     def rules(self) -> dict[str, Any]:
-        return {"rules": overview(self.variant).rules}
+        return {"book": rule_book(self.variant)}
 
     def actions(self) -> Played:
         return self.match.actions

@@ -5,17 +5,21 @@ from __future__ import annotations
 import queue
 import threading
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from rulewright.lab.balance.matchups import matchups
 from rulewright.lab.balance.tune import tune
+from rulewright.lab.executor import Case, Executor, Task
+from rulewright.lab.skills import Ladder, ladder_of
 from rulewright.runner.players import Request
 from rulewright.runner.workers import start_thread
-from rulewright.stats.progress import Progress
+from rulewright.stats.progress import Meter, Progress
 from rulewright.web.balancing import SEED, Background
+from rulewright.web.readings import readings_of
 from rulewright.web.wire import PREPARING
 
-ROLE_GAMES = 20_000
+ROLE_GAMES, SKILL_GAMES, SKILL_MINUTES = 20_000, 20_000, 0.3
 _PROGRESS_SECONDS = 0.1
 
 
@@ -41,7 +45,7 @@ def _reported(work: Callable[[Progress], dict[str, Any]]) -> Iterator[dict[str, 
             outcome.put(error)
 
     yield PREPARING
-    start_thread(run)
+    thread = start_thread(run)
     try:
         told = None
         while True:
@@ -58,6 +62,7 @@ def _reported(work: Callable[[Progress], dict[str, Any]]) -> Iterator[dict[str, 
             return
     finally:
         abandoned.set()
+        thread.join()
 
 
 def _options(request: Request) -> dict[str, Any]:
@@ -74,11 +79,32 @@ class Studies(Background):
 
         return _reported(work)
 
+    def skills(self, request: Request) -> Iterator[dict[str, Any] | bytes]:
+        def work(progress: Progress) -> dict[str, Any]:
+            ladder, rows = ladder_of(replace(request, players=None), minutes=SKILL_MINUTES, seed=SEED), []
+            games = [ladder.games(skill, SKILL_GAMES) for skill in ladder.skills]
+            meter = Meter(progress, sum(games))
+            for skill, number in zip(ladder.skills, games, strict=True):
+                with Executor(skill.stage) as executor:
+                    ((_, tally),) = executor.tallies([Task(Case(), SEED, 0, number)], meter)
+                rows.append({"name": str(skill), "games": number, "readings": readings_of(skill.stage.variant, tally)})
+            doubt = ladder.note.removeprefix(Ladder.of(ladder.skills).note).strip()
+            return {"rows": rows, "note": doubt, "train": ladder.train}
+
+        return _reported(work)
+
     def tune(self, request: Request, vary: dict[str, str], target: str) -> Iterator[dict[str, Any] | bytes]:
         def work(progress: Progress) -> dict[str, Any]:
             ranges = [f"{name}={values}" for name, values in vary.items()]
             found = tune(request.game, vary=ranges, target=target, progress=progress, **_options(request))
-            rows = {each.name: (each.rate, each.low, each.high) for each in found.targets}
+            rows = {
+                f"{'payoff' if each.scored else 'outcome'} {each.name.rpartition(':')[2]}": (
+                    each.rate,
+                    each.low,
+                    each.high,
+                )
+                for each in found.targets
+            }
             return {"met": found.met, "message": found.message, "set": found.set, "rows": rows}
 
         return _reported(work)

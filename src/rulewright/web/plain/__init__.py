@@ -8,7 +8,7 @@ from rulewright.engine import control
 from rulewright.engine.fields import rules_in_play
 from rulewright.engine.game import Game
 from rulewright.engine.variant import Variant
-from rulewright.web.plain.choices import choices_of
+from rulewright.web.plain.choices import choices_of, refused_choices
 from rulewright.web.plain.parts import Part, Scene
 
 
@@ -19,11 +19,14 @@ def describe(variant: Variant, view: Game[Any], seat: int | None, deciding: bool
     for owner, parts in enumerate(scene.seats if view._catalogue.rewards else ()):
         parts.append(Part("payoff so far", "value", f"{control.reward_of(view, owner):g}"))
     choices = choices_of(variant, view, seat, scene) if deciding and seat is not None else []
+    refused = refused_choices(view, seat, scene, choices) if choices and seat is not None else []
     return {
         "seats": scene.seats,
         "common": scene.common,
         "deciders": [each for each in range(view.seats) if not view.over and control.decides(view, each)],
         "options": [[each.option, each.label] for each in choices],
         "paths": {each.option: each.path for each in choices if each.path},
+        "refused": [[each.option, each.label] for each in refused if not each.path],
+        "refusedAt": {spot: each.option for each in refused for spot in each.path},
         "aliases": {alias: each.path[0] for each in choices for alias in each.aliases},
     }

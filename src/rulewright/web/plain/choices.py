@@ -20,6 +20,7 @@ from rulewright.web.plain.boards import Rows
 from rulewright.web.plain.parts import Scene, card_of
 
 _MOST_TRIED, _MOST_ROLLS, _MOST_CALLS = 400, 64, 200_000
+_SHORT_MENU = 9
 
 Square = tuple[int, int]
 
@@ -55,6 +56,25 @@ def choices_of(variant: Variant, view: Game[Any], seat: int, scene: Scene) -> li
         if boards:
             _widen_to_columns(choices, boards[0].content.rows, view.menu_size)
     return choices
+
+
+def refused_choices(view: Game[Any], seat: int, scene: Scene, legal: list[Choice]) -> list[Choice]:
+    """Entries that are not allowed now, but that a player might well try. The rules then say why not."""
+    options, hand, boards = {each.option for each in legal}, _hand(scene, seat), scene.parts("board")
+    others = [option for option in range(min(view.menu_size, _MOST_TRIED)) if option not in options]
+    if boards and (tied := [each for each in legal if each.path]):
+        height, width = len(boards[0].content.rows), len(boards[0].content.rows[0])
+        if all(each.aliases for each in tied):
+            return [Choice(n, "", [f"square {row} {n}" for row in range(height)]) for n in others]
+        if all(each.path == ["square {} {}".format(*divmod(each.option, width))] for each in tied):
+            return [Choice(n, "", ["square {} {}".format(*divmod(n, width))]) for n in others if n < width * height]
+    refused = []
+    for option in others if hand or len(view._actions) == view.menu_size <= _SHORT_MENU else ():
+        with suppress(Exception):
+            label = view.describe_action(seat, control.action_at(view, seat, option))
+            if label in hand or not any(each.path for each in legal):
+                refused.append(Choice(option, label, [f"card {label}"] * (label in hand)))
+    return [each for each in refused if each.path or view.menu_size <= _SHORT_MENU]
 
 
 def _hand(scene: Scene, seat: int) -> Counter[str]:
@@ -101,7 +121,7 @@ def _path(before: Rows, after: Rows) -> list[Square]:
 
 
 def _widen_to_columns(choices: list[Choice], rows: Rows, menu_size: int) -> None:
-    """Where the menu is one of columns, as in Connect Four, any square of a column stands for it."""
+    """Where the menu is one of columns, any square of a column stands for it."""
     columns = [choice.path[0].split()[-1] for choice in choices if len(choice.path) == 1]
     if menu_size < len(rows) * len(rows[0]) and columns == [str(choice.option) for choice in choices]:
         for choice in choices:

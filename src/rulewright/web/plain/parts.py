@@ -7,11 +7,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from enum import Enum
 from math import isqrt
 from typing import Any, Literal
 
+from rulewright.engine.containers import Dict
 from rulewright.engine.game import Game
 from rulewright.engine.layout import layout
 from rulewright.engine.recording import show
@@ -50,28 +51,26 @@ def _names_itself(value: object) -> bool:
     return getattr(type(value).__str__, "__module__", "enum") != "enum"
 
 
-def card_of(value: Any) -> Card:
-    names = getattr(value, "_fields", ())
-    suit = getattr(value, "suit", None) if names else None
-    if names and not _names_itself(value):
-        told = (
-            show(part) if isinstance(part, Enum) else f"{name} {show(part)}"
-            for name, part in zip(names, value, strict=True)
-        )
-        text = " ".join(told)
-    else:
-        text = str(value) if _names_itself(value) else show(value)
-    return Card(text, suit if isinstance(suit, int) else None)
+def _members(value: Any) -> dict[str, Any]:
+    """Those of a record."""
+    names = [each.name for each in fields(value)] if is_dataclass(value) else getattr(value, "_fields", ())
+    return {} if isinstance(value, type) else {name: getattr(value, name) for name in names}
 
 
 def _text(value: Any) -> str:
-    return (
-        f"{value:.6g}"
-        if isinstance(value, float)
-        else card_of(value).text
-        if hasattr(value, "_fields")
-        else show(value)
-    )
+    members = _members(value)
+    if _names_itself(value):
+        return str(value)
+    if members and not isinstance(value, Enum) and "item_0" not in members:
+        return " ".join(
+            show(part) if isinstance(part, Enum | str) else f"{name} {show(part)}" for name, part in members.items()
+        )
+    return f"{value:.6g}" if isinstance(value, float) else show(value)
+
+
+def card_of(value: Any) -> Card:
+    suit = _members(value).get("suit")
+    return Card(_text(value), suit if isinstance(suit, int) else None)
 
 
 class Scene:
@@ -122,9 +121,15 @@ class Scene:
             labels = [holder.name_item(field, index) for index in range(len(value))] if holder is not None else []
             items = [self._item(value.item, place) for place in places]
             return _sequence(name, items, labels, varies=isinstance(value, List))
+        if isinstance(value, Dict):
+            inner = layout(type(value)).fields["value_list"]
+            keys, values = list(map(_text, value.key_list)), self._part(None, field, inner.shape, at + inner.offset)
+            if values.kind != "list":
+                return Part(name, "counts", list(zip(keys, map(_text, value.value_list), strict=True)))
+            return Part(name, "list", [replace(part, name=key) for key, part in zip(keys, values.content, strict=True)])
         if isinstance(shape, Inline):
-            fields = [each for each in layout(shape.cls).fields.values() if not each.name.startswith("_")]
-            return Part(name, "group", [self._part(value, each.name, each.shape, at + each.offset) for each in fields])
+            own = [each for each in layout(shape.cls).fields.values() if not each.name.startswith("_")]
+            return Part(name, "group", [self._part(value, each.name, each.shape, at + each.offset) for each in own])
         if value is not None and not isinstance(value, bool) and re.search(r"\b(cards?|hands?)$", name):
             return Part(name, "cards", [card_of(value)])
         return Part(name, "dice", [value]) if _are_dice(name, [value]) else Part(name, "value", _text(value))
@@ -161,10 +166,11 @@ def _sequence(name: str, items: list[Any], labels: list[str | None], *, varies: 
 
 
 def _nested(name: str, parts: list[Part], rows: Array[Any]) -> Part:
-    """An Array of Arrays of single values is a board."""
+    """An Array of Arrays of single values is a board, and so is a list of lists that is called one."""
     row: Any = getattr(rows.item, "cls", object)
-    is_grid = issubclass(row, Array) and not issubclass(row, List) and not isinstance(row.item, Inline)
-    if is_grid and len(rows) > 1 and all(part.kind != "hidden" for part in parts):
+    is_flat = issubclass(row, Array) and not isinstance(row.item, Inline)
+    is_even = is_flat and len(rows) > 1 and len({len(each) for each in rows}) == 1 and len(rows[0]) > 0
+    if is_even and (_BOARD.search(name) or not issubclass(row, List)) and all(part.kind != "hidden" for part in parts):
         return Part(name, "board", Board([list(map(show, each)) for each in rows]))
     for index, (part, item) in enumerate(zip(parts, rows, strict=True)):
         has_name = _names_itself(item) and part.kind != "hidden"

@@ -7,14 +7,14 @@ import { follow } from "./live.js";
 import { Parameters, span } from "./parameters.js";
 import { axisFor, bar, colourOf, kindOf, nameOf, redrawBars, wordOf, writer } from "./readings.js";
 import { api, button, copyable, enter, failure, Feed, gamePath, heading, main, saveFile, select, site } from "./shell.js";
-import { Roles, Tuner } from "./studies.js";
+import { Roles, Skills, Tuner } from "./studies.js";
 
 class Balance {
   constructor(name) {
     Object.assign(this, { feed: new Feed("balance"), moved: null, points: new Map(), last: null, earlier: null });
     this.choice = new Choice(name, { humans: false, drawn: () => this.draw(), changed: () => this.afresh() });
     this.parameters = new Parameters(this.choice, { slides: true, moved: (parameter) => this.move(parameter) });
-    this.studies = [new Roles(this), new Tuner(this)];
+    this.studies = [new Roles(this), new Skills(this), new Tuner(this)];
     [this.fields, this.changes, this.command, this.examples] = [h(".fields"), h(".row.changed-list"), h("div"), h(".row.examples")];
     [this.title, this.state, this.figures, this.note] = [h("h2"), h("small", { role: "status" }), h(".figures"), h("small.figures-note")];
     [this.curveTitle, this.plot] = [h("h2"), h("div")];
@@ -41,6 +41,7 @@ class Balance {
     heading([[title, gamePath(name)], ["Balance"]]);
     redraw(main, this.element);
     this.afresh();
+    new ResizeObserver(() => this.drawCurve()).observe(this.curveTitle);
     follow(name, () => this.renew());
   }
 

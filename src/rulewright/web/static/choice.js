@@ -87,10 +87,4 @@ export class Choice {
   }
 }
 
-/** Rules under the class that they are written in: `Rage.Drains` under Rage. */
-export function ruleBook(rules) {
-  const groups = Map.groupBy(Object.entries(rules), ([name]) => name.split(".")[0]);
-  return [...groups].map(([group, members]) =>
-    h("section.rule", h("h3", group.replace(/([a-z])([A-Z])/g, "$1 $2")), members.map(([name, sentence]) => h("p", { title: name }, sentence))),
-  );
-}
+export const ruleBook = (book) => book.map(([heading, paragraphs]) => h("section.rule", h("h3", heading), paragraphs.map((text) => h("p", text))));

@@ -15,7 +15,7 @@ export default async function lobby(name) {
     const { about } = choice;
     redraw(head, h("div", h("h1", about.title), h("p", about.summary), h("small", `Outcomes: ${about.outcomes.join(", ")}.`)), cover(about));
     redraw(seats, choice.fields());
-    redraw(rules, ruleBook(about.rules));
+    redraw(rules, ruleBook(about.book));
     rulesCard.hidden = !rules.children.length;
     findRule.apply();
     parameters.draw();

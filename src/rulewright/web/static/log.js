@@ -9,9 +9,9 @@ const NOTHING_YET = "Nothing has happened yet. Click any event here to see why i
 
 const sentence = (event) => (event.type === "rule" ? event.rule : capital(event.text));
 
-const changes = (event) =>
-  event.changes.length > 0 &&
-  h("span.changes", event.changes.map((change) => h("span", `${change.what} `, h("b", `${change.before} → ${change.after}`))));
+const changes = (list) =>
+  list.length > 0 &&
+  h("span.changes", list.map((change) => h("span", `${change.what} `, h("b", `${change.before} → ${change.after}`))));
 
 /** One line of a rule as it ran, with the values that it met. */
 const sourceLine = ({ source, result, values }) =>
@@ -29,7 +29,7 @@ function link(cause) {
     { classes: { rule } },
     h("small", rule ? `rule ${cause.rule}` : cause.type, cause.held_by && ` of ${cause.held_by}`, cause.cancelled && ", cancelled"),
     cause.text !== cause.rule && h("span", capital(cause.text)),
-    changes(cause),
+    changes(cause.changes),
     last && h("details", h("summary", `${last.file.split(/[\\/]/).at(-1)}, line ${last.line}`), cause.steps.map(sourceLine)),
   );
 }
@@ -43,14 +43,23 @@ export const explanation = ({ chain, effects }) => [
 export class Log {
   /** `search` looks through more events than the log holds: it gives `{events, total}` for some words. */
   constructor(chosen, search) {
-    /** `quiet` are the types of event that are left out unless every detail is asked for. `marked` is an event's id. */
-    Object.assign(this, { chosen, search, quiet: [], marked: null, events: new Map(), rolls: {}, fresh: 0, searches: 0 });
+    Object.assign(this, { chosen, search, events: new Map(), rolls: {}, fresh: 0, searches: 0 });
     this.list = h(".log", { role: "log", "aria-label": "Events", "aria-live": "off" });
     this.detailed = h("input", { type: "checkbox", onchange: () => this.box.apply() });
     this.box = searchBox("Search the events", (holds, words) => this.find(holds, words));
     const header = h("header", h(".split", h("h2", "Events"), h("label.check", this.detailed, "every detail")), this.box);
     this.element = h("section.card.events", header, this.list);
+    this.suit({});
     this.show([]);
+  }
+
+  /** Unless every detail is asked for, a board's `quiet` types of event are left out, and changes that it never `tells`. */
+  suit(board, marked) {
+    Object.assign(this, { quiet: board.quiet ?? [], tells: (change) => board.tells?.(change) ?? true, marked });
+  }
+
+  changesOf(event) {
+    return this.detailed.checked || this.searching || event.id === this.marked ? event.changes : event.changes.filter(this.tells);
   }
 
   get searching() {
@@ -79,7 +88,7 @@ export class Log {
   }
 
   isTold(event) {
-    const idle = (event.type === "rule" && !event.changes.length) || this.quiet.includes(event.type);
+    const idle = (event.type === "rule" && !this.changesOf(event).length) || this.quiet.includes(event.type);
     return !idle || this.detailed.checked || event.id === this.marked;
   }
 
@@ -133,7 +142,7 @@ export class Log {
       h("span.text", sentence(event)),
       this.rolls[event.id]?.map((roll) => die(...roll)),
       event.cancelled && h("em", " cancelled"),
-      changes(event),
+      changes(this.changesOf(event)),
     );
     return row;
   }

@@ -56,15 +56,18 @@ class Plain {
     const classes = { changed: !!old && old.rows[row]?.[column] !== text };
     const own = live && this.spot(name);
     const alias = live && this.view.aliases[name];
-    if (!own) return h("span.board-square", { classes, onclick: () => (alias ? this.pick([alias]) : this.refuse()) }, piece);
+    if (!own) return h("span.board-square", { classes, onclick: () => (alias ? this.pick([alias]) : this.refuse(live && name)) }, piece);
     const found = this.along(this.reach(name));
     const next = this.picked.length === 0 || this.reach(name).length > 1;
     const label = found.length === 1 ? found[0][1] : `${text} at row ${row + 1}, column ${column + 1}`;
     return h("button.board-square", { ...own, classes: { ...classes, open: next }, "aria-label": label, title: label }, piece);
   }
 
-  refuse() {
-    if (this.view.options.length) toast(Object.keys(this.view.paths).length ? "No move goes there now. Choose a marked square." : "Choose a move from the menu.");
+  /** Where the spot stands for an action, that is sent, so that the rules say why it is not allowed. */
+  refuse(spot) {
+    const { refusedAt, options, paths } = this.view;
+    if (Object.hasOwn(refusedAt, spot)) this.act({ option: refusedAt[spot] });
+    else if (options.length) toast(Object.keys(paths).length ? "That cannot be played now." : "Choose a move from the menu.");
   }
 
   /** Nothing tells which way up a field is meant, so the user can turn it, and that is remembered. */
@@ -93,7 +96,11 @@ class Plain {
 
   cards({ name, content: cards }, own) {
     const playable = own && (name.includes("hand") || !own.hasHand);
-    const card = (each) => playingCard(each, playable && this.spot(`card ${each.text}`));
+    const card = (each) => {
+      const element = playingCard(each, playable && this.spot(`card ${each.text}`));
+      if (playable && !element.matches("button")) element.addEventListener("click", () => this.refuse(`card ${each.text}`));
+      return element;
+    };
     return cards.length ? h(".hand", { classes: { playable: playable && this.along([]).length } }, cards.map(card)) : h("small", "none");
   }
 
@@ -122,12 +129,12 @@ class Plain {
   }
 
   drawMenu() {
-    const { options, paths, prompt } = this.view;
+    const { options, paths, refused, prompt } = this.view;
     const whole = this.picked.length ? this.along(this.picked).filter(([option]) => paths[option].length === this.picked.length) : [];
-    const listed = whole.length > 1 ? whole : options.filter(([option]) => !paths[option]);
+    const listed = whole.length > 1 ? whole : [...options.filter(([option]) => !paths[option]), ...refused].sort(([one], [other]) => one - other);
     const choice = ([option, label]) => {
       const place = options.findIndex(([each]) => each === option);
-      return h("button.choice", { "data-key": option, onclick: () => this.act({ option }) }, h("span", capital(label)), !this.numeric && place < MOST_KEYS && kbd(place + 1));
+      return h("button.choice", { "data-key": option, classes: { refused: place < 0 }, onclick: () => this.act({ option }) }, h("span", capital(label)), !this.numeric && place >= 0 && place < MOST_KEYS && kbd(place + 1));
     };
     const [first] = Object.values(paths);
     const how = this.picked.length ? (whole.length > 1 ? "Which way?" : "Now click where it goes.") : first && `Click a ${first[0].startsWith("card") ? "raised card" : "marked square"}${listed.length ? ", or choose below" : ""}.`;

@@ -160,7 +160,7 @@ class Table {
     const { frame } = this;
     const leap = !this.board;
     this.board ??= this.makeBoard(this.stage, this.about, (action) => this.act(action));
-    Object.assign(this.log, { quiet: this.board.quiet ?? [], marked: frame.difference?.event });
+    this.log.suit(this.board, frame.difference?.event);
     this.log.add(frame.events, frame.rolls);
     redraw(this.banner, !frame.going && this.result());
     if (!frame.going) this.banner.scrollIntoView({ block: "nearest" });
@@ -227,8 +227,8 @@ class Table {
   }
 
   async showRules() {
-    const { rules } = await api(`${this.path}/rules`);
-    dialog(this.about.title, h("p", this.about.summary), h(".rules", ruleBook(rules))).classList.add("wide");
+    const { book } = await api(`${this.path}/rules`);
+    dialog(this.about.title, h("p", this.about.summary), h(".rules", ruleBook(book))).classList.add("wide");
   }
 
   async invite() {

@@ -45,6 +45,7 @@ function comparison(key, { before, difference }) {
 /** One figure as a bar. `ends` are those of its track, `even` a tick on it, and `href` leads to a game that shows it. */
 export function bar(key, reading, { colour, note, change, href, ends = [0, 1], even = 0.5 }) {
   const write = writer(key, reading);
+  if (change?.before[0] === 0 && reading[0] === 0) change = null;
   const along = (value) => percent(clamp((value - ends[0]) / (ends[1] - ends[0] || 1), 0, 1), 2);
   const [value, low, high] = reading;
   const style = { "--seat": colour, "--from": along(Math.min(0, value)), "--to": along(Math.max(0, value)), "--low": along(low), "--high": along(high), "--even": along(even) };
@@ -62,7 +63,8 @@ export function bar(key, reading, { colour, note, change, href, ends = [0, 1], e
 
 /** Redraws rows many times a second. A row's link stays the same element, since a click needs it to outlast the press. */
 export function redrawBars(element, rows) {
-  const same = rows.length === element.children.length && rows.every((row, place) => row.querySelector("a")?.href === element.children[place].querySelector("a")?.href && row.firstChild.textContent === element.children[place].firstChild.textContent);
+  const identity = (row) => `${row.firstChild.textContent} ${row.querySelector("a")?.href}`;
+  const same = `${rows.map(identity)}` === `${[...element.children].map(identity)}`;
   if (!same) return element.replaceChildren(...rows);
   rows.forEach((row, place) => {
     const old = element.children[place];

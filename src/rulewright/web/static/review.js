@@ -54,13 +54,12 @@ class Viewer {
     const { difference, differing, note } = about;
     await this.fetching;
     Object.assign(this, { about, last: about.turns.length - 1, frame: null, board: this.makeBoard(this.stage, about) });
-    Object.assign(this.log, { quiet: this.board.quiet ?? [], marked: differing?.event });
+    this.log.suit(this.board, differing?.event);
     this.timeline.lay(about);
     const stopped = note && h(".notice.bad", h("strong", "This game stopped short"), h("pre", note));
     redraw(this.notice, stopped, difference && playsDifferently(difference, differing && button("", "forward", "Go there", () => this.seek(differing.step))));
     redraw(this.facts, changedParameters(about), h("span.chip", `seed ${about.seed}`));
-    redraw(this.rules, [...select("Rule", [["", "Choose a rule"], ...about.rules], this.rules.value).children]);
-    this.rules.parentElement.hidden = !about.rules.length;
+    this.rules.replaceWith((this.rules = select("Rule", [["", "Choose a rule"], ...about.rules], this.rules.value)));
     await this.go(step);
     if (this.log.searching) this.log.box.apply();
   }

@@ -3,7 +3,7 @@ import { drawChart } from "./chart.js";
 import { capital, count, h, percent, redraw } from "./kit.js";
 import { span } from "./parameters.js";
 import { axisFor, bar, colourOf, kindOf, nameOf, writer } from "./readings.js";
-import { button, failure, Feed, field, select } from "./shell.js";
+import { button, copyable, failure, Feed, field, select } from "./shell.js";
 
 const SETTLING_MS = 600;
 
@@ -80,7 +80,7 @@ export class Skills extends Study {
 
   draw() {}
 
-  show({ rows, note }) {
+  show({ rows, note, train }) {
     const { seats } = this.choice.about;
     const kind = this.choice.about.scored ? "payoff" : "outcome";
     const keys = Object.keys(rows[0].readings).filter((key) => kindOf(key) === kind).slice(0, seats.length);
@@ -89,10 +89,10 @@ export class Skills extends Study {
     const cell = (key, reading) => told(key, reading).map((text, place) => (place ? h("small", `${place === 1 ? " " : " to "}${text}`) : h("b", text)));
     const row = ({ name, games, readings }) => h("tr", h("th", name, h("small", ` ${count(games, "game")}`)), keys.map((key) => h("td", cell(key, readings[key]))));
     const plot = h("div");
-    redraw(this.result, plot, h("table.by-skill", h("tr", h("th", "Everyone plays as"), keys.map((key) => h("th", { style: { color: colourOf(key, seats) } }, nameOf(key)))), rows.map(row)), h("small", note));
+    redraw(this.result, plot, h("table.by-skill", h("tr", h("th", "Everyone plays as"), keys.map((key) => h("th", { style: { color: colourOf(key, seats) } }, nameOf(key)))), rows.map(row)), note && h("small", note), train && copyable("the train command", train));
     drawChart(plot, {
       label: "The table below, as a chart",
-      across: [[-0.4, ""], ...rows.map(({ name }, place) => [place, name]), [rows.length - 0.6, ""]],
+      across: [[-0.4, ""], ...rows.map(({ name }, place) => [place, name.split(" ")[0]]), [rows.length - 0.6, ""]],
       up: axisFor(keys[0], rows.flatMap(({ readings }) => keys.map((key) => readings[key]))),
       series: keys.map((key) => ({ colour: colourOf(key, seats), points: points(key) })),
     });
@@ -115,8 +115,13 @@ export class Tuner extends Study {
   }
 
   draw() {
-    const { seats, outcomes, scored } = this.choice.about;
-    const aims = [...(scored ? seats.map((seat) => [`payoff:${seat}`, `${capital(seat)}'s payoff`]) : []), ...outcomes.map((name) => [name, `The rate of “${name}”`])];
+    const { seats, outcomes, endings, roles, lineups, scored } = this.choice.about;
+    const aims = [
+      ...(scored ? seats : []).map((seat) => [`payoff:${seat}`, `${capital(seat)}'s payoff`]),
+      ...outcomes.map((name) => [name, `The rate of “${name}”`]),
+      ...endings.map((name) => [`ending:${name}`, `The rate of “${name}”`]),
+      ...(lineups ? roles : []).map((name) => [`${lineups}:${name}`, `The ${name}'s ${scored ? "payoff" : "rate"}`]),
+    ];
     const hint = () => (this.wanted.placeholder = this.aim.value.startsWith("payoff:") ? "0" : "50%");
     this.aim = select("Aim for", aims, this.aim?.value, hint);
     redraw(this.aims, this.aim);
@@ -144,8 +149,7 @@ export class Tuner extends Study {
 
   show({ met, message, set, rows }) {
     const use = () => this.choice.change({ set: { ...this.choice.form.set, ...set } });
-    const row = ([name, reading]) => {
-      const key = name.startsWith("payoff:") ? name.replace(":", " ") : `outcome ${name}`;
+    const row = ([key, reading]) => {
       const [value, low, high] = reading.map(writer(key, reading));
       return h("p", `${nameOf(key)}: `, h("b", value), ` (${low} to ${high}), on fresh dice.`);
     };
