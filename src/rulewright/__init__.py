@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from rulewright.engine.bots import FOR_EVERY_GAME, Bot, Fact, Shared, relay
+from rulewright.engine.bots import FOR_EVERY_GAME, FOR_TRAINED, Bot, Fact, Shared, relay
 from rulewright.engine.constants import Constant, Param
 from rulewright.engine.dice import Dice
 from rulewright.engine.errors import InputError, PlayError, RulewrightError, SetupError, match_name
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from rulewright.lab.report.lint import lint as lint
     from rulewright.lab.report.report import report as report
     from rulewright.lab.simulation import simulate as simulate
+    from rulewright.lab.training import train as train
     from rulewright.runner.replays import replay as replay
     from rulewright.solver.hints import Adviser as Adviser
     from rulewright.solver.solving import solve as solve
@@ -58,6 +59,7 @@ _TOOLS = {
     "standings": "arena.standings",
     "sweep": "lab.balance.sweep",
     "tournament": "arena.tournament",
+    "train": "lab.training",
     "tune": "lab.balance.tune",
 }
 
@@ -66,6 +68,7 @@ FOR_EVERY_GAME.update(
     mcts="rulewright.players.mcts:Mcts",
     best="rulewright.solver.best:Best",
 )
+FOR_TRAINED.update(bot="rulewright.players.trained:Trained", finder="rulewright.players.trained:player_from")
 
 __all__ = [
     "OVERRIDE",

@@ -15,6 +15,7 @@ COMMANDS = (
     "play",
     "simulate",
     "solve",
+    "train",
     "replay",
     "explain",
     "compare",

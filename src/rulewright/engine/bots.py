@@ -22,6 +22,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 FOR_EVERY_GAME: dict[str, str] = {}
 """By name, the bots that can play any game, as `module:class`. They are built on the tools, so the package's own
 `__init__` lists them."""
+FOR_TRAINED: dict[str, str] = {}
+"""Likewise the class of a trained player, and the function that finds one by its file."""
 
 
 class Bot(Plain, Generic[V, A]):
@@ -76,7 +78,7 @@ class Bot(Plain, Generic[V, A]):
 class Shared:
     """A large array that every instance of a bot reads, such as a solved policy: `policy = Shared(array)`.
 
-    It must be flat, of int64, int32, uint8 or float64. Its contents are data, and are not compiled in.
+    It must be flat, of int64, int32, uint8, float32 or float64. Its contents are data, and are not compiled in.
     """
 
     def __init__(self, array: Any) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import secrets
 import sys
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,11 +12,12 @@ from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any, TypedDict
 
-from rulewright.engine.bots import FOR_EVERY_GAME, Bot, bot_name, bot_params
+from rulewright.engine.bots import FOR_EVERY_GAME, FOR_TRAINED, Bot, bot_name, bot_params
 from rulewright.engine.errors import InputError, check_whole, match_name
 from rulewright.engine.files import defined_in, is_file_name, load_file
 from rulewright.engine.folders import importable
 from rulewright.engine.mistakes import check_ending, ships
+from rulewright.engine.saving import FileKind
 from rulewright.engine.variant import GameName, Variant
 from rulewright.runner.bot_dice import redirect_random
 
@@ -23,8 +25,9 @@ BotClass = type[Bot[Any, Any]]
 PlayerName = str | Path | BotClass
 Players = PlayerName | Sequence[PlayerName] | None
 
-HUMAN = "human"
+HUMAN, TRAINED, TRAINED_SUFFIX, SEARCHING = "human", "trained", ".player", "mcts:"
 LARGEST_SEED = 2**63 - 1
+TRAINED_PLAYER = FileKind("a trained player", rb"(?s)PK\x03\x04.{26}rulewright_player")
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,36 @@ def own_bots(variant: Variant) -> list[BotClass]:
 
 def named_bots(variant: Variant) -> dict[str, BotClass | str]:
     """The bots that can be asked for by name. Some are given as the path to import."""
-    return FOR_EVERY_GAME | {bot_name(bot): bot for bot in own_bots(variant)}
+    trained = {TRAINED: FOR_TRAINED["bot"]} if trained_file(variant.game_class) else {}
+    return FOR_EVERY_GAME | trained | {bot_name(bot): bot for bot in own_bots(variant)}
+
+
+def trained_file(game: type) -> Path | None:
+    """The `.player` file beside the source of the game's class, or of a base, and with the same stem."""
+    sources = (getattr(sys.modules.get(base.__module__), "__file__", None) for base in game.__mro__)
+    return next((path for each in sources if each and (path := Path(each).with_suffix(TRAINED_SUFFIX)).is_file()), None)
+
+
+def is_trained(variant: Variant, given: PlayerName) -> bool:
+    """Whether it names a trained player, by itself or as the guide of a search. Such a file holds no code."""
+    if isinstance(given, type):
+        return False
+    name = str(given).strip().casefold()
+    if name == TRAINED:
+        return TRAINED not in map(bot_name, own_bots(variant))
+    if name.startswith(SEARCHING) or name.endswith(TRAINED_SUFFIX):
+        return True
+    return name not in named_bots(variant) and _holds_a_player(Path(str(given).strip()))
+
+
+def _holds_a_player(path: Path) -> bool:
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return re.match(TRAINED_PLAYER.opening, file.read(64)) is not None
+    except (OSError, ValueError):
+        return False
 
 
 def find_player(variant: Variant, given: PlayerName) -> Player:
@@ -67,6 +99,8 @@ def find_player(variant: Variant, given: PlayerName) -> Player:
             raise InputError(f"{given.__name__} is not a Bot.")
         ships = given in known.values() or f"{given.__module__}:{given.__name__}" in known.values()
         return _suited(variant, Player(bot_name(given), given, ships))
+    if is_trained(variant, given):
+        return resolve_name(FOR_TRAINED["finder"])(variant, str(given).strip())  # type: ignore[no-any-return]
     if isinstance(given, Path) or is_file_name(given):
         path = Path(str(given).strip())
         redirect_random()
@@ -84,6 +118,8 @@ def find_player(variant: Variant, given: PlayerName) -> Player:
 def _unloaded(variant: Variant, given: PlayerName) -> Player | None:
     """A player that is a file or an entrant's folder, none of whose code has been run."""
     if isinstance(given, type) or str(given).strip().casefold() in (HUMAN, *named_bots(variant)):
+        return None
+    if is_trained(variant, given):
         return None
     path = Path(str(given).strip())
     if path.is_dir() and str(given).strip():

@@ -1,0 +1,151 @@
+"""Trains a model in rounds. Each round is played on other threads while the one before it is fitted.
+
+A round is cut into parts by its size alone, and uses the weights of two rounds before, so `jobs` changes no result.
+"""
+
+from __future__ import annotations
+
+from concurrent.futures import Executor
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from rulewright.compiler import Buffer, FaultError
+from rulewright.engine.errors import DefinitionError
+from rulewright.engine.files import describe_failure
+from rulewright.engine.state import size
+from rulewright.engine.variant import PLAIN, Variant
+from rulewright.players.imagining import needs_sampling
+from rulewright.players.learning import self_play as sp
+from rulewright.players.learning.fitting import Book, Fitter, joined
+from rulewright.players.learning.inputs import pooled_field
+from rulewright.players.learning.models import WIDTHS, Model
+from rulewright.players.learning.wiring import Wiring, most_options
+from rulewright.players.mcts import is_blind
+from rulewright.players.payoffs import reads_turns
+from rulewright.players.rule_digests import digests_of
+from rulewright.runner.players import Player
+from rulewright.runner.table import Table
+
+ROUND, PARTS = 4_096, 4
+"""Decisions in a round, about."""
+LONGEST_ADVISED_MENU = 512
+RATES, RANDOMNESS, TEMPERATURES = (6e-3, 5e-5), (0.15, 0.02), (0.15, 0.02)
+"""At the start and at the end. A temperature is in standard deviations of the payoff."""
+
+
+def new_model(variant: Variant) -> Model:
+    catalogue = variant.catalogue
+    mixes = is_blind(catalogue) or needs_sampling(catalogue)
+    return Model(
+        variant.game_class.__name__,
+        digests_of(catalogue),
+        WIDTHS[pooled_field(catalogue) is None],
+        mixes=mixes,
+        advises=mixes or variant.template.menu_size <= LONGEST_ADVISED_MENU,
+        counts_turns=reads_turns(catalogue),
+        banks=catalogue.own_payoff,
+    )
+
+
+class Learner:
+    """`head_start`, from 0 to 1, skips the early part of the schedule, for a model that has already learnt."""
+
+    def __init__(self, variant: Variant, model: Model, seed: int, threads: Executor, head_start: float = 0.0) -> None:
+        self.model, self._variant, self._seed, self._threads, self._head_start = (
+            model,
+            variant,
+            seed,
+            threads,
+            head_start,
+        )
+        self.wiring = Wiring(variant, model, learn=True)
+        self.wiring.fill()
+        self._fitter = Fitter(self.wiring, variant.seats, seed)
+        catalogue = variant.catalogue
+        self._player: Any = type(
+            "SelfPlayer",
+            (sp.SelfPlayer,),
+            self.wiring.attributes()
+            | {
+                "__module__": sp.__name__,
+                "always_compiled": True,
+                "_imagines": catalogue.hides,
+                "_saved": size(catalogue.largest_state),
+                "_scores": size(most_options(catalogue)),
+            },
+        )
+        table = Table(variant, [Player("train", self._player, ships=True)])
+        routine = table.routine(sp.play_part, Buffer("d"), *[Buffer("i")] * 3, Buffer("d"), int, int, int)
+        routine.load()
+        self._books = [_empty_book() for _ in range(PARTS)]
+        self._parts = [routine.bind(table.memory(), *book, seed) for book in self._books]
+        self._unfitted: Book | None = None
+        self._round_games, self.game_length = PARTS, 1.0
+        """In decisions, of late."""
+
+    def play_round(self, progress: float, most_games: int) -> None:
+        """`progress` runs from 0 to 1 over the whole of training."""
+        model, stage = self.model, self._head_start + (1 - self._head_start) * min(1.0, progress)
+        model.temperature = model.value_scale * _falling(TEMPERATURES, min(1.0, stage / 0.7))
+        self._fitter.publish()
+        games = min(self._round_games, most_games)
+        bounds = [model.games + games * part // PARTS for part in range(PARTS + 1)]
+        for book in self._books:
+            book.tallies[:] = 0
+            book.tallies[[sp.RANDOMNESS, sp.SPREAD]] = _falling(RANDOMNESS, stage), 0.7 * model.advantage_scale
+        fitting = self._threads.submit(self._fit, RATES[1] + (RATES[0] - RATES[1]) * (1 - stage))
+        playing = [self._threads.submit(part, *ends) for part, ends in zip(self._parts, pairwise(bounds), strict=True)]
+        fitting.result()
+        faults = [part for part, future in enumerate(playing) if isinstance(future.exception(), FaultError)]
+        if faults:
+            self._after_fault(bounds[faults[0]] + int(self._books[faults[0]].tallies[sp.GAMES]))
+            return
+        for future in playing:
+            future.result()
+        self._unfitted = book = joined(self._books)
+        model.games += int(book.tallies[sp.GAMES])
+        self.game_length = max(1.0, book.samples[:, sp.VALUED].sum() / book.tallies[sp.GAMES])
+        self._round_games = max(PARTS, min(16 * self._round_games, int(ROUND / self.game_length)))
+
+    def _fit(self, rate: float) -> None:
+        """Samples that took many trials to make are worth going over more than once."""
+        if (book := self._unfitted) is not None:
+            self._unfitted = None
+            self._fitter.fit(book, rate, min(4, 1 + int(book.tallies[sp.EVALUATIONS]) // (8 * len(book.samples) + 1)))
+
+    def settled(self) -> Model:
+        """With all that has been fitted."""
+        self._fitter.publish()
+        self._fitter.update_model()
+        return self.model
+
+    def finish(self) -> Model:
+        self._fit(RATES[1])
+        return self.settled()
+
+    def _after_fault(self, index: int) -> None:
+        """Plays the game again as Python, for the error's line."""
+        if self.model.banks:
+            self.model.banks = False  # It may be `payoff` that fails, when asked before the end.
+            return
+        player, variant, book = self._player(), self._variant, _empty_book()
+        book.tallies[[sp.RANDOMNESS, sp.SPREAD]] = self._books[0].tallies[[sp.RANDOMNESS, sp.SPREAD]]
+        arrays = tuple(each.data for each in book)
+        player.dice = variant.empty().dice
+        try:
+            sp.play_one(variant.empty(PLAIN), variant.empty(PLAIN), player, arrays, self._seed, index)
+        except Exception as error:
+            raise DefinitionError(f"A rule failed in training. {describe_failure(error)}") from error
+        raise DefinitionError("A game passed a limit of compiled code, such as 64 bits, so it cannot be trained on.")
+
+
+def _falling(ends: tuple[float, float], stage: float) -> float:
+    return float(ends[0] * (ends[1] / ends[0]) ** stage)
+
+
+def _empty_book() -> Book:
+    samples = 4 * ROUND
+    found = (np.zeros(length, np.int32) for length in (256 * samples, 256 * samples, 16 * samples))
+    return Book(np.zeros(samples * sp.SAMPLE), next(found), next(found), next(found), np.zeros(sp.TALLIES))
