@@ -44,8 +44,8 @@ export async function boardMaker(game) {
     unmountBoard(root);
     mounted.set(root, new AbortController());
     const names = seatNames(about, about.you ?? null);
-    const { seats, players, setup, flipped = false } = about;
-    return Object.assign(withKeysUntil(mounted.get(root).signal, () => code.default(root, { game, seats, players, setup, flipped, names, act })), { names });
+    const { summary, seats, players, setup, flipped = false } = about;
+    return Object.assign(withKeysUntil(mounted.get(root).signal, () => code.default(root, { game, summary, seats, players, setup, flipped, names, act })), { names });
   };
 }
 

@@ -5,13 +5,23 @@ import { searchBox } from "./shell.js";
 
 const LONGEST = 1500;
 const DEEPEST = 5;
+const LONG_CHANGE = 48;
 const NOTHING_YET = "Nothing has happened yet. Click any event here to see why it happened.";
 
 const sentence = (event) => (event.type === "rule" ? event.rule : capital(event.text));
 
+/** Of a long pile, only what has left it and what has joined it. */
+function told({ before, after }) {
+  const items = (text) => text.match(/^[({](.*)[)}]$/)?.[1].match(/\([^()]*\)|[^,\s][^,]*/g);
+  const [gone, added] = [items(before), items(after)];
+  if (!gone || !added || before.length + after.length < LONG_CHANGE) return `${before} → ${after}`;
+  const joined = added.filter((item) => !(gone.includes(item) && gone.splice(gone.indexOf(item), 1)));
+  return [...gone.map((item) => `−${item}`), ...joined.map((item) => `+${item}`)].join(", ") || "reordered";
+}
+
 const changes = (list) =>
   list.length > 0 &&
-  h("span.changes", list.map((change) => h("span", `${change.what} `, h("b", `${change.before} → ${change.after}`))));
+  h("span.changes", list.map((change) => h("span", `${change.what} `, h("b", told(change)))));
 
 /** One line of a rule as it ran, with the values that it met. */
 const sourceLine = ({ source, result, values }) =>

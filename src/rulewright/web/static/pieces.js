@@ -24,7 +24,7 @@ export function diceTray() {
 export function playingCard({ text, suit }, attributes) {
   const red = /[♥♦]|hearts|diamonds/i.test(text);
   const ink = red ? "#c22f3d" : suit === null || /[♠♣]|spades|clubs/i.test(text) ? "#1c1f2b" : `color-mix(in srgb, ${seatColour(suit)} 45%, black)`;
-  return h(attributes ? "button.playing-card" : "span.playing-card", { ...attributes, style: { "--ink": ink }, classes: { short: text.length < 4 } }, capital(text));
+  return h(attributes ? "button.playing-card" : "span.playing-card", { ...attributes, style: { "--ink": ink }, classes: { short: text.length < 4 } }, capital(text).replace(/ (?=-?\d)/g, "\u00a0"));
 }
 
 export const cardBack = () => h("span.playing-card.back", { role: "img", "aria-label": "Hidden from you", title: "Hidden from you" }, "?");

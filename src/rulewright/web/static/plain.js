@@ -3,15 +3,16 @@
 import { capital, h, icon, kbd, keys, redraw, seatColour, toast } from "./kit.js";
 import { cardBack, diceTray, die, playingCard } from "./pieces.js";
 
-const MOST_KEYS = 9;
+const [MOST_KEYS, MOST_ON_THE_TABLE] = [9, 8];
 const turned = (grid, turns) => (turns ? turned(grid[0].map((_, column) => grid.map((row) => row.at(-1 - column))), turns - 1) : grid);
 const hasDice = (parts) => parts.some(({ kind, content }) => kind === "dice" || ((kind === "group" || kind === "list") && hasDice(content)));
 
 class Plain {
-  constructor(root, { game, seats, names, act }) {
-    Object.assign(this, { game, seats, names, act, picked: [], tray: diceTray() });
+  constructor(root, { game, summary, seats, names, act }) {
+    Object.assign(this, { game, summary, seats, names, act, picked: [], tray: diceTray() });
     [this.players, this.fields, this.prompt, this.menu] = [h(".plain-seats"), h(".plain-fields"), h(".plain-prompt"), h(".plain-menu")];
-    redraw(root, this.players, this.fields, h(".plain-turn", this.tray, this.prompt), this.menu);
+    [this.own, this.piles] = [h(".plain-own"), h(".plain-fields")];
+    redraw(root, this.players, this.fields, this.own, h(".plain-turn", this.tray, this.prompt), this.menu, this.piles);
     keys({ ...Object.fromEntries(Array.from({ length: 10 }, (_, digit) => [digit, () => this.press(digit)])), escape: () => this.pick([]) });
   }
 
@@ -138,26 +139,33 @@ class Plain {
     };
     const [first] = Object.values(paths);
     const how = this.picked.length ? (whole.length > 1 ? "Which way?" : "Now click where it goes.") : first && `Click a ${first[0].startsWith("card") ? "raised card" : "marked square"}${listed.length ? ", or choose below" : ""}.`;
-    redraw(this.prompt, prompt && h("h2", prompt), how && h("p", how));
+    redraw(this.prompt, prompt && h("h2", prompt), how && h("p", how), this.numeric && listed.length > 1 && h("p", this.summary));
     redraw(this.menu, listed.map(choice));
     this.menu.classList.toggle("long", listed.length > MOST_KEYS || this.numeric);
   }
 
+  /** The viewer's hand lies next to the menu, and long piles below it. */
   drawAll() {
     const { view, old, seat, seats, names } = this;
     const ownOf = (parts) => ({ hasHand: parts.some(({ name, kind }) => kind === "cards" && name.includes("hand")) });
+    const holds = (place) => place === seat && view.seats[place].some(({ kind }) => kind === "cards");
     const card = (name, place) => {
       const [parts, active] = [view.seats[place], view.deciders.includes(place)];
       return h(
         "section.card.seat",
-        { style: { "--seat": seatColour(place) }, classes: { active, own: place === seat && parts.some(({ kind }) => kind === "cards") } },
+        { style: { "--seat": seatColour(place) }, classes: { active, own: holds(place) } },
         h("header", h("h3", names[place]), names[place] !== capital(name) && h("small", name), active && h("span.chip", "to move")),
         h(".facts", parts.map((part, number) => this.fact(part, old?.seats[place][number], place === seat && ownOf(parts)))),
       );
     };
+    const common = (part, number) => h("section.card", this.fact(part, old?.common[number], seats.length === 1 && ownOf(view.common)));
+    const isPile = ({ kind, content }) => kind === "cards" && content.length > MOST_ON_THE_TABLE;
     this.boards = 0;
-    redraw(this.players, (seats.length > 1 || view.seats[0].length > 0) && seats.map(card));
-    redraw(this.fields, view.common.map((part, number) => h("section.card", this.fact(part, old?.common[number], seats.length === 1 && ownOf(view.common)))));
+    const cards = seats.length > 1 || view.seats[0].length > 0 ? seats.map(card) : [];
+    redraw(this.players, cards.filter((_, place) => !holds(place)));
+    redraw(this.own, cards.filter((_, place) => holds(place)));
+    redraw(this.fields, view.common.map((part, number) => !isPile(part) && common(part, number)));
+    redraw(this.piles, view.common.map((part, number) => isPile(part) && common(part, number)));
     this.drawMenu();
   }
 
