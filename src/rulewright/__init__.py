@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from rulewright.engine.bots import FOR_EVERY_GAME, FOR_TRAINED, Bot, Fact, Shared, relay
 from rulewright.engine.constants import Constant, Param
+from rulewright.engine.coroutines import compilers
 from rulewright.engine.dice import Dice
 from rulewright.engine.errors import InputError, PlayError, RulewrightError, SetupError, match_name
 from rulewright.engine.game import Game
@@ -110,6 +111,8 @@ __all__ = [
     "relay",
     "size",
 ]
+
+compilers.append(lambda *given: import_module("rulewright.compiler.continuations").compiled_rules(*given))
 
 if not TYPE_CHECKING:
 

@@ -13,6 +13,7 @@ from rich.text import Text
 from rulewright.engine import control
 from rulewright.engine.errors import RulewrightError
 from rulewright.engine.fields import describe_position
+from rulewright.engine.questions import answers, question_of
 from rulewright.engine.recording import Event
 from rulewright.engine.variant import Variant
 from rulewright.stats.formatting import counted
@@ -35,7 +36,7 @@ def _named_action(view: Any, seat: int, typed: str, numbered: bool) -> Any:
     """An entry of the menu that is not on offer, for the rules to say why not."""
     if numbered and typed.isdigit():
         return None
-    for entry in range(min(view.menu_size, _MOST_SEARCHED)):
+    for entry in range(min(control.menu_size(view), _MOST_SEARCHED)):
         with suppress(Exception):  # An author need only describe the actions that are legal.
             if view.describe_action(seat, action := view.action_at(entry)).lower() == typed:
                 return action
@@ -70,8 +71,10 @@ class Screen:
     def ask(self, view: Any, seat: int, hint: Hint) -> Any:
         """The human's action, or QuitError. An illegal one is refused with `refuse`, and asked for again."""
         self.console.print(plain(describe_position(view, seat)))
+        if (question := question_of(view)) and question.prompt:
+            self.console.print(plain(question.prompt, "bold"))
         view.list_options()
-        actions = [view.action_at(index) for index in view._options]
+        actions = answers(view) or [view.action_at(index) for index in view._options]
         labels = [view.describe_action(seat, action) for action in actions]
         numbered = not all(label.isdigit() for label in labels)
         keys = [str(number + 1) for number in range(len(labels))] if numbered else labels

@@ -9,25 +9,28 @@ from collections.abc import Iterator
 from rulewright.compiler.ir import (
     CONTEXT_CELLS,
     DEPTH,
+    DONE,
     END,
     FAULT,
     LIKELY,
     LLVM_TYPES,
     RESUMING,
     STACK_FLOOR,
-    Block,
+    SUSPENDED,
     Builder,
     Call,
     Function,
     result_type,
     typed,
 )
+from rulewright.compiler.program import Program
+from rulewright.compiler.suspension import Frames, make_resumable, mark_suspending
+from rulewright.compiler.taint import Taint
 
 ARENA_CELLS = 2_000_000
 MOST_CALLS = 10_000
 """Recursive calls under way at once. Past this, or past the stack that they may use, is a fault and not a crash."""
 _STACK_BYTES = 700_000 if sys.platform == "win32" else 4_000_000
-_LABEL = re.compile(r"%L\d+")
 
 
 def reachable(root: Function) -> list[Function]:
@@ -44,37 +47,29 @@ def reachable(root: Function) -> list[Function]:
     return list(walk(root))
 
 
-def successors(block: Block) -> list[str]:
-    return [block.ending.following.label] if isinstance(block.ending, Call) else _LABEL.findall(block.ending)
-
-
 def _prune(function: Function, loaded: set[tuple[type, str]]) -> None:
     """Drops the blocks that no path reaches, such as those of a loop that was translated again."""
     code = function.body
     assert code is not None
-    by_label, live = {block.label: block for block in code.blocks}, {code.blocks[0].label}
-    waiting = [code.blocks[0]]
-    for block in waiting:
-        if (
-            code.unless_unread
-            and isinstance(block.ending, str)
-            and (found := re.match(r"br i1 (%read\d+)", block.ending))
-        ):
-            block.ending = f"br label {successors(block)[code.unless_unread[found[1]] not in loaded]}"
-        for label in successors(block):
-            if label not in live:
-                live.add(label)
-                waiting.append(by_label[label])
-    code.blocks = [block for block in code.blocks if block.label in live]
+    for block in code.blocks if code.unless_unread else ():
+        if found := re.match(r"br i1 (%read\d+)", block.ending if isinstance(block.ending, str) else ""):
+            block.ending = f"br label {block.successors[code.unless_unread[found[1]] not in loaded]}"
+    live = set(code.walk()[0])
+    code.blocks = [block for block in code.blocks if block in live]
     function.calls = [
-        block.ending.callee for block in code.blocks if isinstance(block.ending, Call) and block.ending.callee
+        each.ending.callee for each in code.blocks if isinstance(each.ending, Call) and each.ending.callee
     ]
 
 
-def assemble(entry: Function, loaded: set[tuple[type, str]]) -> Function:
-    """Returns the function that Python calls."""
-    for function in reachable(entry):
-        _prune(function, loaded)
+def assemble(program: Program) -> tuple[Function, list[str]]:
+    """Returns the function that Python calls, and the places of the questions at which locals may hold a secret."""
+    entry, frames, secret_places = program.entry, program.frames, []
+    for function in {
+        each: None for root in (entry, *((frames.keep, frames.restore) if frames else ())) for each in reachable(root)
+    }:
+        _prune(function, program.loaded)
+    if frames is not None:
+        secret_places = _make_resumable(reachable(entry), frames, program.secret_tags)
     functions, changed = reachable(entry), True
     while changed:
         changed = False
@@ -85,7 +80,21 @@ def assemble(entry: Function, loaded: set[tuple[type, str]]) -> Function:
     for function in functions:
         _write(function, written)
         written.add(function)
-    return _gateway(entry)
+    return _gateway(entry), secret_places
+
+
+def _make_resumable(functions: list[Function], frames: Frames, secret_tags: set[str] | None) -> list[str]:
+    mark_suspending(functions)
+    taint = Taint(secret_tags or set())
+    calls = [block.ending for function in functions if function.body for block in function.body.blocks]
+    for call in calls if secret_tags is not None else ():
+        if isinstance(call, Call) and call.resuming is not None and call.callee is not None:
+            taint.follow(call.callee)
+    places = sorted({block.ending.place for block in taint.secret_sites if isinstance(block.ending, Call)})
+    for function in functions:
+        if function.suspends:
+            make_resumable(function, frames, taint.secret_sites)
+    return places
 
 
 def _write(function: Function, written: set[Function]) -> None:
@@ -110,7 +119,9 @@ def _write_call(code: Builder, call: Call, recursive: bool) -> None:
     callee = call.callee
     assert callee is not None and callee.returns is not None
     restored = []
-    if call.frees and callee.allocates:
+    if call.resuming is not None:
+        code.store("i", code.offset("%context", RESUMING), call.resuming, "context")
+    if call.frees and callee.allocates and call.on_suspending is None:
         restored.append(("p", "%context", code.load("p", "%context", "context")))
     if recursive:
         callee.recursive = True
@@ -125,7 +136,13 @@ def _write_call(code: Builder, call: Call, recursive: bool) -> None:
     for slot, cell, operand in restored:
         code.store(slot, cell, operand, "context")
     status = code.emit("r", f"extractvalue {result_type(callee.returns.slots)} {call.result}, 0")
-    done = code.emit("b", f"icmp eq i32 {status}, 0")
+    if call.on_suspending is not None:
+        targets = f"i32 {DONE}, label {call.following.label} i32 {SUSPENDED}, label {call.on_suspending.label}"
+        code.block.ending = f"switch i32 {status}, label %fault [{targets}]"
+        return
+    done = code.emit(
+        "b", f"icmp eq i32 {status}, {DONE}" if call.resuming is None else f"icmp ne i32 {status}, {FAULT}"
+    )
     code.block.ending = f"br i1 {done}, label {call.following.label}, label %fault, {LIKELY}"
 
 

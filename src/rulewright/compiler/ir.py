@@ -6,6 +6,7 @@ never given an ending faults, so code that is abandoned half way is still safe.
 
 from __future__ import annotations
 
+import re
 import struct
 import zlib
 from dataclasses import dataclass, field
@@ -24,11 +25,16 @@ TOP, END, DEPTH, STACK_FLOOR, RESUMING, CONTEXT_CELLS = range(6)
 LENGTH, ROOM, ITEMS, LAYOUT, HEADER_CELLS = range(5)
 """A collection's header. ROOM is in cells, and -1 for a constant. LAYOUT tells which cells of an item are pointers."""
 
+_LABEL = re.compile(r"%L\d+")
 LIKELY = '!prof !{!"branch_weights", i32 100000, i32 1}'
 
 
 def float_literal(number: float) -> str:
     return f"0x{struct.pack('>d', number).hex()}"
+
+
+def tag_number(tag: str) -> str:
+    return str(zlib.crc32(tag.encode()) >> 2)  # Two tags that shared a number would only promise less.
 
 
 def is_literal(operand: str) -> bool:
@@ -49,6 +55,10 @@ class Block:
     lines: list[str] = field(default_factory=list)
     ending: str | Call = "br label %fault"
 
+    @property
+    def successors(self) -> list[str]:
+        return [self.ending.following.label] if isinstance(self.ending, Call) else _LABEL.findall(self.ending)
+
 
 @dataclass(eq=False)
 class Call:
@@ -62,8 +72,10 @@ class Call:
     following: Block
     frees: bool = False
     """Nothing that the callee puts in the arena can outlive the call."""
-    catches: bool = False
-    """A suspension ends here, and the caller goes on."""
+    resuming: str | None = None
+    """Where a suspension ends and the caller goes on: whether the callee is to resume one."""
+    on_suspending: Block | None = None
+    place: str = ""
 
 
 @dataclass(eq=False, repr=False)
@@ -122,6 +134,22 @@ class Builder:
     def new_block(self) -> Block:
         self.blocks.append(Block(self.name("L")))
         return self.blocks[-1]
+
+    def walk(self) -> tuple[list[Block], set[tuple[str, str]]]:
+        """The blocks that can be reached, each before those that follow it, and the jumps that lead back."""
+        by_label, order, backward = {block.label: block for block in self.blocks}, [], set()
+        seen, path = {self.blocks[0].label}, {self.blocks[0].label: iter(self.blocks[0].successors)}
+        while path:
+            label = next(reversed(path))
+            following = next(path[label], None)
+            if following is None:
+                order.append(by_label[path.popitem()[0]])
+            elif following in path:
+                backward.add((label, following))
+            elif following not in seen:
+                seen.add(following)
+                path[following] = iter(by_label[following].successors)
+        return order[::-1], backward
 
     def do(self, instruction: str) -> None:
         self.block.lines.append(instruction)
@@ -225,7 +253,7 @@ class Builder:
     def tagged(self, tag: str) -> str:
         if not tag:
             return ""
-        number = zlib.crc32(tag.encode()) >> 2  # Two tags that shared a number would only promise less.
+        number = tag_number(tag)
         if f"!{number}" not in self.globals:
             node = f'!{{!"{number}", !{{!"cells"}}, i64 0}}'
             self.globals[f"!{number}"] = f"!{number} = !{{{node}, {node}, i64 0}}"

@@ -15,14 +15,18 @@ from types import FunctionType
 from typing import Any
 
 from rulewright.compiler.errors import AlreadyRefusedError, UnreachableError, UnsupportedError
-from rulewright.compiler.ir import Function
+from rulewright.compiler.ir import Function, tag_number
 from rulewright.compiler.joins import join, running_type
 from rulewright.compiler.sources import Frame, Source, source_of
+from rulewright.compiler.suspension import Frames
 from rulewright.compiler.translator import translator
+from rulewright.compiler.translator.memory import hidden_tags
 from rulewright.compiler.translator.part import Part
-from rulewright.compiler.types import NEVER, NOTHING, REFUSED, Deferred, Known, OneOf, Site, Type, Value
+from rulewright.compiler.types import INT, NEVER, NOTHING, REFUSED, Deferred, Known, OneOf, Site, Type, Value, View
 from rulewright.engine.catalogue import Catalogue
+from rulewright.engine.dice import Odometer
 from rulewright.engine.errors import CompileError
+from rulewright.engine.game import Game
 from rulewright.engine.world import Mode
 
 _MOST_PASSES, _FEW_VERSIONS, _MOST_VERSIONS, _MOST_TOLD = 40, 5, 40, 50
@@ -37,6 +41,7 @@ class Program:
         self.subclasses: dict[type, frozenset[type]] = {}
         self.specials: dict[tuple[Type, str], bool] = {}
         self.cases: dict[tuple[Type, str], list[tuple[list[Any], Any]]] = {}
+        self.families: dict[Any, Any] = {}
         self._sites: dict[Any, Site] = {}
         self._results: dict[Any, Type] = {}
         """Of the functions that call themselves."""
@@ -48,11 +53,13 @@ class Program:
             refusals = [UnsupportedError("a collection or a result is nested ever deeper, which does not compile")]
         if self._converted and self.tests_classes:
             refusals.append(self._converted)
+        self.secret_tags = self._find_secrets() if self.frames and not refusals else None
         if refusals:
             raise CompileError(_described(refusals))
 
     def _try(self, source: Source, arguments: tuple[Type, ...]) -> list[UnsupportedError]:
         self.loaded: set[tuple[type, str]] = set()
+        self.frames: Frames | None = None
         self.tests_classes = self._outdated = False
         self._converted: UnsupportedError | None = None
         self._functions: dict[Any, Function] = {}
@@ -71,6 +78,17 @@ class Program:
         except RecursionError:
             return [UnsupportedError("a collection holds itself, or an expression is too deep to compile")]
         return [each for function in self._functions.values() for each in function.refusals]
+
+    def _find_secrets(self) -> set[str] | None:
+        """The tags of the cells that some seat cannot see: the hidden ones, and whatever `conceal` changes."""
+        game = self.catalogue.game
+        if game.public_locals is True:
+            return None
+        tags = {tag for cls in (game, *self.catalogue.kinds) for tag in hidden_tags(cls)} | hidden_tags(Odometer, True)
+        if game.conceal is not Game.conceal:
+            concealing = Program(self.catalogue, self.mode, game.conceal, (View(frozenset([game])), INT))  # type: ignore[arg-type]
+            tags |= {each for each in concealing.entry.effects if isinstance(each, str)}
+        return set(map(tag_number, tags))
 
     def site(self, place: Any) -> Site:
         return self._sites.setdefault(place, Site())
@@ -152,15 +170,21 @@ class Program:
         self._symbols.add(symbol)
         return symbol
 
+    def _author_frame(self) -> Frame:
+        """The innermost one that is the author's own."""
+        frames = self.trail[::-1]
+        outside = (frame for frame in frames if not frame.source.in_package and "functools" not in frame.source.file)
+        shipped = (frame for frame in frames if not (frame.source.in_engine or frame.source.in_prelude))
+        return next(outside, None) or next(shipped, frames[0])
+
+    @property
+    def place(self) -> str:
+        frame = self._author_frame() if self.catalogue.asks and self.trail else None
+        return f"{frame.source.file}, line {frame.line}" if frame else ""
+
     def located(self, error: UnsupportedError) -> UnsupportedError:
-        """Gives an error its place: the innermost line that is the author's own."""
         if error.place is None and self.trail:
-            outside = [
-                frame for frame in self.trail if not frame.source.in_package and "functools" not in frame.source.file
-            ]
-            shipped = [frame for frame in self.trail if not (frame.source.in_engine or frame.source.in_prelude)]
-            frame = (outside or shipped or self.trail)[-1]
-            error.place = frame.source.file, frame.line
+            error.place = self._author_frame().source.file, self._author_frame().line
         return error
 
 

@@ -130,7 +130,7 @@ class Routine:
         with _seldom_collecting():
             program = Program(catalogue, mode or Mode(), function, (game, *types))  # type: ignore[arg-type]
             self._reads = {field for each in reachable(program.entry) for field in each.reads}
-            self._entry = assemble(program.entry, program.loaded)
+            self._entry, self.secret_places = assemble(program)
         assert self._entry.returns is not None
         self._returns = self._entry.returns
         if self._returns.holds((Collection, Table, Deferred)):

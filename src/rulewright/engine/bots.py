@@ -10,6 +10,8 @@ from rulewright.engine.constants import Param, snake_case
 from rulewright.engine.dice import Dice
 from rulewright.engine.errors import DefinitionError
 from rulewright.engine.game import Game
+from rulewright.engine.questions import is_waiting
+from rulewright.engine.shapes import Answer
 from rulewright.engine.state import Plain, Scratch
 
 if TYPE_CHECKING:
@@ -124,6 +126,8 @@ class Random(Bot[Game[Any], Any]):
     trusted = True
 
     def choose(self, view: Game[Any]) -> Any:
+        if is_waiting(view) and not (view.simultaneous or view._catalogue.filters_answers):
+            return Answer(self.dice.choice(view._pending.offered))
         view.list_options()
         if not view._options:
             raise DefinitionError(control.describe_dead_end(view))

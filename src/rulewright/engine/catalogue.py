@@ -13,7 +13,7 @@ from functools import cache, cached_property
 from types import FunctionType, ModuleType
 from typing import Any
 
-from rulewright.engine import shapes
+from rulewright.engine import coroutines, shapes
 from rulewright.engine.constants import Constant, Param, written_name
 from rulewright.engine.control import BLANK_WIDTH
 from rulewright.engine.errors import DefinitionError
@@ -39,6 +39,8 @@ from rulewright.engine.mistakes import (
     check_struct,
     ships,
 )
+from rulewright.engine.options import Family, list_families
+from rulewright.engine.questions import wrap_hooks
 from rulewright.engine.queue import MOST_EVENT_TYPES, MOST_KINDS
 from rulewright.engine.rules import OVERRIDE, EventType, Rule
 from rulewright.engine.sequences import Array
@@ -47,7 +49,7 @@ from rulewright.engine.state import Kind, Plain, Region, Struct
 from rulewright.engine.verbs import Verbs
 
 MOST_PARAMS = 2_048
-LONGEST_TEXT = 80
+LONGEST_TEXT = 200
 
 
 def family_of(cls: type) -> type:
@@ -73,6 +75,11 @@ class Catalogue:
         """False where the author has a field or a number of that name."""
         self._find_endings()
         sort_sets_of(game, *self._seen.values())
+        self.plays = game._is_played()
+        self.asks = "ask" in self.verbs or "ask_all" in self.verbs
+        if self.asks:
+            wrap_hooks(game, Game)
+        self.filters_answers = hasattr(game.list_options, "sees_answers")
         self._check()
         self._measure()
 
@@ -90,6 +97,21 @@ class Catalogue:
         """What a field of type `str` can hold: the short strings that the rules name, and their letters."""
         short = {str.__str__(each) for each in self.verbs.strings - self.verbs.not_values if len(each) <= LONGEST_TEXT}
         return tuple(sorted({"", *short, *(part for each in short for part in (*each, *each.split()))}))
+
+    @cached_property
+    def option_families(self) -> dict[Any, Family]:
+        return list_families(cls for cls in self.verbs.classes if not cls.__module__.startswith("rulewright.engine."))
+
+    @cached_property
+    def secret_locals(self) -> bool:
+        """Whether a rule that waits for an answer may hold a secret. Without the compiler there is no telling."""
+        rules = coroutines.compiled(self) if self.asks else None
+        return self.asks and (rules is None or bool(rules.secret_places))
+
+    @cached_property
+    def hides(self) -> bool:
+        """Whether any seat can fail to see part of the position. The dice are always hidden."""
+        return len(self.hidden) > 1 or self.hides_rules or self.game.conceal is not Game.conceal or self.secret_locals
 
     @cached_property
     def text_numbers(self) -> dict[str, int]:
@@ -235,6 +257,7 @@ class Catalogue:
         """Whether there is any rule to attach. If not, the TurnQueue costs nothing."""
 
         needs = {"_queue": self.attaches, "_reason": self.reasons, "_winners": self.shares, "_rewards": self.rewards}
+        needs |= {"_pending": self.asks, "_menu": self.asks}
 
         def within(*regions: Region) -> list[Field]:
             return [field for field in fields.values() if field.region in regions and needs.get(field.name, True)]
@@ -251,14 +274,14 @@ class Catalogue:
             part for f in within(Region.RUN, Region.POSITION) for part in hidden_cells(f.shape, f.offset, f.hidden)
         )
         self.hides_rules = any(kind._hidden or kind._hidden_cells for kind in self.subclasses(Rule))
-        self.hides = len(self.hidden) > 1 or self.hides_rules or self.game.conceal is not Game.conceal
-        """Whether any seat can fail to see part of the position. The dice are always hidden."""
+        self.has_events = len(self.family(EventType)) > 1 or len(self.subclasses(Rule)) > 1
         self.outcome_cell, events = fields["outcome"].offset, fields["_events"]
         self.watched = Watched(
             range(self.outcome_cell, min(field.offset for field in within(Region.SCRATCH))),
             range(events.offset, events.offset + events.shape.size),
         )
-        self.action = fields["_chosen"].shape.cls.item  # type: ignore[attr-defined]
+        chosen = fields["_chosen"].shape.cls.item  # type: ignore[attr-defined]
+        self.action = chosen if self.asks else chosen.inner
         observe = getattr(self.game, "observe", None)
         self.sight: Any = observe and shape_of(resolve(observe.__annotations__["return"], observe))
         """The shape of what `observe` returns, if the game has that method."""
@@ -270,7 +293,7 @@ class Catalogue:
         """The most cells that a packed state can need."""
         self.spare_start = game_size + MOST_PARAMS
         """Room to put one state aside, in a game that hides things."""
-        self.size = self.spare_start + self.largest_state * self.hides
+        self.size = self.spare_start + self.largest_state * (self.asks or self.hides)
         """Cells in one game's memory."""
 
     def _told_by(self, event_type: EventType) -> tuple[int, ...]:

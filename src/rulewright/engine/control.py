@@ -7,17 +7,20 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from rulewright.engine import knowledge
+from rulewright.engine import coroutines, knowledge, questions
 from rulewright.engine.constants import Constant, Param
 from rulewright.engine.errors import DefinitionError, IllegalActionError
 from rulewright.engine.layout import where
-from rulewright.engine.machine import address, clear_cells, is_compiled, lowest_bit, peek, poke, view_at
+from rulewright.engine.machine import address, clear_cells, is_compiled, lowest_bit, peek, poke, run_resumably, view_at
 from rulewright.engine.outcomes import Ending, Outcome
 from rulewright.engine.packing import clear_scratch as clear_scratch
 from rulewright.engine.packing import copy_state as copy_state
 from rulewright.engine.packing import position_runs as position_runs
 from rulewright.engine.packing import state_runs as state_runs
+from rulewright.engine.questions import is_waiting as is_waiting
+from rulewright.engine.questions import menu_size as menu_size
 from rulewright.engine.queue import EVENT_BUDGET, MOST_COUNTED_ACTIONS
+from rulewright.engine.shapes import Answer
 from rulewright.engine.stack import allow_events
 from rulewright.engine.state import Kind
 
@@ -44,9 +47,44 @@ def reset(game: Game[Any], key: int) -> None:
     if game._mode.recalls:
         knowledge.forget(game)
     begin_step(game)
+    if game._catalogue.asks:
+        run_rules(game, True)
+    else:
+        _open(game)
+    end_step(game)
+
+
+def _open(game: Game[Any]) -> None:
     if game._catalogue.has_start:
         game.start()
-    end_step(game)
+    if game._catalogue.plays:
+        game.play()  # type: ignore[attr-defined]
+        if not game.over:
+            game.turns += game._decisions > 0
+            _rank_by_payoff(game)
+
+
+def run_rules(game: Game[Any], opening: bool) -> None:
+    """In a game that asks: from the start, an action or an answer, up to the next question or decision."""
+    if is_compiled():
+        run_resumably(_rules, game, opening, is_waiting(game))
+    else:
+        coroutines.run(game, _rules, opening)
+
+
+def _rules(game: Game[Any], opening: bool) -> None:
+    if opening or game._catalogue.plays:
+        _open(game)
+    else:
+        _play_actions(game)
+
+
+def _stop_waiting(game: Game[Any]) -> None:
+    """A rule goes on after the game's end only as far as its next question."""
+    questions.drop(game)
+    game._depth, game._running = 0, None
+    if not is_compiled():
+        coroutines.abandon(game)
 
 
 def decides(game: Game[Any], seat: int) -> bool:
@@ -57,6 +95,12 @@ def accepts(game: Game[A], seat: int, action: A) -> bool:
     """Whether `seat` must decide now, and may do this."""
     if game.over or not (0 <= seat < game.seats and decides(game, seat)):
         return False
+    if is_waiting(game):
+        return questions.is_offered(game, seat, action)
+    if game._catalogue.plays or isinstance(action, Answer):
+        return False
+    if game._catalogue.asks and not _is_action(game, action):
+        return False
     if game.action_class is int and not 0 <= action < game.menu_size:  # type: ignore[operator]
         return False
     clear_scratch(game)
@@ -66,6 +110,14 @@ def accepts(game: Game[A], seat: int, action: A) -> bool:
     allowed = game.allows(action)
     game.seat = 0
     return allowed
+
+
+def _is_action(game: Game[Any], action: object) -> bool:
+    """And not an option, which a bot may give only at a question."""
+    own = game.action_class
+    return isinstance(action, own) or (
+        isinstance(action, tuple) and not isinstance(action, Answer) and issubclass(own, tuple)
+    )
 
 
 def submit(game: Game[A], seat: int, action: A) -> None:
@@ -81,6 +133,13 @@ def explain_refusal(game: Game[A], seat: int, action: A) -> str:
         return "The game is over."
     if not (0 <= seat < game.seats and decides(game, seat)):
         return "It is not this seat's turn to decide."
+    if (question := questions.question_of(game)) is not None:
+        words = [game.describe_action(seat, each) for each in questions.answers(game)]
+        listed = ", ".join(words) if seat == question.seat else "wait"
+        about = f" for {question.prompt!r}" * bool(question.prompt)
+        return f"That is not among the options{about}: {listed}."
+    if game._catalogue.asks and not _is_action(game, action):
+        return "No question is being asked."
     before, game.seat = game.seat, seat
     try:
         in_menu = game.action_class is not int or 0 <= action < game.menu_size  # type: ignore[operator]
@@ -122,16 +181,12 @@ def step(game: Game[Any]) -> None:
     """Plays the submitted actions, up to the next decision."""
     begin_step(game)
     game._decisions += 1
-    if game.simultaneous:
-        for seat in range(game.seats):
-            game.seat = seat
-            _apply(game, seat)
-        game.seat = 0
-        game.resolve()
-    elif 0 <= game.seat < game.seats:
-        _apply(game, game.seat)
+    if is_waiting(game):
+        _note_answer(game, game._pending.asked - 1)
+    if game._catalogue.asks:
+        run_rules(game, False)
     else:
-        raise DefinitionError(f"{where(type(game), 'apply')}: there is no seat {game.seat}. Add `% self.seats`.")
+        _play_actions(game)
     if game._decisions >= MOST_DECISIONS and not (game.over or game._mode.enumerated):
         if game.turns == 0:
             raise DefinitionError(
@@ -142,14 +197,45 @@ def step(game: Game[Any]) -> None:
     end_step(game)
 
 
-def _apply(game: Game[Any], seat: int) -> None:
+def _play_actions(game: Game[Any]) -> None:
+    if game.simultaneous and game._catalogue.asks:  # An answer takes the place of the action in `_chosen`.
+        _play_together(game, [game._chosen[seat] for seat in range(game.seats)])
+    elif game.simultaneous:
+        _play_together(game, game._chosen)
+    elif 0 <= game.seat < game.seats:
+        _apply(game, game.seat, game._chosen[game.seat])
+    else:
+        raise DefinitionError(f"{where(type(game), 'apply')}: there is no seat {game.seat}. Add `% self.seats`.")
+
+
+def _play_together(game: Game[Any], actions: Any) -> None:
+    for seat in range(game.seats):
+        game.seat = seat
+        if game._catalogue.asks:
+            game._chosen[seat] = actions[seat]
+        _apply(game, seat, actions[seat])
+    game.seat = 0
+    game.resolve()
+
+
+def _note_answer(game: Game[Any], seat: int) -> None:
+    code = questions.code_answered(game, game._chosen[seat])
     if game._recorder is not None:
-        game._recorder.decided(seat, game._chosen[seat])
+        game._recorder.decided(seat, Answer(code))
+    if game._mode.recalls:
+        knowledge.hear_answer(game, seat, code, game._pending.is_secret)
+
+
+def _apply(game: Game[Any], seat: int, action: Any) -> None:
+    if isinstance(action, Answer):
+        raise IllegalActionError("No question is being asked.")
+    if game._recorder is not None:
+        game._recorder.decided(seat, action)
     if game._mode.audited and 0 < len(game._actions) <= MOST_COUNTED_ACTIONS:
         game._audit.actions[MOST_SEATS * peek(game, address(game._chosen) + seat) + seat] += 1
     if game._mode.recalls:
         knowledge.hear_action(game, seat, game.secret_actions)
-    game.apply(game._chosen[seat])
+    game.apply(action)
 
 
 def begin_step(game: Game[Any]) -> None:
@@ -164,9 +250,11 @@ def end_step(game: Game[Any]) -> None:
         _rank_by_payoff(game)
     if out_of_turns(game):
         finish(game, Outcome.UNFINISHED)
+    if is_waiting(game) and game.over:
+        _stop_waiting(game)
     if game._recorder is not None:
         game._recorder.settled()
-    if game._catalogue.attaches:
+    if game._catalogue.attaches and not is_waiting(game):  # A suspended rule knows where the others lie.
         game._queue.tidy()
     if game._mode.recalls:
         knowledge.look(game)

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
 from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, get_args, get_origin
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Literal, TypeVar, get_args, get_origin, overload
 
-from rulewright.engine import control
+from rulewright.engine import control, knowledge, questions
 from rulewright.engine.constants import Constant, Param
 from rulewright.engine.control import BLANK_WIDTH, MOST_SEATS
 from rulewright.engine.dice import Dice, Odometer
 from rulewright.engine.errors import DefinitionError, SetupError
 from rulewright.engine.layout import Declaration, is_record, layout, where
 from rulewright.engine.machine import Static, address, is_compiled
+from rulewright.engine.options import code_of
 from rulewright.engine.outcomes import Outcome
+from rulewright.engine.questions import MOST_OPTIONS, Menu, Pending, Question
 from rulewright.engine.queue import (
     CHOSEN,
     DEEPEST,
@@ -28,6 +30,7 @@ from rulewright.engine.queue import (
 from rulewright.engine.recording import show
 from rulewright.engine.rules import Rule, TurnEvent, target_of
 from rulewright.engine.sequences import Array, List, PerSeat
+from rulewright.engine.shapes import ActionOrAnswer, Answer
 from rulewright.engine.state import Entity, Hidden, History, Kind, Scratch, Setup, Struct, size
 
 if TYPE_CHECKING:
@@ -39,6 +42,7 @@ if TYPE_CHECKING:
     from rulewright.engine.world import Mode
 
 A = TypeVar("A")
+T = TypeVar("T")
 K = TypeVar("K", bound=Kind)
 
 
@@ -77,6 +81,8 @@ class Game(Struct, Generic[A]):
     """Ready setup files, which a user may give by name."""
     empty_setup: ClassVar[str] = ""
     """If given, a setup file with nothing in it is refused with these words."""
+    public_locals: ClassVar[bool] = False
+    """A promise that no rule holds a secret in a local while it waits for an answer, whatever the compiler fears."""
     max_rules: ClassVar[int] = 256
     """Room for attached rules, at nine cells and two TurnEvents each."""
     unobserved: ClassVar[tuple[str, ...]] = ()
@@ -87,6 +93,7 @@ class Game(Struct, Generic[A]):
     _actions: ClassVar[tuple[Any, ...]] = ()
 
     _blanks: Setup[Array[int]] = size(MOST_KINDS * BLANK_WIDTH)
+    _menu: Setup[Menu]
     # These three come first, so that a game with no use for them leaves them out of its copies.
     _reason: History[int]
     """1 more than the number of the reason that was given to `end_game`."""
@@ -108,6 +115,7 @@ class Game(Struct, Generic[A]):
     _audit: Scratch[Audit]
 
     if TYPE_CHECKING:
+        _pending: Pending
         _queue: TurnQueue
         _options: List[int]
         _chosen: PerSeat[A]
@@ -115,6 +123,7 @@ class Game(Struct, Generic[A]):
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
+        cls.action_class = cls.action_class or (Answer if cls._is_played() else None)
         for base in vars(cls).get("__orig_bases__", ()):
             if get_origin(base) is Game:
                 cls.action_class = action = get_args(base)[0]
@@ -126,16 +135,24 @@ class Game(Struct, Generic[A]):
         return min(seats.most, MOST_SEATS) if isinstance(seats, Param) else int(seats)
 
     @classmethod
+    def _is_played(cls) -> bool:
+        """Whether it is written as one `play`, and has no actions of its own."""
+        return cls.apply is Game.apply and callable(getattr(cls, "play", None))
+
+    @classmethod
     def _generated_fields(cls) -> dict[str, Declaration]:
-        action, event = cls.action_class, cls.event_class
-        if not (action is int or cls._actions or is_record(action)):
-            raise DefinitionError(f"{where(cls)}: write `Game[Action]`, with an Enum, int or a NamedTuple of those.")
+        action, event = None if cls._is_played() else cls.action_class, cls.event_class
+        if not (action is int or cls._actions or is_record(action) or cls._is_played()):
+            raise DefinitionError(
+                f"{where(cls)}: write `Game[Action]`, with an Enum, int or a NamedTuple; or write `play`."
+            )
         menu = cls.menu_size if isinstance(cls.menu_size, int) else len(cls._actions) or cls.most_options
         return {
+            "_pending": Declaration(Pending, (), Game),
             "_queue": Declaration(_queue_class(cls.max_rules), (), Game),
             "_events": Declaration(Scratch[Array[event]], (DEEPEST,), Game),  # type: ignore[valid-type]
-            "_chosen": Declaration(Scratch[PerSeat[action]], (), Game),  # type: ignore[valid-type]
-            "_options": Declaration(Scratch[List[int]], (menu,), Game),
+            "_chosen": Declaration(Scratch[PerSeat[Annotated[action, ActionOrAnswer]]], (), Game),  # type: ignore[valid-type]
+            "_options": Declaration(Scratch[List[int]], (max(menu, MOST_OPTIONS),), Game),
         }
 
     # What an author writes
@@ -236,7 +253,7 @@ class Game(Struct, Generic[A]):
 
     @property
     def menu_size(self) -> int:
-        return len(self._actions)
+        return questions.menu_size(self) if self._catalogue.plays else len(self._actions)
 
     def action_at(self, index: int) -> A:
         if self._actions:
@@ -251,6 +268,33 @@ class Game(Struct, Generic[A]):
                 self._options.append(index)
 
     # Verbs
+
+    @overload
+    def ask(
+        self, seat: int, options: Iterable[T], prompt: str = "", optional: Literal[False] = False, secret: bool = False
+    ) -> T: ...
+    @overload
+    def ask(
+        self, seat: int, options: Iterable[T], prompt: str = "", optional: bool = False, secret: bool = False
+    ) -> T | None: ...
+    def ask(
+        self, seat: int, options: Any, prompt: str = "", optional: Static[bool] = False, secret: Static[bool] = False
+    ) -> Any:
+        """Waits for a seat to choose one of the options. `optional` adds None. A `secret` is told to nobody."""
+        return questions.ask(self, seat, options, prompt, optional, secret)
+
+    def ask_all(self, options_by_seat: Sequence[Iterable[T]], prompt: str = "") -> list[T]:
+        """Every seat answers at once. Gives the answers in seat order."""
+        return questions.ask_all(self, options_by_seat, prompt)  # type: ignore[no-any-return]
+
+    def _reveal(self, seat: int, code: int) -> None:
+        if self._recorder is not None:
+            self._recorder.revealed(seat, Answer(code))
+        if self._mode.recalls:
+            knowledge.hear_answer(self, seat, code, False)
+
+    def _code_of(self, option: object) -> int:
+        return code_of(self, option)
 
     def end_turn(self) -> None:
         """Counts a turn, and hands over to the next seat. Set `seat` afterwards for any other order."""
@@ -318,6 +362,11 @@ class Game(Struct, Generic[A]):
         return self._options
 
     # What a bot calls, on its copy of the game
+
+    @property
+    def question(self) -> Question | None:
+        """What is being asked, if anything. A bot that reads it runs as Python."""
+        return questions.question_of(self)
 
     def accepts(self, seat: int, action: A) -> bool:
         """Whether `seat` must decide now, and may do this."""
@@ -388,6 +437,14 @@ class Game(Struct, Generic[A]):
 
     def describe_action(self, seat: int, action: A) -> str:
         return action.name.lower().replace("_", " ") if isinstance(action, Enum) else str(action)
+
+    def describe_option(self, seat: int, option: Any) -> str:
+        """An option of a question, in words."""
+        if option is None or isinstance(option, bool | type):
+            return show(option)
+        if isinstance(option, Enum) and getattr(type(option).__str__, "__module__", "enum") == "enum":
+            return option.name.lower().replace("_", " ")
+        return " ".join(self.describe_option(seat, each) for each in option) if type(option) is tuple else str(option)
 
     def describe_refusal(self, seat: int, action: A) -> str:
         """Why `allows` says no, or nothing. By default, what it gives to `refuse`."""

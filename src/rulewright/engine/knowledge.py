@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from rulewright.engine import questions
 from rulewright.engine.dice import mix
 from rulewright.engine.machine import address, clear_cells, is_compiled, peek, poke, wrapping_add
 from rulewright.engine.packing import pack_at, position_runs, state_runs, unpack_from
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from rulewright.engine.game import Game
 
 # Each kind of news is marked, so that no two series of them run together.
-_VIEW, _ACTION, _EVENT = 1, 2, 3
+_VIEW, _ACTION, _EVENT, _ANSWER = 1, 2, 3, 4
 
 
 def information_key(game: Game[Any], seat: int) -> int:
@@ -35,6 +36,8 @@ def hide(game: Game[Any], seat: int) -> None:
     for start, length, knower in game._catalogue.hidden:
         if knower != seat:
             clear_cells(game, start, length)
+    if questions.is_waiting(game):
+        questions.hide(game, seat)
     if game._catalogue.hides_rules:
         _hide_rules(game, seat)
     game.seat = seat if game.simultaneous else game.seat
@@ -42,14 +45,19 @@ def hide(game: Game[Any], seat: int) -> None:
 
 
 def _hide_rules(game: Game[Any], seat: int) -> None:
+    moved = not questions.is_waiting(game)
     for rule in game._queue:
         unseen = seat_of_owner(rule) != seat
         if (rule._hidden and unseen) or (rule.holder is not None and rule.holder.ended):
             game._queue.discard(rule)
+            moved = True
         elif unseen:
             for offset in rule._hidden_cells:
                 poke(game, address(rule) + offset, 0)
-    game._queue.tidy()
+    if moved or game._queue.has_ended_in_secret():
+        if questions.is_waiting(game):  # The suspended rule knows where the others lay.
+            questions.drop_locals(game)
+        game._queue.tidy()
 
 
 def seat_of_owner(rule: Rule[Any]) -> int | None:
@@ -77,6 +85,12 @@ def hear_action(game: Game[Any], actor: int, secret: bool) -> None:
     for seat in range(game.seats):
         if seat == actor or not secret:
             _learn(game, seat, digest)
+
+
+def hear_answer(game: Game[Any], actor: int, code: int, secret: bool) -> None:
+    for seat in range(game.seats):
+        if seat == actor or not secret:
+            _learn(game, seat, _fold(_fold(_ANSWER, actor), code))
 
 
 def hear_event(game: Game[Any], event: TurnEvent[Any]) -> None:

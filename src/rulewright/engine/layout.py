@@ -99,6 +99,8 @@ def shape_of(
     """An author's `field` has its classes of Array to itself, so the compiler can tell its lists from others'."""
     annotation, marks = unmarked(annotation)
     origin, arguments = get_origin(annotation) or annotation, get_args(annotation)
+    if shapes.ActionOrAnswer in marks:
+        return shapes.ActionOrAnswer(None if annotation is type(None) else shape_of(annotation))
     if isinstance(annotation, TypeVar):
         return shapes.Reference(None)
     if origin in (typing.Union, types.UnionType) and len(arguments) == 2 and type(None) in arguments:

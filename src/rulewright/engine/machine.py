@@ -6,6 +6,7 @@ Everything else in the engine is written once, in the Python that compiles, on t
 from __future__ import annotations
 
 import struct
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from rulewright.engine.sets import order_key
@@ -84,6 +85,39 @@ def load_length(items: Struct) -> int:
 
 def store_length(items: Struct, length: int) -> None:
     items._world.store(WHOLE, items._at, length)
+
+
+def cells_of(shape: Shape, anchor: Struct, value: Any) -> tuple[int, ...]:
+    return tuple(shape.flatten(anchor._world, value))
+
+
+def from_cells(shape: Shape, anchor: Struct, cells: tuple[int, ...]) -> Any:
+    return shape.assemble(anchor._world, list(cells))
+
+
+def for_each_type(function: Callable[[Any, Any], T], game: Struct, value: object) -> T:
+    """`function(game, value)`, which is compiled once for each type that the value may have."""
+    return function(game, value)
+
+
+def as_secret(code: int) -> int:
+    """Tells the compiler's taint analysis that no other seat has seen this."""
+    return code
+
+
+def as_public(items: list[T]) -> list[T]:
+    """Tells it that every seat has now seen these."""
+    return items
+
+
+def suspend(game: Struct) -> None:
+    """Keeps the live locals of every call back to `run_resumably`, which then returns. Compiled code only."""
+    raise NotImplementedError("An interpreted rule is suspended as a greenlet.")
+
+
+def run_resumably(rules: Callable[[Any, bool], None], game: Struct, opening: bool, resuming: bool) -> None:
+    """Calls `rules(game, opening)`, or goes on from where that was suspended. Compiled code only."""
+    raise NotImplementedError("An interpreted rule is suspended as a greenlet.")
 
 
 def peek(anchor: Struct, at: int) -> int:

@@ -23,6 +23,7 @@ _RESERVED = {"dice", "game", "outcome", "over", "seat", "turns"}
 _CONVENIENCES = {
     *("accepts", "blank", "count_choice", "count_failure", "end_game", "end_turn", "finish", "lose", "notes", "number"),
     *("count_exposure", "count_offer", "options", "queue", "refuse", "reward", "step", "submit", "tie", "value", "win"),
+    *("ask", "ask_all", "question", "describe_option", "public_locals"),
 }
 """What a Game offers its author and the engine never calls, so that an author's own name wins."""
 _ANY_KIND_OF_NUMBER = {"seats", "max_turns", "menu_size"}
@@ -138,6 +139,8 @@ def check_ending(game: type[Game[Any]], can_end: bool) -> None:
 
 
 def check_menu(game: type[Game[Any]]) -> None:
+    if game._is_played():
+        return
     if not game._actions and game.menu_size is Game.menu_size:
         raise DefinitionError(f"{where(game)}: say how many actions there can be, as `menu_size = 9`.")
     if is_record(game.action_class) and game.action_at is Game.action_at:

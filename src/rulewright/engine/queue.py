@@ -118,6 +118,16 @@ class TurnQueue(Struct):
         """The rules from the oldest that is `_sought` onward, so that older ones add nothing to a search."""
         yield from self._since(self._sought_from or address(self._rows) + len(self._rows) + 1)
 
+    def has_ended_in_secret(self) -> bool:
+        """Whether a hidden rule, or one with hidden fields, has ended and is yet to be tidied away."""
+        at = address(self._rows) + 1
+        while at <= address(self._rows) + len(self._rows):
+            rule = view_at(Rule, self, at)
+            if rule.ended and (rule._hidden or len(rule._hidden_cells) > 0):
+                return True
+            at += rule._width()
+        return False
+
     def held_by(self, holder: Rule[Any]) -> Iterator[Rule[Any]]:
         at = address(holder)
         while holder._held and at <= address(self._rows) + len(self._rows):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from rulewright.engine.constants import written_name
 from rulewright.engine.dice import Dice
 from rulewright.engine.layout import layout
+from rulewright.engine.questions import is_waiting
 from rulewright.engine.rules import EventType, Rule, TurnEvent, owner_of, target_of
 from rulewright.engine.sequences import Array, List, PerSeat
 from rulewright.engine.shapes import Inline, Member, Real, Record, Shape, Whole
@@ -102,14 +103,26 @@ class Recorder:
         return parent
 
     def decided(self, seat: int, action: Any) -> None:
+        """For an action, or the answer to a question. What was under way when that was asked stays open."""
         self.settled()
-        text = f"{self.game.seat_name(seat)}: {self.game.describe_action(seat, action)}"
-        event = self._add("decision", None, text, None)
-        event.seen_by = [seat] if self.game.secret_actions else None
-        self._open.append(_Open(event))
+        pending = self.game._pending if is_waiting(self.game) else None
+        prompt = f"{pending.prompt} " if pending and pending.prompt else ""
+        prompt = f"{prompt.rstrip()}: " if prompt and prompt[-2].isalnum() else prompt
+        outermost = all(each.event is not None and each.event.type == "decision" for each in self._open)
+        if outermost:
+            self._open.clear()
+        text = f"{self.game.seat_name(seat)}: {prompt}{self.game.describe_action(seat, action)}"
+        event = self._add("decision", None, text, self._current())
+        event.seen_by = [seat] if (pending.is_secret if pending else self.game.secret_actions) else None
+        self._open += [_Open(event)] * outermost
+
+    def revealed(self, seat: int, answer: Any) -> None:
+        text = f"{self.game.seat_name(seat)} chose {self.game.describe_action(seat, answer)}"
+        self._add("reveal", None, text, self._current())
 
     def settled(self) -> None:
-        self._open.clear()
+        if not is_waiting(self.game):
+            self._open.clear()
 
     def enter(self, rule: Rule[Any], method: str) -> None:
         self._open.append(_Open(None, rule))

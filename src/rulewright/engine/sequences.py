@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, ClassVar, Generic, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overload
 
 from rulewright.engine.machine import (
     address,
@@ -52,6 +52,11 @@ class Array(Struct, Generic[T]):
     _is_collection: ClassVar[bool] = True
     _field: ClassVar[str] = ""
     """The author's field that has this class to itself."""
+
+    if TYPE_CHECKING:  # So that a type checker lets a field be assigned a list.
+
+        def __get__(self, holder: object, owner: type) -> Self: ...
+        def __set__(self, holder: object, items: Sequence[Any] | Array[Any]) -> None: ...
 
     def __len__(self) -> int:
         return self.capacity

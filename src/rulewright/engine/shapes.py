@@ -6,7 +6,7 @@ import operator
 from dataclasses import dataclass, fields
 from enum import Enum
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rulewright.engine.state import Entity, Struct
 
@@ -250,6 +250,44 @@ class MaybeRecord(Maybe):
     def assemble(self, world: World, cells: list[int]) -> Any:
         *leading, last = cells
         return self.inner.assemble(world, [*leading, last - (last > 0)]) if last else None
+
+    read, write = Record.read, Record.write
+
+
+class Answer(NamedTuple):
+    """An option of a question, as an action. `options.option_of` gives the option for the code."""
+
+    code: int
+
+
+FIRST_ANSWER = -(2**52)
+
+
+@dataclass(frozen=True)
+class ActionOrAnswer(Shape):
+    """What a seat does in a game that asks. An Answer's first cell is below any action's. `play` has no `inner`."""
+
+    inner: Shape | None
+
+    @property
+    def size(self) -> int:
+        return self.inner.size if self.inner else 1
+
+    def is_action(self, cls: type) -> bool:
+        """Otherwise a value of that class is an option."""
+        own = getattr(self.inner, "cls", int)
+        return self.inner is not None and (cls is own or (cls is tuple and issubclass(own, tuple)))
+
+    def flatten(self, world: World, value: Any) -> list[int]:
+        if self.inner and (self.is_action(type(value)) or not world.catalogue.asks):
+            return self.inner.flatten(world, value)
+        code = value.code if isinstance(value, Answer) else world.game._code_of(value)
+        return [FIRST_ANSWER - code, *[0] * (self.size - 1)]
+
+    def assemble(self, world: World, cells: list[int]) -> Any:
+        if self.inner and not (cells[0] <= FIRST_ANSWER and world.catalogue.asks):
+            return self.inner.assemble(world, cells)
+        return Answer(FIRST_ANSWER - cells[0])
 
     read, write = Record.read, Record.write
 

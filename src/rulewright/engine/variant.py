@@ -6,10 +6,11 @@ import copy
 import inspect
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
+from enum import Enum
 from pathlib import Path
 from typing import Any
 
-from rulewright.engine import control
+from rulewright.engine import control, coroutines
 from rulewright.engine.catalogue import catalogue_of
 from rulewright.engine.constants import Param
 from rulewright.engine.control import BLANK_WIDTH, MOST_SEATS
@@ -17,12 +18,15 @@ from rulewright.engine.dice import stream
 from rulewright.engine.errors import InputError, SetupError, match_name
 from rulewright.engine.files import load_file, load_game, read_toml
 from rulewright.engine.game import Game
+from rulewright.engine.options import any_option_of, likely_codes
 from rulewright.engine.outcomes import Outcome
+from rulewright.engine.questions import MOST_LISTED, MOST_OPTIONS
 from rulewright.engine.stack import allow_usual_depth
 from rulewright.engine.world import Mode, World, allocate
 
 GameName = str | Path | type[Game[Any]]
 PLAIN = Mode()
+_FEW_SPARE, _MANY_SPARE = 4, 16
 
 
 class Variant:
@@ -62,6 +66,18 @@ class Variant:
         self._in_setup(lambda: self._assign(_dotted(self.table.pop("set", {}))))
         self._assign(set or {})
         self._configure()
+        if self.catalogue.asks:
+            self._number_options()
+
+    def _number_options(self) -> None:
+        """Gives a menu entry to each option that random games meet, and to its likes. Changed copies keep them."""
+        rules, world = coroutines.compiled(self.catalogue), self.template._world
+        seen, widest = rules.rehearse(self.empty()) if rules else (set(), MOST_OPTIONS)
+        closed = bool(seen) and all(isinstance(any_option_of(self.template, code), Enum | bool | None) for code in seen)
+        world.configuring = True
+        self.template._menu.codes = likely_codes(self.template, seen)[:MOST_LISTED]
+        self.template._menu.spare = _FEW_SPARE if closed else max(_MANY_SPARE, widest // 2)
+        world.configuring = False
 
     def _in_setup(self, work: Any) -> Any:
         try:
@@ -98,6 +114,11 @@ class Variant:
         if not earlier:
             world.configuring = True
             self._in_setup(lambda: world.game.configure(copy.deepcopy(self.table)))
+            if catalogue.asks and hasattr(self, "template"):
+                world.game._menu.codes, world.game._menu.spare = (
+                    list(self.template._menu.codes),
+                    self.template._menu.spare,
+                )
             world.configuring = False
             self._built_in = frozenset(world.read)
         self.template: Game[Any] = world.game

@@ -14,7 +14,7 @@ from rulewright.engine.inspecting import codes_within, is_users, may_hold_rules,
 from rulewright.engine.state import Plain
 
 _ENDINGS = {"win", "tie", "lose", "end_game", "Outcome"}
-_VERBS = {"win", "tie", "lose", "end_game", "reward", "payoff"}
+_VERBS = {"win", "tie", "lose", "end_game", "reward", "payoff", "ask", "ask_all"}
 _OUTCOMES = {"DRAW": "tie", "LOST": "lose"}
 
 
@@ -36,6 +36,9 @@ class Verbs:
         names = {part: set(names_used(part)) for part in reached if self._is_authored(part)}
         self.can_end = any(_ENDINGS & used for used in names.values())
         """False only where it is certain."""
+        if game._is_played():  # It ends as by `end_game`, when `play` returns.
+            self.can_end, self.called = True, {"end_game", "ask"}
+        self.classes = [part for part in reached if isinstance(part, type)]
         for function, used in names.items():
             if used & (_VERBS | _OUTCOMES.keys()) and not self._is_replaced(function):
                 self._read(function, used)

@@ -51,6 +51,9 @@ class World:
         self.reals = cells.cast("B").cast("d")
         self.recorder: Recorder | None = None
         self.script: deque[int] | None = None
+        self.answers: deque[Any] = deque()
+        """Scripted ones, which are given at once."""
+        self.coroutine: Any = None
         self.configuring = False
         self.refusal: tuple[str, tuple[object, ...]] = "", ()
         """What was last given to `Game.refuse`."""

@@ -13,6 +13,7 @@ from rulewright.compiler import FaultError
 from rulewright.engine import control, knowledge
 from rulewright.engine.bots import Bot
 from rulewright.engine.catalogue import Catalogue
+from rulewright.engine.coroutines import describe_secret_locals
 from rulewright.engine.dice import derive
 from rulewright.engine.errors import DefinitionError
 from rulewright.engine.game import Game
@@ -143,7 +144,8 @@ def _describe_dead_end(view: Game[Any]) -> str:
 
 
 def needs_sampling(catalogue: Catalogue) -> bool:
-    return catalogue.hides and catalogue.game.imagine is Game.imagine
+    """`imagine` can deal the fields afresh, but not the locals of `play`."""
+    return catalogue.hides and (catalogue.game.imagine is Game.imagine or (catalogue.plays and catalogue.secret_locals))
 
 
 def rooms(catalogue: Catalogue) -> dict[str, Any]:
@@ -202,4 +204,5 @@ def require_sound_deals(variant: Variant) -> None:
     except FaultError:
         return  # The rules are at fault, and playing them will show where.
     if lost:
-        raise DefinitionError(describe_unsound(catalogue.game))
+        told = describe_secret_locals(variant.template) if catalogue.secret_locals else describe_unsound(catalogue.game)
+        raise DefinitionError(told)

@@ -69,14 +69,18 @@ def cell_limits(part: shapes.Shape, catalogue: Catalogue) -> tuple[int, int]:
 
 
 def action_limits(catalogue: Catalogue) -> tuple[tuple[int, int], ...]:
-    return tuple(cell_limits(part, catalogue) for part in cell_parts(catalogue.action))
+    return tuple(
+        cell_limits(part, catalogue)
+        for part in cell_parts(getattr(catalogue.action, "inner", catalogue.action) or shapes.WHOLE)
+    )
 
 
 def _take_action(game: Game[Any], seat: Seat, plan: BatchLayout, actions: Any, row: int) -> bool:
     at = address(game._chosen) + seat.number * len(plan.limits)
     for offset, (least, most) in enumerate(plan.limits):
         cell = actions[row * len(plan.limits) + offset]
-        if not least <= cell <= most:
+        is_answer = game._catalogue.asks and actions[row * len(plan.limits)] <= shapes.FIRST_ANSWER
+        if not (least <= cell <= most or is_answer):
             return False
         poke(game, at + offset, cell)
     return control.accepts(game, seat.number, game._chosen[seat.number])

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
-from rulewright.engine import control
+from rulewright.engine import control, coroutines
 from rulewright.engine.dice import stream
 from rulewright.engine.errors import DefinitionError, IllegalActionError, PlayError
 from rulewright.engine.files import describe_failure
@@ -56,6 +56,10 @@ class Match:
             control.reset(self.game, stream(seed, index, 0))
         for seat, player in enumerate(players):
             self.seat_player(seat, player, compile_bots=compile_bots)
+
+    def __del__(self) -> None:
+        if hasattr(self, "game"):
+            coroutines.abandon(self.game)
 
     def seat_player(self, seat: int, player: Player, *, compile_bots: bool = True) -> None:
         """Hands a seat over, at any point of the game."""

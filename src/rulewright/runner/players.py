@@ -134,7 +134,9 @@ def _suited(variant: Variant, player: Player) -> Player:
     ]
     action = next((each[1] for each in written_for if len(each) == 2 and isinstance(each[1], type)), Any)
     wanted = variant.game_class.action_class
-    if (player.bot.observes and not variant.catalogue.sight) or action.__name__ not in ("Any", wanted.__name__):
+    if (player.bot.observes and not variant.catalogue.sight) or not (
+        variant.catalogue.plays or action.__name__ in ("Any", wanted.__name__)
+    ):
         raise InputError(f"{player.file or player.name}: this bot is written for another game than {variant.name}.")
     return player
 

@@ -30,7 +30,7 @@ from rulewright.runner.probing import (
 )
 from rulewright.runner.replays import Replay, first_difference
 
-_SAMPLED_OPTIONS = 12
+_SAMPLED_OPTIONS, _OTHER_WORLDS = 12, 12
 _RESET, _STEP, _LIST, _IMAGINE, _PAYOFF = range(5)
 
 
@@ -92,6 +92,11 @@ def _run(game: Game[Any], entries: Any, task: int, number: int) -> float:
     return 0.0
 
 
+def _asked(game: Game[Any]) -> tuple[Any, ...]:
+    pending = game._pending
+    return pending.asked, pending.prompt, list(pending.offered), list(pending.events)
+
+
 class _Trial:
     def __init__(self, variant: Variant, routine: Routine, seed: int, index: int) -> None:
         self.variant, self.choices = variant, random.Random(stream(seed, index, 1))
@@ -104,6 +109,7 @@ class _Trial:
         match, game = self.match, self.game
         self._run_compiled(_RESET, stream(match.seed, match.index, 0))
         self._same(game, self.compiled, "compiled, `start` gives another {}")
+        self._check_secrets(None)
         for _ in range(decisions):
             if game.over:
                 break
@@ -127,7 +133,9 @@ class _Trial:
         game, before = self.game, self.variant.copy_of(self.game)
         options = options_of(game, seat)
         self._require(bool(options), "" if options else control.describe_dead_end(game))
-        rising = all(low < high for low, high in pairwise([-1, *options, game.menu_size]))
+        rising = all(
+            low < high for low, high in pairwise([-1, *options, control.menu_size(game) + len(game._pending.offered)])
+        )
         self._require(rising, f"`options` must rise, from 0 to below `menu_size`, and they are {options}")
         for entry in self.choices.sample(options, min(len(options), _SAMPLED_OPTIONS)):
             action = control.action_at(game, seat, entry)
@@ -157,18 +165,44 @@ class _Trial:
                 bool(options_of(imagined, other)), f"after `imagine({seat})`, seat {other} has no legal action"
             )
 
+    def _check_secrets(self, before: Game[Any] | None) -> None:
+        """Plays the opening or the last step again, with other dice and from other deals. A seat that then sees the
+        same fields must be shown the same suspended rule.
+        """
+        if not control.is_waiting(self.game):
+            return
+        for attempt in range(_OTHER_WORLDS):
+            seat, other = attempt % self.game.seats, self.variant.copy_of(before or self.game)
+            dealt = before is not None and attempt % 3 == 2 and type(other).imagine is not Game.imagine
+            if dealt:
+                control.copy_view(other, other, seat)
+            other.dice.seed(attempt)
+            try:
+                if dealt:
+                    other.imagine(seat)
+                self._routine(other._world.cells, self._entries, _STEP if before else _RESET, attempt)
+            except FaultError:
+                continue  # The action may not be open in that world.
+            ours, theirs = (self.variant.copy_of(each, seat) for each in (self.game, other))
+            alike = differing_fields(ours, theirs) == "`_pending`" and _asked(ours) == _asked(theirs)
+            self._require(not alike, f"a secret reaches seat {seat} through a waiting rule's locals")
+
     def _check_step(self) -> None:
-        match, copy = self.match, self.variant.copy_of(self.game)
+        match, copy, before = self.match, self.variant.copy_of(self.game), self.variant.copy_of(self.game)
         for seat in match.waiting():
             match.submit(seat, control.action_at(self.game, seat, self._entries[seat]))
         match.step()
-        self._require(not self.game._depth, "an event was begun and never finished; call `queue.finish(event)`")
+        self._require(
+            not self.game._depth or control.is_waiting(self.game),
+            "an event was begun and never finished; call `queue.finish(event)`",
+        )
         kept = "so a rule relies on a Scratch field from an earlier decision, or on something that is no field"
         with self._blaming(f"a copy of the game fails, {kept}"):
             _run(copy, self._entries, _STEP, 0)
         self._same(self.game, copy, f"a copy of the game plays on to another {{}}, {kept}")
         self._run_compiled(_STEP, 0)
         self._same(self.game, self.compiled, "compiled, the same action gives another {}")
+        self._check_secrets(before)
 
     def _check_ending(self) -> None:
         game = self.game

@@ -31,6 +31,18 @@ def rolling(game: Game[Any], rolls: Rolls) -> Iterator[None]:
         raise AssertionError(f"These scripted rolls were never made: {list(script)}.")
 
 
+@contextmanager
+def answering(game: Game[Any], answers: Iterable[Any]) -> Iterator[None]:
+    """Questions get these answers at once, so that a test can call a rule that asks. All must be used."""
+    game._world.answers = script = deque(answers)
+    try:
+        yield
+    finally:
+        game._world.answers = deque()
+    if script:
+        raise AssertionError(f"These scripted answers were never asked for: {list(script)}.")
+
+
 @overload
 def start(game: type[G], *, rolls: Rolls = None, seed: int = 0, **options: Any) -> G: ...
 @overload

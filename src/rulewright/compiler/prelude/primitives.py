@@ -52,4 +52,10 @@ check_hashable = _primitive("check_hashable")
 check_ordered = _primitive("check_ordered")
 whole = _primitive("whole")
 """As `operator.index`."""
+read_cell = _primitive("read_cell")
+write_cell = _primitive("write_cell")
+allocate = _primitive("allocate")
+address_of = _primitive("address_of")
+collection_at = _primitive("collection_at")
+"""These five work on raw addresses."""
 refuse: Callable[[str], NoReturn] = _primitive("refuse")

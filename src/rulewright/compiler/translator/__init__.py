@@ -11,7 +11,7 @@ else is refused. Where Python would raise, or a number would pass 64 bits, the c
 | flow, conversions | local names, where paths meet, and values that change their type there |
 | memory, heap, constants | the game's cells, local collections, and tables |
 | aliases | refuses code that could tell a field from a real list |
-| builtins, machine, vectors | the functions that are known by name |
+| builtins, machine, questions, vectors | the functions that are known by name |
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from rulewright.compiler.ir import Builder, Function
-from rulewright.compiler.translator import builtins, machine, vectors  # noqa: F401  # They register themselves.
+from rulewright.compiler.translator import builtins, machine, questions, vectors  # noqa: F401  # They register themselves.
 from rulewright.compiler.translator.aliases import Aliases
 from rulewright.compiler.translator.attributes import Attributes
 from rulewright.compiler.translator.calls import Calls

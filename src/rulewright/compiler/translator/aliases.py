@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from rulewright.compiler.errors import MismatchError, UnsupportedError
 from rulewright.compiler.ir import Function, is_literal
 from rulewright.compiler.translator.flow import Unusable
-from rulewright.compiler.translator.memory import HERE
+from rulewright.compiler.translator.memory import HERE, sequence_tag
 from rulewright.compiler.translator.part import Part
 from rulewright.compiler.types import Collection, Compound, Site, Type, Value, View, members_of
 from rulewright.engine.layout import classes_within
@@ -32,10 +32,6 @@ class Replaced(NamedTuple):
 class Given(NamedTuple):
     site: Site
     cls: type
-
-
-def sequence_tag(cls: Any) -> str:
-    return f"{cls.__name__} of {cls.capacity} x {cls._stride} {cls._field}"
 
 
 class Aliases(Part):

@@ -20,6 +20,7 @@ from rulewright.compiler.errors import MismatchError, UnsupportedError
 from rulewright.compiler.joins import running_type
 from rulewright.compiler.prelude import MODELS
 from rulewright.compiler.sources import suggestion
+from rulewright.compiler.translator.memory import field_tag
 from rulewright.compiler.translator.numbers import number_type
 from rulewright.compiler.translator.part import Part
 from rulewright.compiler.types import (
@@ -123,10 +124,6 @@ def _has_own(cls: type, name: str) -> bool:
     owner = next((base for base in cls.__mro__ if name in vars(base)), object)
     generated = name == "_replace" and "_fields" in vars(owner)
     return not (cls in MODELS or owner.__module__ == "builtins" or generated)
-
-
-def _tag(field: Field) -> str:
-    return f"{field.declared_by.__name__}.{field.name}"
 
 
 class Attributes(Part):
@@ -309,7 +306,7 @@ class Attributes(Part):
         if not to_change and self._reader_is_author():
             self.function.reads.add(field)
         if isinstance(found, Field):
-            return self.memory.load(found.shape, world, self.code.add(at, found.offset), _tag(found))
+            return self.memory.load(found.shape, world, self.code.add(at, found.offset), field_tag(found))
         return self.memory.load_undeclared(field, world, self.code.add(at, found.offset))
 
     def _bounds(self, param: Param) -> tuple[int, int] | None:
@@ -359,7 +356,7 @@ class Attributes(Part):
                 with self.only_if_read(found):
                     watch = found.region is Region.POSITION and not of_bot
                     self.memory.store(
-                        found.shape, world, self.code.add(at, found.offset), new, _tag(found), watch=watch
+                        found.shape, world, self.code.add(at, found.offset), new, field_tag(found), watch=watch
                     )
             except MismatchError as error:
                 raise MismatchError(f"for {name}, {error}") from None

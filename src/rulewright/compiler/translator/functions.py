@@ -110,7 +110,13 @@ class Functions(Part):
         return result or self.in_place(source, None, arguments)
 
     def generated(
-        self, name: str, key: Any, arguments: list[Value], body: Body, like: FunctionType | None = None
+        self,
+        name: str,
+        key: Any,
+        arguments: list[Value],
+        body: Body,
+        like: FunctionType | None = None,
+        resuming: str | None = None,
     ) -> Value:
         """Calls a function that the translator makes up. It returns what the function `like` does, most likely."""
         result = None
@@ -119,8 +125,19 @@ class Functions(Part):
                 each if isinstance(running_type(each.type), Known | Tuple | Table) else self.conversions.running(each)
                 for each in arguments
             ]
-            result = self._call_translated(name, (name, key), values, body, like, dispatches=True)
+            result = self._call_translated(name, (name, key), values, body, like, dispatches=True, resuming=resuming)
         return result or body(self, *arguments) or NOTHING
+
+    def translated(self, function: FunctionType, returns: Type, kinds: tuple[Type, ...]) -> Function:
+        """For a function that only the last stage writes calls to."""
+        source = source_of(function)
+
+        def body(to: Part, *given: Value) -> Value:
+            return to.conversions.running(
+                to.functions.in_place(source, None, dict(zip(source.parameters, given, strict=True)))
+            )
+
+        return self.program.translate(function.__qualname__, source, kinds, body, lambda: returns, False)
 
     def _any_deferred(self, values: Any) -> bool:
         return any(each.type.holds(Deferred) for each in values)
@@ -281,6 +298,7 @@ class Functions(Part):
         body: Body,
         like: FunctionType | None,
         dispatches: bool = False,
+        resuming: str | None = None,
     ) -> Value | None:
         """None if it gives something deferred, and so must be written in place after all."""
         # A function's own memory is that of the first struct that it is given.
@@ -297,17 +315,20 @@ class Functions(Part):
         self.function.calls.append(callee)
         if callee.returns is REFUSED:
             raise AlreadyRefusedError
-        result = self._emit_call(callee, world, arguments)
+        result = self._emit_call(callee, world, arguments, resuming)
         self.aliases.after_call(callee, arguments, world)
         return result if world == HERE else self._moved(result, world, inward=False)
 
-    def _emit_call(self, callee: Function, world: str, arguments: list[Value]) -> Value:
+    def _emit_call(self, callee: Function, world: str, arguments: list[Value], resuming: str | None) -> Value:
         code, returns = self.code, callee.returns
         assert returns is not None
         call = Call(callee, code.offset("%memory", world), joined_parts(arguments), code.name("r"), code.new_block())
         call.frees = not ("p" in returns.slots or _can_keep(arguments))
         code.allocations += callee.allocates and not call.frees
         code.block.ending, code.block = call, call.following
+        call.resuming, call.place = resuming, self.program.place
+        if resuming is not None:
+            return NOTHING
         if returns is NEVER:
             self.flow.fault()
         whole = f"{result_type(returns.slots)} {call.result}"

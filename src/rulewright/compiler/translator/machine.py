@@ -12,8 +12,8 @@ from rulewright.compiler.bot_layout import bot_layout, has_default
 from rulewright.compiler.errors import MismatchError, UnsupportedError
 from rulewright.compiler.joins import running_type, same_layout
 from rulewright.compiler.prelude import primitives
-from rulewright.compiler.translator.aliases import sequence_tag
 from rulewright.compiler.translator.calls import Intrinsic, intrinsic
+from rulewright.compiler.translator.memory import sequence_tag
 from rulewright.compiler.translator.part import Part
 from rulewright.compiler.types import (
     FALSE,

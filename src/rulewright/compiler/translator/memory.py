@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial, reduce
+from typing import Any
 
 from rulewright.compiler.errors import MismatchError, UnsupportedError
 from rulewright.compiler.joins import alternatives_of, join, running_type, union_of
@@ -38,10 +39,34 @@ from rulewright.compiler.types import (
 )
 from rulewright.engine import shapes
 from rulewright.engine.catalogue import family_of
+from rulewright.engine.layout import Field, layout
+from rulewright.engine.questions import code_answered
+from rulewright.engine.sequences import Array
 from rulewright.engine.state import Kind
 
 HERE = "0"
 _STORED = {"q": "i64", "i": "i32", "B": "i8", "d": "double", "f": "float"}
+
+
+def field_tag(field: Field) -> str:
+    return f"{field.declared_by.__name__}.{field.name}"
+
+
+def sequence_tag(cls: Any) -> str:
+    return f"{cls.__name__} of {cls.capacity} x {cls._stride} {cls._field}"
+
+
+def hidden_tags(cls: Any, hidden: bool = False) -> set[str]:
+    """Of the Hidden cells within a struct."""
+    if issubclass(cls, Array):
+        inner = hidden_tags(cls.item.cls, hidden) if isinstance(cls.item, shapes.Inline) else set()
+        return inner | ({sequence_tag(cls), f"{sequence_tag(cls)} length"} if hidden else set())
+    tags = set()
+    for field in layout(cls).fields.values():
+        tags |= {field_tag(field)} if hidden or field.hidden else set()
+        if isinstance(field.shape, shapes.Inline):
+            tags |= hidden_tags(field.shape.cls, hidden or field.hidden)
+    return tags
 
 
 class Memory(Part):
@@ -115,19 +140,21 @@ class Memory(Part):
         if shape == shapes.REAL:
             return real(self.peek(world, at, tag, "f"))
         cells = [self.peek(world, self.code.add(at, offset), tag) for offset in range(shape.size)]
-        return self._decode(shape, world, cells, checked=True)
+        return self.decode(shape, world, cells, checked=True)
 
-    def _decode(self, shape: shapes.Shape, world: str, cells: list[str], *, checked: bool) -> Value:
+    def decode(self, shape: shapes.Shape, world: str, cells: list[str], *, checked: bool) -> Value:
+        if isinstance(shape, shapes.ActionOrAnswer):
+            return self._decode_action(shape, world, cells)
         code, kind = self.code, self.type_of(shape)
         if isinstance(shape, shapes.Record):
             parts = zip(shape.parts, cells, strict=True)
-            return pack([self._decode(part, world, [cell], checked=checked) for part, cell in parts], shape.cls)
+            return pack([self.decode(part, world, [cell], checked=checked) for part, cell in parts], shape.cls)
         *leading, last = cells
         if isinstance(shape, shapes.Maybe):
             present = code.compare("ne", last, 0)
             if not isinstance(shape.inner, shapes.Reference):
                 last = code.operate("sub", last, code.widen(code.compare("sgt", last, 0)))
-            inner = self._decode(shape.inner, world, [*leading, last], checked=False)
+            inner = self.decode(shape.inner, world, [*leading, last], checked=False)
             union = Union((NONE, inner.type))
             return Value(union, (present, *in_union(union, inner.type, inner.parts).parts[1:]))
         if isinstance(kind, View):
@@ -135,8 +162,10 @@ class Memory(Part):
             return self.view(kind.classes, world, last)
         return boolean(code.compare("ne", last, 0)) if kind is BOOL else Value(kind, (last,))
 
-    def _encode(self, shape: shapes.Shape, world: str, value: Value) -> Value:
+    def encode(self, shape: shapes.Shape, world: str, value: Value) -> Value:
         """The cells that stand for a value, as a tuple of ints or one float."""
+        if isinstance(shape, shapes.ActionOrAnswer):
+            return self.flow.split(value, partial(self._encode_action, shape, world))
         code, kind = self.code, self.type_of(shape)
         if isinstance(value.type, Union):
             if (
@@ -145,11 +174,11 @@ class Memory(Part):
                 and join(kind, value.type) == kind
             ):
                 return _cells(value.code)
-            return self.flow.split(value, partial(self._encode, shape, world))
+            return self.flow.split(value, partial(self.encode, shape, world))
         if isinstance(shape, shapes.Maybe):
             if value.type == NONE:
                 return _cells(*["0"] * shape.size)
-            *leading, last = self._encode(shape.inner, world, value).parts
+            *leading, last = self.encode(shape.inner, world, value).parts
             if not isinstance(shape.inner, shapes.Reference):
                 code.require(code.compare("ne", last, 2**63 - 1))
                 last = code.operate("add", last, code.widen(code.compare("sge", last, 0)))
@@ -164,7 +193,7 @@ class Memory(Part):
                 items = self.statements.unpacked(value, shape.size)
             if not items or len(items) != shape.size:
                 self.conversions.mismatch(value, f"{kind} is needed here, but this is {value.type}")
-            return _cells(*joined_parts(map(self._encode, shape.parts, [world] * shape.size, items or ())))
+            return _cells(*joined_parts(map(self.encode, shape.parts, [world] * shape.size, items or ())))
         if kind is FLOAT:
             return real(self.numbers.floating(value))
         if kind is INT or kind is BOOL:
@@ -177,6 +206,21 @@ class Memory(Part):
                 value = self.constants.look_up(value, lambda each: self.catalogue.texts.index(str.__str__(each)))
             return _cells(value.code if value.type == kind else self.numbers.whole(value))
         return _cells(self._encode_reference(shape, world, self.conversions.running(value)))
+
+    def _decode_action(self, shape: shapes.ActionOrAnswer, world: str, cells: list[str]) -> Value:
+        def answer() -> Value:
+            return pack([integer(self.code.operate("sub", str(shapes.FIRST_ANSWER), cells[0]))], shapes.Answer)
+
+        if shape.inner is None:
+            return answer()
+        is_answer = boolean(self.code.compare("sle", cells[0], shapes.FIRST_ANSWER) if self.catalogue.asks else "false")
+        return self.flow.choose(is_answer, answer, partial(self.decode, shape.inner, world, cells, checked=True))
+
+    def _encode_action(self, shape: shapes.ActionOrAnswer, world: str, value: Value) -> Value:
+        if shape.inner and (not self.catalogue.asks or shape.is_action(self.operators.classes_of(value.type)[0])):
+            return self.encode(shape.inner, world, value)
+        code = self.numbers.whole(self.calls.invoke(code_answered, self.game_of(world), value))
+        return _cells(self.code.operate("sub", str(shapes.FIRST_ANSWER), code), *["0"] * (shape.size - 1))
 
     def _encode_reference(self, shape: shapes.Shape, world: str, value: Value) -> str:
         kind, wanted = self.type_of(shape), getattr(shape, "cls", str) or self.catalogue.character
@@ -197,7 +241,7 @@ class Memory(Part):
         if isinstance(shape, shapes.Inline):
             self.aliases.assign(self.view(frozenset([shape.cls]), world, at), value)
             return
-        code, slot, cells = self.code, "f" if shape == shapes.REAL else "i", self._encode(shape, world, value).parts
+        code, slot, cells = self.code, "f" if shape == shapes.REAL else "i", self.encode(shape, world, value).parts
         places = [code.add(at, offset) for offset in range(len(cells))]
         if self.program.mode.audited and watch:
             self._count_act(world, places, [self.bits(cell) if slot == "f" else cell for cell in cells], tag)
