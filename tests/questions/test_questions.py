@@ -92,7 +92,7 @@ def test_a_replay_keeps_the_answers(cli, tmp_path):
     )
     done = cli("play", "fight.py", "--players", "human", "--seed", 1, "--save", "a.json", stdin="1\n" * 40)
     assert "Parry?" in done.out and "Strike back at whom?" in done.out and "Outcome" in done.out, done.err
-    assert cli("replay", "a.json", "--verify").status == 0
+    assert cli("replay", "a.json", "--verify", "--game", "fight.py").status == 0
 
 
 @pytest.mark.parametrize("name", ["Guess", "Tell"])

@@ -52,6 +52,13 @@ class Field:
             raise type(error)(f"{type(view).__name__}.{self.name}: {error}") from None
 
 
+class WholeField(Field):
+    """The commonest, read with one call and not three."""
+
+    def __get__(self, view: Any, owner: type) -> Any:
+        return self if view is None else view._world.cells[view._at + self.offset]
+
+
 class Layout(NamedTuple):
     fields: dict[str, Field]
     size: int
@@ -245,7 +252,9 @@ def layout(cls: Any) -> Layout:
         found.sort(key=lambda each: (each[2].value, isinstance(each[1], Inline) and _varies(each[1])))
     fields, offset = {}, int(hasattr(cls, "_has_regions"))  # Cell 0 stays unused: as an address it means None.
     for name, shape, region, hidden, declared_by in found:
-        fields[name] = Field(name, shape, offset, region, hidden, declared_by)
+        fields[name] = (WholeField if shape == shapes.WHOLE else Field)(
+            name, shape, offset, region, hidden, declared_by
+        )
         offset += shape.size
     offset += offset == 0 and issubclass(cls, Entity)  # Or else two of them would be one.
     if offset > MOST_CELLS:

@@ -39,9 +39,10 @@ class Match:
         mode: Mode = PLAIN,
         compile_bots: bool = True,
         most_seconds: float = MOST_SECONDS,
+        keeps_keys: bool = True,
     ) -> None:
         self.variant, self.players, self.seed, self.index = variant, list(players), seed, index
-        if recorder and (variant.catalogue.hides or variant.game_class.secret_actions):
+        if keeps_keys and recorder and (variant.catalogue.hides or variant.game_class.secret_actions):
             mode = mode._replace(recalls=True)  # For hints, and for a bot that takes a seat later.
         self.game: Game[Any] = variant.empty(mode_for(players, mode))
         self._most_seconds = most_seconds

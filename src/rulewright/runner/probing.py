@@ -38,7 +38,7 @@ def _find_fault(variant: Variant) -> str | None:
     fields = layout(cls).fields.values()
     scratch = [field.name for field in fields if field.region is Region.SCRATCH and field.declared_by is not Game]
     match = None
-    for index in range(min(_MOST_DECISIONS, 1 + _MOST_ENTRIES // variant.template.menu_size)):
+    for index in range(min(_MOST_DECISIONS, 1 + _MOST_ENTRIES // control.menu_size(variant.template))):
         if match is None or match.game.over:
             match = Match(variant, [Player("", None)] * variant.seats, 0, index, recorder=None, most_seconds=1)
             keep_scratch(match.game)

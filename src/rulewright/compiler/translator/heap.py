@@ -195,10 +195,12 @@ class Heap(Part):
         return ""
 
     def put_at(self, holder: Value, index: str, value: Value) -> None:
-        self._store_item(holder.code, index, self.admit(self.changeable(holder).site, value))
+        item = self.admit(self.changeable(holder).site, value)
+        self._store_item(holder.code, index, item)
 
     def push(self, holder: Value, value: Value) -> None:
-        self._push(holder.code, self.admit(self.changeable(holder).site, value))
+        item = self.admit(self.changeable(holder).site, value)
+        self._push(holder.code, item)
 
     def _push(self, pointer: str, item: Value) -> None:
         code, length = self.code, self.length(Value(NEVER, (pointer,))).code
