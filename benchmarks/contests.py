@@ -1,7 +1,8 @@
-"""Tournaments of short Python bots, confined, and our learning bots against the RoShamBo competition's."""
+"""Tournaments of short Python bots, confined; what broken bots cost; and our learning bots against the RoShamBo competition's."""
 
 import json
 import os
+import resource
 import subprocess
 import sys
 import time
@@ -10,7 +11,7 @@ from contextlib import suppress
 import psutil
 
 from benchmarks.harness import HERE
-from rulewright import tournament
+from rulewright import new_bot, tournament
 
 ELEMENTS = "NEUTRAL", "FIRE", "WATER", "AIR", "EARTH"
 MOVES = (
@@ -80,10 +81,10 @@ def write_class(folder, students):
     return folder
 
 
-def watched(bench, name, *words):
+def watched(bench, name, *words, game="codefest"):
     """A tournament on two cores: its result, the whole command's seconds, and its peaks of processes and memory."""
     cores = sorted(os.sched_getaffinity(0))[:2]
-    command = [sys.executable, "-m", "rulewright", "tournament", "codefest", *map(str, words), "--seed", "1", "--json"]
+    command = [sys.executable, "-m", "rulewright", "tournament", game, *map(str, words), "--seed", "1", "--json"]
     output, began, processes, memory = bench.folder / f"{name}.json", time.perf_counter(), 0, 0
     with output.open("w") as file:
         runner = psutil.Popen(
@@ -97,7 +98,7 @@ def watched(bench, name, *words):
                 processes = max(processes, len(family))
                 memory = max(memory, sum(each.memory_full_info().pss for each in family))
             with suppress(subprocess.TimeoutExpired):
-                subprocess.Popen.wait(runner, 2)
+                subprocess.Popen.wait(runner, 1)
     return json.loads(output.read_text()), time.perf_counter() - began, processes, memory
 
 
@@ -107,7 +108,7 @@ def measure(bench):
     result, seconds, _, _ = watched(bench, "forty", forty, "--games", 200)
     speed = result["turns"] / seconds
     detail = f"1/{bench.c_turns / speed:.0f}: {speed:,.0f} turns/s over the whole command, {seconds:.1f} s"
-    bench.row("tournament, 40 confined Python bots", 600 * speed / bench.c_turns, "C/600", detail, least=1)
+    bench.row("tournament, 40 confined Python bots", 200 * speed / bench.c_turns, "C/200", detail, least=1)
 
     # The shortest games, since it is each pairing's own cost that could grow.
     small, large = (
@@ -122,9 +123,70 @@ def measure(bench):
     result, seconds, _, _ = watched(bench, "languages", *languages, "--games", 20_000)
     speed = result["turns"] / seconds
     detail = f"{speed:,.0f} turns/s over the whole command"
-    bench.row("tournament, Java against JavaScript", 600 * speed / bench.c_turns, "C/600", detail)
+    bench.row("tournament, Java against JavaScript", 200 * speed / bench.c_turns, "C/200", detail)
 
+    measure_chronicle(bench)
+    measure_broken_bots(bench)
     measure_roshambo(bench)
+
+
+def cpu_seconds(work):
+    """Of this process and of the bots'."""
+
+    def used():
+        return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+
+    before = used()
+    work()
+    return used() - before
+
+
+def measure_chronicle(bench):
+    """Against the same bot listing its actions in a copy of its view, which it must do interpreted."""
+    seconds = []
+    for name, first_line, games in (
+        ("sent", "", 100),
+        ("interpreted", "view = __import__('copy').deepcopy(view); ", 4),
+    ):
+        for bot in "abc":
+            file = new_bot("chronicle", bench.folder / name / f"{bot}.py")[0]
+            file.write_text(file.read_text().replace("view.list_options()", f"{first_line}view.list_options()"))
+        watched(bench, f"{name} compiling", file.parent, "--games", 2, "--set", "max_turns=1", game="chronicle")
+        result = watched(bench, name, file.parent, "--games", games, game="chronicle")[0]
+        seconds.append(result["seconds"] / result["turns"])
+    detail = f"{1 / seconds[0]:,.0f} turns/s"
+    bench.row(
+        "tournament of Chronicle's starter bots", seconds[1] / seconds[0], "listing interpreted", detail, least=10
+    )
+
+
+BROKEN = {
+    "raises": "{}[self.dice.below(10**6)]",
+    "recurses for ever": "self.make_move(opponent)",
+    "moves illegally": "self.strength = 9999",
+    "exits": "__import__('os')._exit(1)",
+    "raises a long message": "raise ValueError('x' * 100_000)",
+    "prints without end": "print('chatter ' * 10_000)",
+    "dies in 1 game of 200": "self.dice.below(200) or __import__('os').kill(__import__('os').getpid(), 9)",
+    "dies in 1 game of 4": "self.dice.below(4) or __import__('os').kill(__import__('os').getpid(), 9)",
+}
+
+
+def measure_broken_bots(bench, kinds=BROKEN):
+    """Each meets twelve sound bots, whose own games are in the database already. It fails on its third turn."""
+    field, db = write_class(bench.folder / "sound", 12), bench.folder / "sound.db"
+    tournament("codefest", field, db=db, seed=1)
+    text = (field / "student000.py").read_text()
+
+    def cost(failure):
+        (bot := bench.folder / "late.py").write_text(
+            text.replace("        if self.hp", f"        if self.turn == 3: {failure}\n        if self.hp")
+        )
+        return cpu_seconds(lambda: tournament("codefest", bot, db=db))
+
+    sound = cost("pass")
+    for kind, failure in kinds.items():
+        bench.row(f"pairings of a bot that {kind}", cost(failure) / sound, "a sound bot's", "CPU time", most=5)
 
 
 def measure_roshambo(bench):

@@ -13,7 +13,9 @@ import os
 import signal
 import struct
 import sys
+import traceback
 from contextlib import ExitStack, suppress
+from itertools import islice
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
@@ -29,7 +31,7 @@ from rulewright.engine.folders import afresh
 from rulewright.engine.variant import Variant
 from rulewright.runner.bot_dice import Luck, redirect_random, running
 from rulewright.runner.host import BotError, Host
-from rulewright.runner.players import find_player, own_bots
+from rulewright.runner.players import BotClass, find_player, own_bots
 
 FRAME = struct.Struct("=II")
 OUT_OF_MEMORY = 86
@@ -51,6 +53,29 @@ class _Failures(list[BotError]):
         if isinstance(sys.exception(), MemoryError):
             raise MemoryError  # Which game is to blame can be told only by playing them one at a time.
         super().append(error)
+
+
+class _Host(Host):
+    """Describing a runaway recursion takes many times as long as the recursion, so each is described once.
+
+    A bot that has run away in ten games is cut short sooner in the others.
+    """
+
+    def __init__(self, variant: Variant, bot: BotClass) -> None:
+        super().__init__(variant, bot)
+        self._recursions: dict[object, str] = {}
+        self._runaways = 0
+
+    def _blame(self, error: BaseException) -> str:
+        if not isinstance(error, RecursionError):
+            return super()._blame(error)
+        self._runaways += 1
+        if self._runaways == 10:
+            sys.setrecursionlimit(_DEEPEST_CALLS // 10)
+        start = tuple((frame.f_code, line) for frame, line in islice(traceback.walk_tb(error.__traceback__), 8))
+        if start not in self._recursions:
+            self._recursions[start] = super()._blame(error)
+        return self._recursions[start]
 
 
 def _catch_exits() -> None:
@@ -95,7 +120,6 @@ class Server:
         if sys.platform != "win32":
             faulthandler.register(signal.SIGUSR1, 2, chain=True)  # Tells where it is stuck, and dies.
         if is_file_name(bot):
-            sys.setrecursionlimit(_DEEPEST_CALLS)
             _catch_exits()
         gc.set_threshold(_YOUNG_OBJECTS)
         try:
@@ -138,12 +162,13 @@ class Server:
             self._environment, self._leftovers = dict(os.environ), Leftovers()
         sys.path += [folder] if folder and folder not in sys.path else []
         if is_file_name(bot):
+            sys.setrecursionlimit(_DEEPEST_CALLS)
             self._loaded.enter_context(afresh(Path(bot), alone=folder is None))
         running.luck = Luck(key)
         try:
             player = find_player(self._variant, bot)
             assert player.bot is not None
-            self._host = Host(self._variant, player.bot)
+            self._host = _Host(self._variant, player.bot)
         except RulewrightError as error:
             advice = _ALONE * (folder is None and "ModuleNotFoundError" in str(error))
             return {"failed": str(error)[-LONGEST_REASON:] + advice, "no_bot": isinstance(error, InputError)}

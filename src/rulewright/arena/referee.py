@@ -27,6 +27,7 @@ from rulewright.arena.transcripts import RefusedError, Transcript, answers
 from rulewright.engine import control
 from rulewright.engine.bots import Bot
 from rulewright.engine.errors import CompileError, DefinitionError, PlayError
+from rulewright.engine.mistakes import ships
 from rulewright.engine.outcomes import Ending, Outcome
 from rulewright.engine.variant import Variant
 from rulewright.runner import stepper
@@ -53,7 +54,9 @@ def inside_player(variant: Variant, entry: Entry) -> Player | None:
     player = find_player(variant, entry.bot)
     assert player.bot is not None
     studies = vars(Bot)["for_seat"].__func__ is not getattr(player.bot.for_seat, "__func__", None)
-    return player if studies or player.bot.always_compiled else None
+    # In a game that attaches rules, whatever reads the game is slow.
+    is_slow = variant.catalogue.attaches and ships(variant.game_class) and player.bot.trusted and not player.bot.observes
+    return player if studies or is_slow or player.bot.always_compiled else None
 
 
 @dataclass

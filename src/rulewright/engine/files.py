@@ -7,6 +7,7 @@ import re
 import sysconfig
 import tomllib
 import traceback
+from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -58,6 +59,7 @@ def test_beside(file: Path, what: str) -> Path:
     return file.with_name(f"test_{file.stem.replace('.', '_')}.py")
 
 
+@cache
 def _libraries() -> tuple[str, ...]:
     return tuple(sysconfig.get_path(name) + os.sep for name in ("stdlib", "purelib"))
 
