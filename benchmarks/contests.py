@@ -1,4 +1,4 @@
-"""Tournaments of short Python bots, confined; what broken bots cost; and our learning bots against the RoShamBo competition's."""
+"""Tournaments of confined Python bots, what broken ones cost, and our learners against the RoShamBo competition's."""
 
 import json
 import os

@@ -55,7 +55,9 @@ def inside_player(variant: Variant, entry: Entry) -> Player | None:
     assert player.bot is not None
     studies = vars(Bot)["for_seat"].__func__ is not getattr(player.bot.for_seat, "__func__", None)
     # In a game that attaches rules, whatever reads the game is slow.
-    is_slow = variant.catalogue.attaches and ships(variant.game_class) and player.bot.trusted and not player.bot.observes
+    is_slow = (
+        variant.catalogue.attaches and ships(variant.game_class) and player.bot.trusted and not player.bot.observes
+    )
     return player if studies or is_slow or player.bot.always_compiled else None
 
 

@@ -61,8 +61,7 @@ class Run:
             self._lay_tables()
             if not self._tasks():
                 return
-        for entry in (trials.SPARRING, *(entry for entry in self._playable.values() if not entry.path)):
-            self._referee.prepare(trials.table_against(self._referee, entry))
+        self._compile()
         began = time.perf_counter()
         try:
             self._progress(self._done, self._total or 1)
@@ -76,6 +75,16 @@ class Run:
         finally:
             self._save()
             self.seconds = time.perf_counter() - began
+
+    def _compile(self) -> None:
+        """What a student's bot needs against each kind of opponent. Progress is shown only for this thread."""
+        entries = list(self._playable.values())
+        students = [entry for entry in entries if entry.path][:2]
+        for entry in [*students[1:], trials.SPARRING, *(entry for entry in entries if not entry.path)]:
+            for student in students[:1]:
+                self._referee.prepare([entry, *[student] * (self._settings["seats"] - 1)])
+        if not students:
+            self._referee.prepare([*entries, *[trials.SPARRING] * self._settings["seats"]])
 
     def _entrants(self) -> list[Entrant]:
         """Those whose files are at hand."""
