@@ -6,6 +6,7 @@ import random
 import subprocess
 import sys
 import warnings
+from dataclasses import dataclass
 from pathlib import Path
 
 import gymnasium
@@ -15,7 +16,7 @@ from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test
 
 from rulewright import Array, Bot, Game, InputError, Param, simulate, size
-from rulewright.envs import AECEnv, GymEnv, ParallelEnv, VectorEnv, as_player
+from rulewright.envs import AECEnv, GymEnv, ParallelEnv, VectorEnv, as_player, initial_state
 from rulewright.pig import Choice
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo", "error:.*left the observation space")
@@ -253,3 +254,47 @@ def test_stable_baselines3_learns_from_a_scaled_environment():
     env_checker.check_env(GymEnv("pig", scaled=True))
     model = baselines.PPO("MlpPolicy", envs, n_steps=64, learning_rate=0.003, seed=1, device="cpu").learn(2_000)
     assert evaluation.evaluate_policy(model, envs, 8)[0] == 2 * (3 - 1)
+
+
+@dataclass(frozen=True)
+class Card:
+    suit: str
+    rank: int
+
+
+class Collect(Game[int]):
+    """Ordinary Python in its fields."""
+
+    seats, menu_size = 1, 2
+    mood: str
+    hand: list[Card] = size(3)
+    ranks: set[int] = size(3)
+    counts: dict[str, int] = size(2)
+
+    def apply(self, action):
+        card = Card(("hearts", "spades")[action], self.dice.roll(3))
+        self.hand.append(card)
+        self.ranks.add(card.rank)
+        self.counts[card.suit] = self.counts.get(card.suit, 0) + 1
+        self.mood = "glad" if action else "sad"
+        if len(self.hand) == 3:
+            self.reward(0, len(self.ranks))
+            self.end_game("full")
+
+
+def test_lists_sets_dicts_strings_and_dataclasses_are_observed():
+    env, scaled = GymEnv(Collect), GymEnv(Collect, scaled=True)
+    for each in env, scaled:
+        check_env(each)
+        each.reset(seed=1)
+    seen = dict(zip(env.observation_names, env.step(1)[0].tolist(), strict=True))
+    assert seen["hand.count"] == seen["ranks.count"] == seen["counts.value_list[0]"] == 1
+    assert (
+        seen["hand[0].rank"] == seen["ranks[0]"] and seen["hand[0].suit"] == seen["counts.key_list[0]"] != seen["mood"]
+    )
+    hot = [name for name, value in zip(scaled.observation_names, scaled.step(1)[0], strict=True) if value == 1]
+    assert f"hand[0].suit={seen['hand[0].suit']}" in hot and not any("[1]" in name for name in hot)
+    endings = [
+        last for one in initial_state(Collect).outcomes(0) for two in one.outcomes(1) for last in two.outcomes(0)
+    ]
+    assert sum(last.payoffs()[0] for last in endings) / 27 == pytest.approx(19 / 9)

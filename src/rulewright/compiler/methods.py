@@ -1,14 +1,17 @@
-"""Makes a routine into methods that CPython calls directly, in a tenth of the time of a call through ctypes.
+"""Quicker ways than plain ctypes to call a routine that runs for under a microsecond.
 
-An instance keeps its data as bytes. A method copies them and its whole-number arguments into the routine's memory, and
-makes a new instance or a list of what the routine leaves there. It holds the interpreter's lock throughout.
+`add_methods` makes one into methods that CPython calls directly. An instance keeps its data as bytes. A method copies
+them and its whole-number arguments into the routine's memory, and makes a new instance or a list of what the routine
+leaves there. It holds the interpreter's lock throughout.
 """
 
 from __future__ import annotations
 
 import ctypes
 import re
-from collections.abc import Mapping
+from array import array
+from collections.abc import Callable, Mapping
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
@@ -157,6 +160,12 @@ def _c_function(name: re.Match[str]) -> str:
     return _pointer(ctypes.cast(function, ctypes.c_void_p).value)
 
 
+def _loaded(text: str) -> Any:
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(text), target_machine())
+    engine.finalize_object()
+    return engine
+
+
 def add_methods(
     cls: type, attribute: str, routine: Routine, cells: memoryview, exchange: Exchange, methods: Mapping[str, Method]
 ) -> None:
@@ -179,8 +188,7 @@ def add_methods(
         )
         for name, method in methods.items()
     )
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(re.sub(r"\$(\w+)", _c_function, text)), target_machine())
-    engine.finalize_object()
+    engine = _loaded(re.sub(r"\$(\w+)", _c_function, text))
     describe = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.py_object, ctypes.c_void_p)(
         ("PyDescr_NewMethod", ctypes.pythonapi)
     )
@@ -190,3 +198,32 @@ def add_methods(
         definitions.append(_MethodDef(name.encode(), engine.get_function_address(name), _FASTCALL_WITH_KEYWORDS, doc))
         setattr(cls, name, describe(cls, ctypes.addressof(definitions[-1])))
     cls._machine_code = engine, definitions, cells, attribute, dict(methods)  # type: ignore[attr-defined]
+
+
+@cache
+def _spreader(count: int) -> tuple[Any, Any]:
+    """Calls the routine whose address leads an array, with the next `count` numbers as its arguments."""
+    loads = "".join(
+        f"  %p{place} = getelementptr i64, ptr %numbers, i64 {place + 1}\n  %n{place} = load i64, ptr %p{place}\n"
+        for place in range(count)
+    )
+    arguments = ", ".join(f"i64 %n{place}" for place in range(count))
+    engine = _loaded(
+        f"define i32 @spread(ptr %numbers) {{\n{loads}  %routine = load ptr, ptr %numbers\n"
+        f"  %fault = call i32 %routine({arguments})\n  ret i32 %fault\n}}"
+    )
+    return ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p)(engine.get_function_address("spread")), engine
+
+
+class PackedCall:
+    """A call whose many arguments stay in an array, which spares ctypes from converting each of them every time.
+
+    They are buffers and ints. `run()` is true after a fault. `numbers` ends with the arguments, and may be changed.
+    """
+
+    def __init__(self, routine: Routine, cells: memoryview, *arguments: Any) -> None:
+        self._kept = cells, arguments, (result := array("q", [0]))
+        self.numbers = array(
+            "q", [routine.address, address_of(result), address_of(cells), *routine.numbers_for(arguments)]
+        )
+        self.run: Callable[[], int] = partial(_spreader(len(self.numbers) - 1)[0], address_of(self.numbers))

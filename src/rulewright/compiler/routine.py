@@ -166,11 +166,9 @@ class Routine:
         """Runs without the interpreter's lock, so threads with their own cells run at once."""
         return self.bind(cells, *arguments)()
 
-    def bind(self, cells: memoryview, *arguments: Any) -> Callable[..., Any]:
-        """Fixes the memory and the leading arguments once, for many quick calls. The rest must be numbers."""
-        native, returns = self.load()._native, self._returns
-        results = ((ctypes.c_double if returns is FLOAT else ctypes.c_int64) * max(1, len(returns.slots)))()
-        given = [ctypes.addressof(results), address_of(cells)]
+    def numbers_for(self, arguments: Iterable[Any]) -> list[Any]:
+        """The leading arguments as the machine code takes them: a buffer is an address and a length."""
+        given: list[Any] = []
         for kind, argument in zip(self._takes, arguments, strict=False):
             if isinstance(kind, Buffer):
                 view = memoryview(argument)
@@ -179,6 +177,13 @@ class Routine:
                 given += [address_of(view), view.nbytes // view.itemsize]
             else:
                 given.append(argument)
+        return given
+
+    def bind(self, cells: memoryview, *arguments: Any) -> Callable[..., Any]:
+        """Fixes the memory and the leading arguments once, for many quick calls. The rest must be numbers."""
+        native, returns = self.load()._native, self._returns
+        results = ((ctypes.c_double if returns is FLOAT else ctypes.c_int64) * max(1, len(returns.slots)))()
+        given = [ctypes.addressof(results), address_of(cells), *self.numbers_for(arguments)]
         kept, plain = (cells, arguments), returns in (INT, FLOAT)
 
         def call(*rest: float, _alive: object = kept) -> Any:

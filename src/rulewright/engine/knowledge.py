@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # Each kind of news is marked, so that no two series of them run together.
 _VIEW, _ACTION, _EVENT, _ANSWER = 1, 2, 3, 4
+_ODD = 0x2545F4914F6CDD1D
 
 
 def information_key(game: Game[Any], seat: int) -> int:
@@ -134,14 +135,21 @@ def _digest_view(game: Game[Any], seat: int, with_history: bool) -> int:
 def _digest_state(game: Game[Any], with_history: bool) -> int:
     digest = _VIEW
     if with_history:
-        dice = address(game.dice)
         for start, length in state_runs(game):
-            for at in range(start, start + length):
-                digest = _fold(digest, 0 if at == dice else peek(game, at))
+            digest = _fold(digest, _sum_mixed(game, start, length, address(game.dice)))
     else:
         for start, length in position_runs(game):
-            digest = _digest(game, digest, start, length)
+            digest = _fold(digest, _sum_mixed(game, start, length, 0))
     return digest
+
+
+def _sum_mixed(game: Game[Any], start: int, length: int, left_out: int) -> int:
+    """No cell waits for the one before, as it does in `_digest`, so the processor works on several at once."""
+    total, salt = 0, 0
+    for at in range(start, start + length):
+        salt = wrapping_add(salt, _ODD)
+        total = wrapping_add(total, mix(wrapping_add(salt, 0 if at == left_out else peek(game, at))))
+    return total
 
 
 def _digest(game: Game[Any], digest: int, start: int, length: int) -> int:
@@ -151,4 +159,4 @@ def _digest(game: Game[Any], digest: int, start: int, length: int) -> int:
 
 
 def _fold(digest: int, cell: int) -> int:
-    return wrapping_add(mix(wrapping_add(digest, 0x2545F4914F6CDD1D)), cell)
+    return wrapping_add(mix(wrapping_add(digest, _ODD)), cell)

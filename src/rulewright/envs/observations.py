@@ -16,7 +16,7 @@ from rulewright.engine import control, shapes
 from rulewright.engine.control import BLANK_WIDTH
 from rulewright.engine.errors import DefinitionError, InputError
 from rulewright.engine.game import Game
-from rulewright.engine.layout import layout
+from rulewright.engine.layout import layout, record_fields
 from rulewright.engine.machine import Static, address, elsewhere, load, peek
 from rulewright.engine.rules import Rule
 from rulewright.engine.sequences import Array, List, PerSeat
@@ -162,6 +162,11 @@ class Observer:
         places = {place for row in rows for place, cell in enumerate(row) if cell.shape == shapes.REAL}
         self.real_columns = {place for place, cell in enumerate(fields) if cell.shape == shapes.REAL}
         self.real_columns |= {len(fields) + row * width + place for row in range(self.rules) for place in places}
+        parts = (getattr(cell.shape, "inner", cell.shape) for cell in fields)
+        self.text_columns = [place for place, part in enumerate(parts) if isinstance(part, shapes.Text)]
+        counts = {cell.at: place for place, cell in enumerate(fields) if cell.most is not None}
+        self.listed = {place: (counts[c.counter], c.item) for place, c in enumerate(fields) if c.counter in counts}
+        """For a column within a List, the column of the List's count and the item's index."""
         self.table = self._tabulate(fields, rows, width)
 
     def _field_cells(self, history: bool) -> list[Cell]:
@@ -192,8 +197,9 @@ class Observer:
         name, shape, at = whole[:3]
         if isinstance(record := getattr(shape, "inner", shape), shapes.Record):
             parts = record.parts if record is shape else (*record.parts[:-1], shapes.Maybe(record.parts[-1]))
+            names = record_fields(record.cls) or ()
             for offset, part in enumerate(parts):
-                yield whole._replace(name=f"{name}.{record.cls._fields[offset]}", shape=part, at=at + offset)
+                yield whole._replace(name=f"{name}.{names[offset]}", shape=part, at=at + offset)
         elif not isinstance(shape, shapes.Inline):
             yield whole
         elif issubclass(cls := shape.cls, Array):

@@ -88,7 +88,7 @@ def _find_facts(root: State) -> _Facts:
         return _Facts(lowest, highest, total, max(1, longest), outcomes, outcomes > 0)
     if variant.scored:
         room = _MARGIN * max(1.0, highest - lowest)
-        lowest, highest = lowest - room, highest + room
+        lowest, highest, total = lowest - room, highest + room, 0.0 if total == 0 else None
     else:
         lowest, highest, total = -1.0, 1.0, 0.0 if variant.seats == 2 and Outcome.LOST not in variant.outcomes else None
     longest = max(_MARGIN * longest, variant.seats * variant.template.max_turns)

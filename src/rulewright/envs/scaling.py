@@ -78,7 +78,7 @@ class Scaler:
         """What it takes."""
         ranges = _seen_ranges(observer, found, given)
         for widest in _ONE_HOT_WIDTHS:
-            scaled, one_hot, bits = _features(observer, ranges, widest)
+            scaled, one_hot, bits = _features(observer, ranges, found.texts, widest)
             if len(one_hot) <= _FEW_FEATURES:
                 break
         self.names = [self.columns[column] for column, _ in scaled]
@@ -88,6 +88,8 @@ class Scaler:
         self.lows = np.array([-1] * len(scaled) + [0] * (len(one_hot) + len(bits)), np.float32)
         self._scaled, self._factors = np.array([c for c, _ in scaled], int), np.array([0.5 / top for _, top in scaled])
         self._one_hot, self._values = np.array(one_hot, int).reshape(-1, 2).T
+        listed = [(place, *observer.listed[c]) for place, (c, _) in enumerate(one_hot) if c in observer.listed]
+        self._listed, self._counts, self._items = np.array(listed, int).reshape(-1, 3).T
         self._bits, self._places = np.array(bits, int).reshape(-1, 2).T
 
     def __call__(self, observations: Numbers) -> Numbers:
@@ -96,18 +98,23 @@ class Scaler:
         if (large := np.abs(numbers) > 0.5).any():
             numbers[large] = np.sign(numbers[large]) - 0.25 / numbers[large]
         parts = [numbers, observations[..., self._one_hot] == self._values]
+        if len(self._listed):  # Past its List's end, a place holds nothing, which is not the first value.
+            parts[1][..., self._listed] &= observations[..., self._counts] > self._items
         if len(self._bits):
             parts.append(observations[..., self._bits].astype(np.int64) >> self._places & 1)
         return np.concatenate(parts, axis=-1, dtype=np.float32)
 
 
-def _features(observer: Observer, ranges: Bounds, widest: int) -> tuple[list[tuple[int, Any]], ...]:
+def _features(observer: Observer, ranges: Bounds, texts: list[int], widest: int) -> tuple[list[tuple[int, Any]], ...]:
     """The columns to scale, with their sizes; to compare, with a value; and to take a bit of, with its place."""
     scaled, one_hot, bits = list[tuple[int, Any]](), list[tuple[int, Any]](), list[tuple[int, Any]]()
     for column, (name, declared) in enumerate(zip(observer.names, observer.declared, strict=True)):
         low, high = ranges[field_of(name)]
         size, whole = max(-low, high), column not in observer.real_columns
-        if declared and declared.is_choice:
+        if declared and column in observer.text_columns:
+            scaled.append((column, declared.most))
+            one_hot += [(column, value) for value in texts]
+        elif declared and declared.is_choice:
             one_hot += [(column, value) for value in range(declared.most == 1, declared.most + 1)]
         elif whole and size >= _SMALLEST_MASK:
             bits += [(column, place) for place in range(64 if low < 0 else min(64, int(high).bit_length() + 1))]

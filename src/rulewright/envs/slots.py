@@ -6,19 +6,16 @@ import copy
 import io
 import pickle
 from array import array
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from functools import partial
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import cloudpickle
 import numpy as np
 from numpy.typing import NDArray
 
-from rulewright.compiler import Buffer, bot_layout
+from rulewright.compiler import Buffer, FaultError, bot_layout
+from rulewright.compiler.methods import PackedCall
+from rulewright.compiler.routine import address_of
 from rulewright.engine import control
 from rulewright.engine.dice import stream
 from rulewright.engine.errors import IllegalActionError, InputError
@@ -29,6 +26,7 @@ from rulewright.engine.variant import Variant
 from rulewright.engine.world import allocate
 from rulewright.envs import stepping as s
 from rulewright.envs.observations import Observer
+from rulewright.envs.threads import Threads
 from rulewright.runner.host import BotError, Host
 from rulewright.runner.match import Match
 from rulewright.runner.players import Player
@@ -37,7 +35,7 @@ from rulewright.runner.table import Table
 
 _LARGEST_PACKED_BOT = 256
 _ROOM_TO_GROW = 32
-_FEWEST_FOR_A_THREAD, _SHARES_FOR_A_THREAD = 1024, 4
+_FEWEST_FOR_A_THREAD = 1024
 
 
 def _bot_spans(seat: Seat) -> Iterator[Span]:
@@ -66,7 +64,7 @@ class Slots:
     ) -> None:
         self._variant, self._observer, self._bounds, self._most_actions = variant, observer, bounds, most_actions
         self.count, self._table = count, Table(variant, players)
-        self._threads = max(1, min(jobs, count // _FEWEST_FOR_A_THREAD))
+        self._thread_count = max(1, min(jobs, count // _FEWEST_FOR_A_THREAD))
         self._bot_spans = tuple(span for seat in self._table.seats if seat.bot for span in _bot_spans(seat))
         # Thousands of whole memories would not stay in the processor's cache, and the cells that are in use do.
         bots_size = sum(span.fixed for span in self._bot_spans)
@@ -74,17 +72,17 @@ class Slots:
             largest = variant.catalogue.largest_state + sum(span.most for span in self._bot_spans)
             opening = Match(variant, [Player("", None)] * variant.seats, 0, recorder=None).game
             self._near = min(largest, packed_size(opening) + bots_size + _ROOM_TO_GROW * (1 + bool(bots_size > 8)))
-            self._layout = s.Layout(learners, 0, self._bot_spans, largest, observer.has_reals)
+            self._layout = s.Layout(learners, 0, self._table.stride, self._bot_spans, largest, observer.has_reals)
         else:
-            self._near, self._layout = 0, s.Layout(learners, self._table.stride, (), 0, observer.has_reals)
-        self._store = self._table.stride * (count if self._layout.stride else self._threads)
+            self._near, self._layout = 0, s.Layout(learners, self._table.stride, 0, (), 0, observer.has_reals)
+        self._store = self._table.stride * (count if self._layout.stride else 2 * self._thread_count)
         whole, numbers, flags = Buffer("q"), observer.buffer, Buffer("B")
         kinds = whole, whole, numbers, flags, Buffer("d"), flags, Buffer("i"), int, int, int, numbers, int, int, int
         self._routine = self._table.routine(s.advance, self._layout, *kinds)
         self._allocate()
 
     def _allocate(self) -> None:
-        count, observer, packs = self.count, self._observer, not self._layout.stride
+        count, observer = self.count, self._observer
         shape = count, len(self._layout.learners)
         try:
             self._cells = allocate(self._store + count * (self._near + self._layout.largest))
@@ -107,22 +105,13 @@ class Slots:
         players = self._table.players
         self._hosts = {seat: Host(self._variant, bot) for seat in self._table.reasons if (bot := players[seat].bot)}
         self._views: dict[tuple[int, int | None], Any] = {}
+        rest = self._near, self._most_actions, self.sights, 0, count, s.EVERY
         given = self._whole, self.table, self._bounds, self.masks.view(np.uint8), self._floats, self.results, self.log
-        firsts = [thread * self._table.stride * packs for thread in range(self._threads)]
         self._calls = [
-            self._routine.bind(self._cells[first:], *given, self._store - first, self._near, self._most_actions)
-            for first in firsts
+            PackedCall(self._routine, self._cells[first:], *given, self._store - first, *rest)
+            for first in (2 * thread * self._table.stride for thread in range(self._thread_count))
         ]
-        self._pool = ThreadPoolExecutor(self._threads - 1) if self._threads > 1 else None
-        ends = np.linspace(0, count, _SHARES_FOR_A_THREAD * self._threads + 1 if self._pool else 2, dtype=int)
-        self._shares = list(pairwise(ends.tolist()))
-        self.play: Callable[[int], None] = self._play
-        """Takes a status, as `stepping.advance` does. Raises FaultError or BotError."""
-        if count == 1 and not self._hosts:
-            self.play = partial(self._calls[0], *self._sights_as_numbers(), 0, 1)
-
-    def _sights_as_numbers(self) -> tuple[int, int]:
-        return self.sights.ctypes.data, self.sights.size
+        self._threads = Threads(self._thread_count, count)
 
     def renew_sights(self) -> None:
         """The next observations go to a new array, which is quicker than copying them."""
@@ -130,30 +119,30 @@ class Slots:
             self.sights = np.empty_like(self.sights)
 
     def close(self) -> None:
-        if self._pool:
-            self._pool.shutdown()
+        self._threads.close()
 
     # Playing
 
-    def _play(self, only: int) -> None:
-        starting = s.ENDED if only == s.EVERY else only
-        begun = np.flatnonzero(self.records[:, s.STATUS] == starting).tolist() if self._hosts else []
-        shares, sights = deque(self._shares), self._sights_as_numbers()
-
-        def work(call: Callable[..., None], next_share: Callable[[], tuple[int, int]]) -> None:
-            with suppress(IndexError):
-                while True:
-                    call(*sights, *next_share(), only)
-
-        others = [self._pool.submit(work, call, shares.pop) for call in self._calls[1:]] if self._pool else []
-        try:
-            work(self._calls[0], shares.popleft)
-        finally:
-            for other in others:
-                if not other.cancel():  # A thread that is slow to wake is not waited for.
-                    other.result()
+    def play(self, only: int) -> None:
+        """Takes a status, as `stepping.advance` does. Raises FaultError or BotError."""
         if self._hosts:
-            self._ask_hosts(begun, np.arange(self.count) if only == s.EVERY else np.array(begun, int))
+            begun = np.flatnonzero(self.records[:, s.STATUS] == (s.ENDED if only == s.EVERY else only))
+            self._run(only)
+            self._ask_hosts(begun.tolist(), np.arange(self.count) if only == s.EVERY else begun)
+        elif self.count > 1:
+            self._run(only)
+        else:
+            call = self._calls[0]
+            call.numbers[-1] = only
+            if call.run():
+                raise FaultError
+
+    def _run(self, only: int) -> None:
+        sights = address_of(self.sights), self.sights.size
+        for call, share in zip(self._calls, self._threads.shares(), strict=True):
+            call.numbers[-5:] = array("q", (*sights, *share, only))
+        if self._threads.run([call.run for call in self._calls]):
+            raise FaultError
 
     def _ask_hosts(self, begun: list[int], moved: NDArray[Any]) -> None:
         for seat, host in self._hosts.items():
@@ -165,7 +154,7 @@ class Slots:
                     if control.decides(self._view(slot), seat):
                         self._ask(host, slot, seat)
             moved = np.flatnonzero(self.records[:, s.STATUS] == s.HOSTED)
-            self._calls[0](*self._sights_as_numbers(), 0, self.count, s.HOSTED)
+            self._run(s.HOSTED)
 
     def _ask(self, host: Host, slot: int, seat: int) -> None:
         game = self._view(slot)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rulewright.engine import control
+from rulewright.engine.dice import stream
 from rulewright.engine.game import Game
 from rulewright.engine.layout import Span
 from rulewright.engine.machine import copy_cells, elsewhere, peek
@@ -13,7 +14,7 @@ from rulewright.engine.outcomes import Outcome
 from rulewright.engine.packing import pack_at, packed_size, unpack_from
 from rulewright.envs.observations import check_bounds, mark_options, observe
 from rulewright.runner import stepper
-from rulewright.runner.seats import Seats
+from rulewright.runner.seats import Seats, begin_bots
 
 # The record kept for each game. The game after number INDEX is INDEX + SKIP. OFFENDERS and DECIDERS are seats, as bits.
 STATUS, SEED, INDEX, SKIP, HOME, LOGGED, OFFENDERS, DECIDERS, RECORD = range(9)
@@ -34,6 +35,8 @@ class Layout:
     learners: tuple[int, ...]
     stride: int
     """From one game's memory to the next. With 0, all are played in one, and kept packed in between."""
+    opening: int
+    """Where they are packed, a memory for the first position lies this far on."""
     bot_spans: tuple[Span, ...]
     """What must be packed along with a game."""
     largest: int
@@ -65,6 +68,15 @@ def _pack(game: Game[Any], layout: Layout, slot: int, slots: int, store: int, ne
         copy_cells(game, at, game, span.start, length)
         at += length
     return home
+
+
+def _begin(game: Game[Any], seats: Seats, layout: Layout, seed: int, index: int, kept: bool) -> bool:
+    if layout.stride:
+        stepper.start(game, seats, seed, index)
+        return False
+    kept = stepper.open_game(game, elsewhere(game, layout.opening), stream(seed, index, 0), kept)
+    begin_bots(game, seats, seed, index)
+    return kept
 
 
 def _take_actions(game: Game[Any], layout: Layout, slot: int, slots: int, records: Any, masks: Any, log: Any) -> int:
@@ -150,7 +162,7 @@ def advance(
 
     Unless `only` is EVERY, it moves just the games of that status. With RESET the others are shown again.
     """
-    slots = len(results) // RESULTS
+    slots, kept = len(results) // RESULTS, False
     for slot in range(start, end):
         record = slot * RECORD
         before = status = records[record + STATUS]
@@ -163,7 +175,7 @@ def advance(
         if begins:
             records[record + INDEX] += records[record + SKIP]
             records[record + LOGGED] = 0
-            stepper.start(game, seats, records[record + SEED], records[record + INDEX])
+            kept = _begin(game, seats, layout, records[record + SEED], records[record + INDEX], kept)
         elif not layout.stride:
             _unpack(game, layout, store + records[record + HOME])
         if moves:

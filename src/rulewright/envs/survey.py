@@ -33,6 +33,8 @@ class Survey(NamedTuple):
     lows: NDArray[Any]
     highs: NDArray[Any]
     """Of each column. They always take in 0."""
+    texts: list[int]
+    """What the columns of strings held, of all the strings that they could."""
     forfeit: float
     """Less, by the whole spread of the payoffs, than any seat had still to gain from any point of any game."""
 
@@ -42,12 +44,14 @@ def _pick(game: Game[Any], habit: int, chance: int) -> int:
     return game._options[multiply_high(habit if keeps_to_it else derive(chance, 0), len(game._options))]
 
 
-def _look(game: Game[Any], seats: Seats, reals: Static[bool], table: Any, seen: Any, payoffs: Any) -> None:
-    """`seen` has three rows: an observation, the lows and the highs."""
+def _look(game: Game[Any], seats: Seats, reals: Static[bool], table: Any, seen: Any, texts: Any, payoffs: Any) -> None:
+    """`seen` has three rows: an observation, the lows and the highs. `texts` flags columns, and then their values."""
     width = len(seen) // 3
     for seat in seats:
         for column in range(observe(game, seat, table, seen, 0, reals)):
             value = seen[column]
+            if texts[column]:
+                texts[width + int(value)] = 1
             if not reals or abs(value) < _LARGEST:
                 seen[width + column] = min(seen[width + column], value)
                 seen[2 * width + column] = max(seen[2 * width + column], value)
@@ -57,7 +61,15 @@ def _look(game: Game[Any], seats: Seats, reals: Static[bool], table: Any, seen: 
 
 
 def _play(
-    game: Game[Any], seats: Seats, reals: Static[bool], table: Any, seen: Any, payoffs: Any, done: Any, decisions: int
+    game: Game[Any],
+    seats: Seats,
+    reals: Static[bool],
+    table: Any,
+    seen: Any,
+    texts: Any,
+    payoffs: Any,
+    done: Any,
+    decisions: int,
 ) -> None:
     """Goes on from where `done` says that it had got to."""
     while done[_GAMES] < _MOST_GAMES and done[_DECISIONS] < decisions:
@@ -67,7 +79,7 @@ def _play(
         for seat in range(game.seats):
             payoffs[_MOST_PAID + seat] = 0.0
         while True:
-            _look(game, seats, reals, table, seen, payoffs)
+            _look(game, seats, reals, table, seen, texts, payoffs)
             if game.over or done[_DECISIONS] >= end:
                 break
             done[_DECISIONS] += 1
@@ -86,13 +98,18 @@ def _play(
 def survey(variant: Variant, observer: Observer) -> Survey:
     """It depends on the variant alone, so that every environment of one game has the same spaces."""
     table, width = Table(variant, [Player("", None)] * variant.seats), len(observer.names)
-    routine = table.routine(_play, observer.has_reals, Buffer("q"), observer.buffer, Buffer("d"), Buffer("q"), int)
+    routine = table.routine(
+        _play, observer.has_reals, Buffer("q"), observer.buffer, Buffer("B"), Buffer("d"), Buffer("q"), int
+    )
     seen, payoffs = np.zeros((3, width), observer.dtype), array("d", [0] * (_MOST_PAID + variant.seats))
+    texts = np.zeros(width + len(variant.catalogue.texts) + 1, np.uint8)
+    texts[observer.text_columns] = 1
     work = variant.seats * width + 10 * observer.menu_size
     decisions = max(_FEWEST_DECISIONS, min(_MOST_DECISIONS, _MOST_WORK // work))
-    play = routine.bind(table.memory(), array("q", observer.table), seen, payoffs, array("q", [0, 0]), decisions)
+    play = routine.bind(table.memory(), array("q", observer.table), seen, texts, payoffs, array("q", [0, 0]), decisions)
     for _ in range(_MOST_FAULTS):
         with suppress(FaultError):  # A rule that fails is reported when a real game meets it.
             play()
             break
-    return Survey(seen[1], seen[2], payoffs[_WORST_TO_COME] - max(1.0, payoffs[_HIGHEST] - payoffs[_LOWEST]))
+    forfeit = payoffs[_WORST_TO_COME] - max(1.0, payoffs[_HIGHEST] - payoffs[_LOWEST])
+    return Survey(seen[1], seen[2], np.flatnonzero(texts[width:]).tolist(), forfeit)

@@ -63,6 +63,8 @@ def cell_limits(part: shapes.Shape, catalogue: Catalogue) -> tuple[int, int]:
             return 0, len(part.members) - 1
         case shapes.Named(cls):
             return 0, len(catalogue.family(cls)) - 1
+        case shapes.Text():
+            return 0, len(catalogue.texts) - 1
         case shapes.Whole():
             return 1 - 2**63, 2**63 - 1
     return 0, 1 if isinstance(part, shapes.Flag) else -1  # An address from outside is never taken.

@@ -81,6 +81,7 @@ class Host:
         self._action, self._sight = variant.catalogue.action, variant.catalogue.sight
         self._values = {name: variant.values.get(param.name, param.default) for name, param in bot_params(bot).items()}
         self._playing: dict[int, tuple[Any, Luck]] = {}
+        self._pack = struct.Struct(f"{self._action.size}q").pack
         self._flat = isinstance(self._action, shapes.Record) and all(map(_is_its_own_cell, self._action.parts))
 
     def begin(self, slot: int, key: int) -> None:
@@ -139,24 +140,29 @@ class Host:
     def choose(self, slots: Sequence[int], views: Iterable[Any], failed: list[BotError] | None = None) -> array[int]:
         """The cells of each slot's action, in a row. Given a list, failures go there and their cells are zeros."""
         actions: list[Any] = []
-        playing, current, observes = self._playing, running, self.bot.observes
-        for slot, view in zip(slots, views, strict=True):
+        current, append = vars(running), actions.append  # Much quicker than the thread-local's attribute.
+        waiting = zip(views, map(self._playing.__getitem__, slots), strict=True)
+        while len(actions) < len(slots):
             try:
-                choose, current.luck = playing[slot]
-                if not observes:
-                    view.dice.seed(derive(current.luck._state, view.turns))
-                actions.append(choose(view))
+                if self.bot.observes:
+                    for view, (choose, current["luck"]) in waiting:
+                        append(choose(view))
+                else:
+                    for view, (choose, current["luck"]) in waiting:
+                        view.dice.seed(derive(current["luck"]._state, view.turns))
+                        append(choose(view))
             except (Exception, SystemExit) as error:
-                current.luck = None
-                _note(BotError(slot, self._blame(error)), failed)
-                actions.append(self._action.assemble(self._world, [0] * self._action.size))
-        current.luck = None
+                current["luck"] = None
+                _note(BotError(slots[len(actions)], self._blame(error)), failed)
+                append(self._action.assemble(self._world, [0] * self._action.size))
+            finally:
+                current["luck"] = None
         return self._cells(slots, actions, failed)
 
     def _cells(self, slots: Sequence[int], actions: list[Any], failed: list[BotError] | None) -> array[int]:
         try:
             if self._flat:
-                return array("q", b"".join(starmap(struct.Struct(f"{self._action.size}q").pack, actions)))
+                return array("q", b"".join(starmap(self._pack, actions)))
         except (TypeError, struct.error):
             pass  # The slow way says which one is wrong.
         cells = array("q")

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from rulewright.compiler import Buffer, FaultError, Routine
-from rulewright.engine import control
 from rulewright.engine.dice import stream
 from rulewright.engine.errors import PlayError
 from rulewright.engine.files import describe_failure
@@ -54,19 +53,6 @@ class _Run(NamedTuple):
         return self.first + self.counts.whole[PLAYED]
 
 
-def _open(game: Game[Any], opening: Game[Any], key: int, kept: bool) -> bool:
-    """Attaching rules is slow beside a short game, so a first position that needs no dice is kept and copied."""
-    if kept:
-        control.copy_state(game, opening)
-        game.dice.seed(key)
-        return True
-    control.reset(game, key)
-    if not game._catalogue.attaches or game._mode.audited or game.dice._state != key:
-        return False
-    control.copy_state(opening, game)
-    return True
-
-
 @dataclass(frozen=True)
 class _Noting:
     """What is done with each ended game. It is compiled in."""
@@ -96,7 +82,7 @@ def _play_games(
     """Goes on from where the counts say that it had got to."""
     kept = False
     for index in range(first + whole[PLAYED], end):
-        kept = _open(game, elsewhere(game, spare), stream(seed, index, 0), kept)
+        kept = stepper.open_game(game, elsewhere(game, spare), stream(seed, index, 0), kept)
         begin_bots(game, seats, seed, index)
         stepper.advance(game, seats, False)
         _note(game, noting, notes, whole, floats, index, index - first)

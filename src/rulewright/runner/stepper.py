@@ -32,6 +32,19 @@ def start(game: Game[Any], seats: Seats, seed: int, index: int) -> None:
     begin_bots(game, seats, seed, index)
 
 
+def open_game(game: Game[Any], opening: Game[Any], key: int, kept: bool) -> bool:
+    """Attaching rules is slow beside a short game, so a first position that needs no dice is kept and copied."""
+    if kept:
+        control.copy_state(game, opening)
+        game.dice.seed(key)
+        return True
+    control.reset(game, key)
+    if not game._catalogue.attaches or game._mode.audited or game.dice._state != key:
+        return False
+    control.copy_state(opening, game)
+    return True
+
+
 def advance(game: Game[Any], seats: Seats, answered: bool) -> None:
     """Plays on until the game ends or a seat without a bot must decide. `answered`: such seats have just submitted."""
     while not game.over and (answered or not needs_outside(game, seats)):
