@@ -86,7 +86,7 @@ def _play(game: Game[Any], places: Places, task: int, count: int) -> bool:
     for seat in range(places.seats):
         if deciders >> seat & 1:
             entry = peek(game, place)
-            if entry >= game.menu_size:
+            if entry >= control.menu_size(game) and not control.is_waiting(game):
                 return False
             action = control.action_at(game, seat, entry)
             if not control.accepts(game, seat, action):

@@ -16,8 +16,9 @@ from rulewright.engine import control, shapes
 from rulewright.engine.control import BLANK_WIDTH
 from rulewright.engine.errors import DefinitionError, InputError
 from rulewright.engine.game import Game
-from rulewright.engine.layout import layout, record_fields
+from rulewright.engine.layout import Field, layout, record_fields
 from rulewright.engine.machine import Static, address, elsewhere, load, peek
+from rulewright.engine.questions import Pending
 from rulewright.engine.rules import Rule
 from rulewright.engine.sequences import Array, List, PerSeat
 from rulewright.engine.state import Entity, Region
@@ -32,6 +33,7 @@ FIELDS, ROWS, ROW_WIDTH, ORDINALS_AT, MOST_SEEN, STRAYED, HEADER = range(7)
 AT, HOW, COUNTER, ITEM = range(4)
 """Where the cell is, how to read it, and the cell that must count more than so many items for it to be in use."""
 NOTHING = -1
+_QUESTION_CELLS = 16
 NUMBER, REAL, ENTITY, RULE, OBSERVER = range(5)
 
 
@@ -125,7 +127,7 @@ def mark_options(game: Game[Any], seat: int, masks: Any, start: int) -> None:
     if not game._options:
         raise DefinitionError(control.describe_dead_end(game))
     for option in game._options:
-        if not 0 <= option < game.menu_size:
+        if not 0 <= option < control.menu_size(game):
             raise IndexError(f"`list_options` gave {option}, which is outside the menu")
         masks[start + option] = 1
 
@@ -138,7 +140,7 @@ class Observer:
         self.rules = (variant.template.rules_observed() if rules is None else rules) if catalogue.attaches else 0
         if not 0 <= self.rules <= variant.game_class.max_rules:
             raise InputError(f"rules must be from 0 to {variant.game_class.max_rules:,}, not {rules:,}.")
-        self.menu_size: int = variant.template.menu_size
+        self.menu_size: int = control.menu_size(variant.template)
         self._ordinals: dict[int, int] = {}
         self._counts: dict[type, int] = {}
         self.history: list[str] = []
@@ -180,7 +182,19 @@ class Observer:
                 seen = [cell for cell in own if cell.at not in unseen and name not in game.unobserved]
                 self.history += [name] if seen and field.region is Region.RUN else []
                 cells += seen
+        cells += self._question_cells(fields["_pending"]) if self._variant.catalogue.asks else []
         return [_YOU, *cells] if seats > 1 or not cells else cells
+
+    def _question_cells(self, pending: Field) -> list[Cell]:
+        """The prompt, and the start of what the waiting rule holds, where the seat may see that."""
+        parts = layout(Pending).fields
+        cells = [Cell("question.prompt", shapes.TEXT, pending.offset + parts["prompt"].offset)]
+        for name, part in (("locals", "frames"), ("events", "events"))[: 1 + self._variant.catalogue.has_events]:
+            at = pending.offset + parts[part].offset
+            cells += [
+                Cell(f"question.{name}.cell[{n}]", shapes.WHOLE, at + 1 + n, at, n) for n in range(_QUESTION_CELLS)
+            ]
+        return cells
 
     def _rule_cells(self, kind: type) -> list[Cell]:
         if not issubclass(kind, Rule):

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, Unpack
 import pyspiel
 
 from rulewright.compiler import cache
+from rulewright.engine import control
 from rulewright.engine.dice import MOST_DRAWS
 from rulewright.engine.errors import InputError
 from rulewright.engine.outcomes import Outcome
@@ -103,7 +104,7 @@ class _Game(pyspiel.Game):  # type: ignore[misc]
     def __init__(self, params: dict[str, Any] | None = None) -> None:
         variant, facts = self.root.variant, self.facts
         info = pyspiel.GameInfo(
-            num_distinct_actions=variant.template.menu_size,
+            num_distinct_actions=control.menu_size(variant.template),
             max_chance_outcomes=facts.most_outcomes,
             num_players=variant.seats,
             min_utility=facts.lowest,

@@ -38,6 +38,7 @@ _SEATS_OF = [tuple(seat for seat in range(control.MOST_SEATS) if bits >> seat & 
 _METHODS = {
     "child": Method(nodes.CHILD, True, "_child_in_python"),
     "legal_actions": Method(nodes.LEGAL, False, "_legal_actions_in_python"),
+    "_set_up": Method(nodes.ROOT, True, "_set_up_in_python"),
     "_last_face": Method(nodes.LAST_FACE, False, "_last_face_in_python"),
 }
 
@@ -67,6 +68,9 @@ class State:
     def child(self, *actions: int) -> State:
         """child(*actions): the state after an action from each of `seats()`, or after one of `chance_outcomes()`."""
         return self._child_in_python(*actions)
+
+    def _set_up(self) -> State:
+        return self._set_up_in_python()
 
     def _last_face(self, face: int) -> list[int]:
         return self._last_face_in_python(face)
@@ -191,6 +195,9 @@ class State:
             raise DefinitionError(control.describe_dead_end(self.view()))
         return array("q", found).tolist()
 
+    def _set_up_in_python(self) -> State:
+        return self._tree.state(self._tree.interpret(self._packed, nodes.ROOT, []))
+
     def _last_face_in_python(self, face: int) -> list[int]:
         return array("q", self._tree.interpret(self._packed, nodes.LAST_FACE, [face])).tolist()
 
@@ -200,7 +207,7 @@ class State:
             raise IllegalActionError("The game is over.")
         if len(entries) != (len(seats) or 1):
             raise IllegalActionError(f"{len(seats) or 1} must be given to `child` here, not {len(entries)}: {self!r}.")
-        limit = self._cell(SIDES) if self.is_chance() else self.variant.template.menu_size
+        limit = self._cell(SIDES) if self.is_chance() else control.menu_size(self.variant.template)
         if not all(0 <= entry < limit for entry in entries):
             raise IllegalActionError(f"What `child` takes here is from 0 to {limit - 1:,}, unlike {entries}.")
         game = self.view()
@@ -243,7 +250,7 @@ class _Tree:
         blank = array("q", bytes(8 * self.variant.catalogue.largest_state))
         length = pack(self.variant.empty(_MODE), blank, 0)
         header = _HEADER.pack(CHANCE, 0, length, 0, 0) + bytes(8 * self.seats)
-        return self.state(self.interpret(header + blank[:length].tobytes(), nodes.ROOT, []))
+        return self.state(header + blank[:length].tobytes())._set_up()
 
     def interpret(self, packed: bytes, task: int, arguments: list[int]) -> bytes:
         """What the compiled code would give if it had no limits, or else the error with the author's line."""

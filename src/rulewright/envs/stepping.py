@@ -86,7 +86,7 @@ def _take_actions(game: Game[Any], layout: Layout, slot: int, slots: int, record
         if control.decides(game, seat):
             row = slot * len(layout.learners) + learner
             entry, logged = records[slots * RECORD + row], records[slot * RECORD + LOGGED]
-            if not (0 <= entry < game.menu_size and masks[row * game.menu_size + entry]):
+            if not (0 <= entry < control.menu_size(game) and masks[row * control.menu_size(game) + entry]):
                 offenders |= 1 << seat
                 continue
             if logged < LONGEST_LOG:
@@ -115,7 +115,7 @@ def _show(
     sights: Any,
     masks: Any,
 ) -> None:
-    width, menu = len(bounds) // 2, game.menu_size
+    width, menu = len(bounds) // 2, control.menu_size(game)
     for learner, seat in enumerate(layout.learners):
         row = slot * len(layout.learners) + learner
         used = observe(game, seats[seat], table, sights, row * width, layout.reals)
