@@ -38,7 +38,7 @@ def test_each_point_is_what_simulate_gives_on_that_seed(tug):
 def test_nothing_is_compiled_again_between_points(tug, monkeypatch):
     monkeypatch.setattr("rulewright.lab.executor.Simulator", Simulator)
     linked, link = [], linker.link
-    monkeypatch.setattr(linker, "link", lambda entry: linked.append(entry) or link(entry))
+    monkeypatch.setattr(linker, "link", lambda *given: linked.append(given) or link(*given))
     assert len(sweep(tug, vary="edge=0..1000:10", games=10).points) == 101
     assert len(linked) == 1
 

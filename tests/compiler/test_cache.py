@@ -87,3 +87,85 @@ def test_an_imported_file_is_compiled_as_it_was_last_loaded(tmp_path, monkeypatc
     assert compiled(importlib.reload(module).answer) == 2
     with pytest.raises(CompileError, match="has changed since it was imported"):
         compiled(unused)
+
+
+NOTEBOOK = """\
+import functools, types
+from dataclasses import dataclass
+from enum import Enum
+
+LIMIT, TABLE, NESTED, SPACE = 1, [1, 2], {"a": ([1],)}, types.ModuleType("space")
+SPACE.bonus = 1
+
+class Suit(Enum):
+    CLUBS = 1
+
+class Prices:
+    apple = 1
+
+    @property
+    def pear(self):
+        return self.plum
+
+@dataclass(frozen=True)
+class Card:
+    cost: int
+
+PRICES, CARD = Prices(), Card(1)
+PRICES.plum = 1
+
+def helper(extra=1, *, more=1):
+    return extra + more
+
+def other(extra=1, *, more=1):
+    return 50
+
+def adder(amount):
+    def add(number):
+        return number + amount
+    return add
+
+ADD = adder(1)
+
+def total(game):
+    named = getattr(Prices, "apple") + PRICES.pear + CARD.cost + SPACE.bonus + Suit.CLUBS.value
+    return LIMIT + sum(TABLE) + NESTED["a"][0][0] + helper() + ADD(0) + named
+"""
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "LIMIT = 7",
+        "LIMIT = 1.0",
+        "TABLE.append(5)",
+        "NESTED['a'][0][0] = 9",
+        "SPACE.bonus = 4",
+        "Prices.apple = 3",
+        "PRICES.plum = 3",
+        "Prices.pear = 8",
+        "object.__setattr__(CARD, 'cost', 6)",
+        "Suit.CLUBS._value_ = 5",
+        "helper = other",
+        "helper.__code__ = other.__code__",
+        "helper.__defaults__ = (4,)",
+        "helper.__kwdefaults__['more'] = 4",
+        "ADD.__closure__[0].cell_contents = 3",
+        "sum = max",
+    ],
+)
+def test_a_change_made_while_python_runs_is_used(change, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "notebook.py").write_text(NOTEBOOK)
+    notebook, variant = importlib.import_module("notebook"), Variant("pig")
+    del sys.modules["notebook"]
+
+    def compiled():
+        return Routine(variant.catalogue, notebook.total)(variant.start()._world.cells)
+
+    before = compiled()
+    with monkeypatch.context() as patch:
+        patch.setattr("rulewright.compiler.program.Program", None)
+        assert compiled() == before, "the second time, nothing is translated"
+    exec(change, vars(notebook))
+    assert repr(compiled()) == repr(notebook.total(None)) != repr(before)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterator
 
 from rulewright.compiler.ir import (
     CONTEXT_CELLS,
@@ -20,6 +19,7 @@ from rulewright.compiler.ir import (
     Builder,
     Call,
     Function,
+    reachable,
     result_type,
     typed,
 )
@@ -31,20 +31,6 @@ ARENA_CELLS = 2_000_000
 MOST_CALLS = 10_000
 """Recursive calls under way at once. Past this, or past the stack that they may use, is a fault and not a crash."""
 _STACK_BYTES = 700_000 if sys.platform == "win32" else 4_000_000
-
-
-def reachable(root: Function) -> list[Function]:
-    """Each function once, callees first."""
-    seen: set[Function] = set()
-
-    def walk(function: Function) -> Iterator[Function]:
-        if function not in seen:
-            seen.add(function)
-            for callee in function.callees:
-                yield from walk(callee)
-            yield function
-
-    return list(walk(root))
 
 
 def _prune(function: Function, loaded: set[tuple[type, str]]) -> None:

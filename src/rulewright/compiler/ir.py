@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 import struct
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any
@@ -265,3 +266,17 @@ class Builder:
         name = f"@table.{sha256(content.encode()).hexdigest()[:16]}"
         self.globals[name] = f"{name} = private unnamed_addr constant {content}, align 8"
         return name
+
+
+def reachable(root: Function) -> list[Function]:
+    """Each function once, callees first."""
+    seen: set[Function] = set()
+
+    def walk(function: Function) -> Iterator[Function]:
+        if function not in seen:
+            seen.add(function)
+            for callee in function.callees:
+                yield from walk(callee)
+            yield function
+
+    return list(walk(root))

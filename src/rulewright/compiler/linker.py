@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ctypes
 import threading
+from collections.abc import Mapping
 from functools import cache as remembered
 from pathlib import Path
 from typing import Any
@@ -16,8 +17,7 @@ import llvmlite
 import llvmlite.binding as llvm
 
 from rulewright.compiler import cache
-from rulewright.compiler.assembly import reachable
-from rulewright.compiler.ir import Function
+from rulewright.compiler.ir import Function, reachable
 from rulewright.compiler.progress import on_compile
 
 SMALL_PROGRAM, SMALL_FUNCTION, SMALL_DISPATCH, TRIVIAL = 20_000, 250, 1_200, 12
@@ -102,19 +102,20 @@ def _compile(missing: dict[str, str], place: Path) -> dict[str, bytes]:
     return objects
 
 
-def link(entry: Function) -> int:
-    """The address of the entry's machine code, which stays loaded for good."""
+def link(symbol: str, units: Mapping[str, str | None]) -> int | None:
+    """The address of machine code that stays loaded for good. None if a unit has no text, and is not in the cache."""
     with _lock:
-        units = units_of(entry)
         whole = cache.digest(list(units))
         if whole not in _loaded:
             place = cache.folder()
             objects = {key: code for key in units if (code := cache.read(place, key)) is not None}
+            if missing := {key: text for key, text in units.items() if key not in objects and text is not None}:
+                objects |= _compile(missing, place)
             if len(objects) < len(units):
-                objects |= _compile({key: units[key] for key in units if key not in objects}, place)
+                return None
             engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
             for code in objects.values():
                 engine.add_object_file(llvm.ObjectFileRef.from_data(code))
             engine.finalize_object()
-            _loaded[whole] = engine, engine.get_function_address(entry.symbol)
+            _loaded[whole] = engine, engine.get_function_address(symbol)
         return _loaded[whole][1]

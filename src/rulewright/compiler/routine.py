@@ -4,21 +4,24 @@ from __future__ import annotations
 
 import ctypes
 import gc
+import json
 import struct
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 
 from rulewright.compiler import cache
-from rulewright.compiler.assembly import assemble, reachable
-from rulewright.compiler.program import Program
+from rulewright.compiler.fingerprint import Fingerprint
+from rulewright.compiler.ir import Function, reachable
 from rulewright.compiler.types import (
     BOOL,
     FLOAT,
     INT,
+    NEVER,
+    NOTHING,
     Buffer,
     Collection,
     Deferred,
@@ -38,6 +41,22 @@ _C_TYPES: dict[str, Any] = {"i": ctypes.c_int64, "f": ctypes.c_double, "b": ctyp
 _FORMATS = {"q": ("q", "l"), "i": ("i", "l"), "B": ("B", "?"), "d": ("d",), "f": ("f",)}
 _YOUNG_OBJECTS = 200_000
 _SIZES = {"q": 8, "i": 4, "B": 1, "d": 8, "f": 4}
+
+
+_PLAIN_RESULTS = (INT, FLOAT, BOOL, NOTHING.type, NEVER)
+
+
+class _Summary(NamedTuple):
+    """What a warm start needs of a translation. Results and classes are told by their places in lists."""
+
+    symbol: str
+    takes: str
+    digest: str
+    secret_places: list[str]
+    returns: int = 0
+    reads: Sequence[tuple[int, str]] = ()
+    toolchain: str = ""
+    units: Sequence[str] = ()
 
 
 class FaultError(Exception):
@@ -126,16 +145,46 @@ class Routine:
             for each in parameters
         ]
         self._takes = list(_leaves(types))
-        game = View(frozenset([catalogue.game]))
-        with _seldom_collecting():
-            program = Program(catalogue, mode or Mode(), function, (game, *types))  # type: ignore[arg-type]
-            self._reads = {field for each in reachable(program.entry) for field in each.reads}
-            self._entry, self.secret_places = assemble(program)
-        assert self._entry.returns is not None
-        self._returns = self._entry.returns
-        if self._returns.holds((Collection, Table, Deferred)):
-            raise TypeError(f"A routine returns numbers or None, and {function.__name__} returns {self._returns}.")
+        self._subject = catalogue, mode or Mode(), function, (View(frozenset([catalogue.game])), *types)
+        self._entry: Function | None = None
         self._native: Any = None
+        if not self._recall():
+            self._translate()
+
+    def _recall(self) -> bool:
+        self._fingerprint = Fingerprint(*self._subject)
+        if self._fingerprint.digest is None or (stored := cache.read(cache.folder(), self._fingerprint.digest)) is None:
+            return False
+        self._summary = _Summary(*json.loads(stored))
+        self._returns = _PLAIN_RESULTS[self._summary.returns]
+        self._reads = {(self._fingerprint.classes[place], name) for place, name in self._summary.reads}
+        return True
+
+    def _translate(self) -> Function:
+        from rulewright.compiler.assembly import assemble
+        from rulewright.compiler.program import Program
+
+        with _seldom_collecting():
+            program = Program(*self._subject)  # type: ignore[arg-type]
+            self._reads = {field for each in reachable(program.entry) for field in each.reads}
+            entry, secret_places = assemble(program)
+        assert entry.returns is not None
+        if entry.returns.holds((Collection, Table, Deferred)):
+            name = self._subject[2].__name__
+            raise TypeError(f"A routine returns numbers or None, and {name} returns {entry.returns}.")
+        self._entry, self._returns = entry, entry.returns
+        digest = cache.digest([(each.text, list(each.globals.values())) for each in reachable(entry)])
+        self._summary = _Summary(entry.symbol, entry.takes, digest, secret_places)
+        self._remember()
+        return entry
+
+    def _remember(self) -> None:
+        places = {cls: place for place, cls in enumerate(self._fingerprint.classes)}
+        plain = self._returns in _PLAIN_RESULTS and all(cls in places for cls, _ in self._reads)
+        if plain and self._fingerprint.digest is not None and self._fingerprint.still_holds():
+            reads = [(places[cls], name) for cls, name in self._reads]
+            summary = self._summary._replace(returns=_PLAIN_RESULTS.index(self._returns), reads=reads)
+            cache.write(cache.folder(), self._fingerprint.digest, json.dumps(summary).encode())
 
     def fields_read(self) -> set[tuple[type, str]]:
         """Every field that the code may read, with the class that declares it. Relays, the engine's own reading
@@ -143,22 +192,38 @@ class Routine:
         """
         return self._reads
 
-    @cached_property
+    @property
     def digest(self) -> str:
         """Changes whenever the translated code does. Parameters and setups are data, and play no part."""
-        return cache.digest([(each.text, list(each.globals.values())) for each in reachable(self._entry)])
+        return self._summary.digest
+
+    @property
+    def secret_places(self) -> list[str]:
+        """The questions at which a local variable may hold what some seat must not see."""
+        return self._summary.secret_places
 
     @cached_property
+    @_timed()
     def address(self) -> int:
         """Of `int32 routine(int64 *results, int64 *cells, ...)`, which returns 0 unless it faults."""
-        with _timed():
-            from rulewright.compiler.linker import link
+        from rulewright.compiler.linker import link, toolchain, units_of
 
-            return link(self._entry)
+        if (entry := self._entry) is None:
+            known = self._summary.toolchain == toolchain()
+            if known and (found := link(self._summary.symbol, dict.fromkeys(self._summary.units))):
+                return found
+            self._fingerprint = Fingerprint(*self._subject)  # Python may have changed things since.
+            entry = self._translate()
+        units = units_of(entry)
+        found = link(entry.symbol, units)
+        assert found is not None
+        self._summary = self._summary._replace(toolchain=toolchain(), units=list(units))
+        self._remember()
+        return found
 
     def load(self) -> Routine:
         if self._native is None:
-            takes = (_C_TYPES[slot] for slot in self._entry.takes)
+            takes = (_C_TYPES[slot] for slot in self._summary.takes)
             self._native = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, *takes)(self.address)
         return self
 
