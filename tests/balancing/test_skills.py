@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from rulewright import InputError, compare, lint, matchups, report, tune
+from rulewright import InputError, compare, lint, matchups, report, train, tune
 from rulewright.lab.scores import Reading
 from rulewright.lab.skills import ladder_of, verdict_of
 from rulewright.runner.players import Request
@@ -149,3 +149,16 @@ def test_a_wide_interval_alone_does_not_make_a_verdict_depend_on_skill(rates, ve
 def test_bad_input_is_refused_before_any_work(no_play, options, message):
     with pytest.raises(InputError, match=message):
         matchups(KNACK, **options)
+
+
+def test_a_trained_player_joins_the_ladder_and_after_an_edit_is_doubted(tmp_path):
+    game = tmp_path / "mine.py"
+    game.write_text(Path(KNACK).read_text())
+    train(game, games=1_000, out=tmp_path / "mine.player", seed=1)
+
+    result = matchups(game, **BRIEFLY)
+
+    assert result.skills.players[:2] == ["random", "trained"] and result.skills.train is None
+    assert {each.name: each for each in result.choices}["trick"].by_skill["trained"].rate > 0.58
+    game.write_text(Path(KNACK).read_text().replace("50 + self", "49 + self"))
+    assert "--from trained" in ladder_of(Request(game), minutes=0.01).train

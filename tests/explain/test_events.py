@@ -2,6 +2,7 @@ import pytest
 
 from rulewright import InputError, explain
 from rulewright.lab.explain.explain import why_event
+from rulewright.runner.watchdog import for_at_most
 
 
 def test_a_berserker_s_death_is_traced_to_the_end_of_its_turn(burnout):
@@ -107,3 +108,9 @@ def test_a_death_by_bleeding_is_traced_to_the_gut_that_made_the_wound(played):
     assert bleeds.since.id == chain[chain.index(cut) - 1].id and "wounded" in bleeds.since.text.lower()
     assert cut.turn < death.turn and chain[-1].type == "decision" and "Gut" in chain[-1].text
     assert any("weapon_attack" in step.source for step in cut.steps)
+
+
+def test_lines_can_still_be_traced_after_work_with_a_time_limit(played):
+    for_at_most(10, lambda: None)
+
+    assert explain(played("pig"), event=0).chain[0].steps

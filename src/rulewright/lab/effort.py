@@ -13,16 +13,19 @@ from types import FrameType
 from typing import Any
 
 from rulewright.engine.game import Game
+from rulewright.engine.packing import packed_size
 from rulewright.engine.variant import Variant
+from rulewright.players import trained
+from rulewright.players.mcts import Mcts
 from rulewright.runner.match import Match
-from rulewright.runner.players import Player, own_bots
+from rulewright.runner.players import TRAINED, Player, is_trained, own_bots
 
 _SAMPLED_DECISIONS, _SAMPLED_LINES = 200, 150_000
 _LINE, _STEP = 0.45e-9, 15e-9
 """Seconds for a compiled line of the rules, and for what the engine adds to each step."""
 _SIMULATION, _NETWORK = 0.8e-6, 1.5e-6
 """Seconds for a search's own work in one simulation, and for judging one position with a trained network."""
-_GREEDY_STEPS, _GUIDE_STEPS, _TRAINED_STEPS, _LOOKAHEAD_TURNS, _HORIZON = 20, 12, 64, 6, 2_000
+_GREEDY_STEPS, _GUIDE_STEPS = 20, 12
 _QUEST_NODES = 8
 """New positions in each simulation, where a lone player looks for a way to win."""
 _ENGINE = tuple(f"rulewright.{package}" for package in ("engine", "runner", "compiler", "lab", "players"))
@@ -35,6 +38,8 @@ class Effort:
     """Seconds to list the options and play one."""
     decisions: float
     """In a turn."""
+    cells: int
+    """In a position."""
 
     @classmethod
     def of(cls, variant: Variant, players: list[Player], seed: int) -> Effort:
@@ -45,27 +50,38 @@ class Effort:
             while not match.game.over and len(match.actions) < _SAMPLED_DECISIONS and lines.count < _SAMPLED_LINES:
                 lines.during(match.step)
             decisions, turns = decisions + len(match.actions), turns + max(1, match.game.turns)
-        return cls(variant, _STEP + _LINE * lines.count / max(1, decisions), max(1, decisions / turns))
+        step = _STEP + _LINE * lines.count / max(1, decisions)
+        return cls(variant, step, max(1, decisions / turns), packed_size(match.game))
 
     def seconds(self, player: str, turns: float, random_turns: float, simulations: int) -> float:
         """For one game of so many turns, on one core. A bot that is not known here is taken to look one turn ahead."""
-        search, _, guide = player.partition(":")
-        if player == "random":
+        search, _, guide = player.casefold().partition(":")
+        if search == "random":
             decision = 0.0
         elif search == "mcts":
             each = self.step + _NETWORK if guide else self._play_out(random_turns)
             nodes = 1 if guide or self.variant.seats > 1 or self.variant.scored else _QUEST_NODES
             decision = simulations * (nodes * _SIMULATION + each)
-        elif player == "trained" or player.endswith(".player"):
-            decision = _TRAINED_STEPS * (self.step + _NETWORK)
+        elif is_trained(self.variant, player):
+            decision = self.trained_simulations(player) * (_SIMULATION + self.step + _NETWORK)
         else:
             decision = _GREEDY_STEPS * self.step
         return max(1, turns) * self.decisions * (self.step + decision)
 
+    def trained_simulations(self, player: str = TRAINED) -> int:
+        """A trained player searches a little, unless it mixes its moves."""
+        is_own = player.casefold() == TRAINED
+        file = trained.find_trained(self.variant) if is_own else trained.load_trained(self.variant, player)
+        if file is None or file.model.mixes:
+            return 1
+        return min(trained.MOST_SIMULATIONS, max(trained.FEWEST_SIMULATIONS, trained.EFFORT // self.cells))
+
     def _play_out(self, turns: float) -> float:
         estimates = self.variant.game_class.estimate_payoff is not Game.estimate_payoff
         guided = any(bot.guides_search for bot in own_bots(self.variant))
-        steps = min(_HORIZON, self.decisions * (min(turns, _LOOKAHEAD_TURNS) if estimates else turns / 2))
+        steps = min(
+            Mcts.horizon.default, self.decisions * (min(turns, Mcts.lookahead.default) if estimates else turns / 2)
+        )
         return steps * self.step * (_GUIDE_STEPS if guided and estimates else 1)
 
 

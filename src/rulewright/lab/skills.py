@@ -12,13 +12,25 @@ from math import inf
 from pathlib import Path
 from typing import Literal
 
+from rulewright.engine import control
 from rulewright.engine.errors import DefinitionError, InputError
 from rulewright.engine.shell import shell_words
 from rulewright.engine.variant import Variant
 from rulewright.lab.effort import Effort
 from rulewright.lab.executor import Case, Executor, Stage, Task, repeatable, with_values
 from rulewright.lab.scores import Reading, reading_of
-from rulewright.runner.players import PlayerName, Players, Request, find_player, named_bots, split_players
+from rulewright.players.trained import find_trained
+from rulewright.runner.players import (
+    SEARCHING,
+    TRAINED,
+    PlayerName,
+    Players,
+    Request,
+    find_player,
+    is_trained,
+    named_bots,
+    split_players,
+)
 from rulewright.runner.tally import Tally
 from rulewright.stats.progress import Meter, Progress
 
@@ -50,7 +62,7 @@ class Skills:
     """Where no good player is at hand, the command that makes one."""
 
     def lines(self) -> list[str]:
-        return [*[self.note] * bool(self.note), *[f"To train one: {self.train}"] * bool(self.train)]
+        return [*[self.note] * bool(self.note), *[f"To train a player: {self.train}"] * bool(self.train)]
 
 
 @dataclass(frozen=True)
@@ -181,7 +193,7 @@ def ladder_of(
         who = " against ".join(names) if len(set(names)) > 1 else names[0]
         note = f"This describes {who} only. Leave out --players to check it at several skills."
         return Ladder([Skill(who, stage)], note=note if request.players else f"This describes {who} only.")
-    if not skills and variant.template.menu_size == 1:
+    if not skills and control.menu_size(variant.template) == 1 and not variant.catalogue.asks:
         return Ladder([Skill(names[0], stage)], note="Players have no choices in this game, so skill plays no part.")
     named = split_players(skills)
     if len({find_player(variant, each).name for each in named}) < len(named):
@@ -205,6 +217,7 @@ class _Climb:
 
     def __post_init__(self) -> None:
         self._refusals: list[str] = []
+        self._gains: dict[str, Reading] = {}
         self._random = Stage(self._request_for(["random"]))
         with repeatable(self._random.request):
             self._effort = Effort.of(*self._random.resolve(self.case), self.seed)
@@ -213,22 +226,40 @@ class _Climb:
     def ladder(self, named: Sequence[PlayerName]) -> Ladder:
         if named:
             return Ladder.of([self._skill(each) for each in named], self.seconds)
-        bots = named_bots(self.variant)
-        names = [name for name in ("greedy", "trained") if name in bots]
-        skills, gain = [self._skill("random")], None
-        for name in [*names, "mcts:trained" if "trained" in names else "mcts"]:
-            if (skill := self._affordable(name)) is not None:
-                its_gain = None if name == "greedy" else self._challenge(skill, skills[-1])
-                if its_gain is None or its_gain.high >= 0:
-                    skills, gain = [*skills, skill], its_gain
-        ladder, doubt = Ladder.of(skills, self.seconds), self._doubt(skills, gain)
+        bots, skills, search = named_bots(self.variant), [self._skill("random")], "mcts"
+        if "greedy" in bots and (greedy := self._affordable("greedy")):
+            skills.append(greedy)
+        if TRAINED in bots and (trained := self._affordable(TRAINED)) is None:
+            search = SEARCHING + TRAINED
+        elif TRAINED in bots and trained and self._climbs(skills, trained):
+            search = SEARCHING + TRAINED if self._affords_deeper_search(trained) else ""
+        if search and (searching := self._affordable(search)):
+            self._climbs(skills, searching)
+        ladder, doubt = Ladder.of(skills, self.seconds), self._doubt(skills)
         return replace(ladder, note=f"{ladder.note} {doubt}", train=self._train_command()) if doubt else ladder
+
+    def _climbs(self, skills: list[Skill], challenger: Skill) -> bool:
+        """Puts it on top, unless it clearly loses to the one that is there."""
+        gain = self._gains[challenger.name] = self._challenge(challenger, skills[-1])
+        if gain.high >= 0:
+            skills.append(challenger)
+        return gain.high >= 0
+
+    def _affords_deeper_search(self, trained: Skill) -> bool:
+        """A trained player searches too, so `mcts` adds to it only with a good deal more."""
+        own = self._effort.trained_simulations()
+        deeper = next(each for each in SIMULATIONS if each >= max(2 * own, GOOD_SIMULATIONS))
+        return self._affords(trained.seconds * deeper / own, self.enough)
 
     def _request_for(self, players: Sequence[PlayerName]) -> Request:
         bare = replace(_without_skill_settings(self.request), players=list(players))
-        prefixes = tuple(f"{part}." for each in players for part in str(each).strip().casefold().split(":"))
+        prefixes = tuple(f"{self._settings_of(each)}." for each in players)
         own = {name: each for name, each in (self.request.set or {}).items() if _folded(name).startswith(prefixes)}
         return with_values(bare, own)
+
+    def _settings_of(self, player: PlayerName) -> str:
+        name = _folded(player).partition(":")[0]
+        return TRAINED if name != "mcts" and is_trained(self.variant, player) else name
 
     def _play(self, stage: Stage, games: int) -> Tally:
         with Executor(stage, self.jobs) as executor:
@@ -238,7 +269,7 @@ class _Climb:
         return self._play(stage, games).turns / games
 
     def _cost(self, name: PlayerName, turns: float, simulations: int) -> float:
-        return self._effort.seconds(_folded(name), turns, self._random_turns, simulations)
+        return self._effort.seconds(str(name).strip(), turns, self._random_turns, simulations)
 
     def _affords(self, seconds: float, games: int) -> bool:
         return seconds * games <= self.seconds * _LEADER
@@ -280,20 +311,20 @@ class _Climb:
         )
         return after.less(before)
 
-    def _doubt(self, skills: list[Skill], gain: Reading | None) -> str:
+    def _doubt(self, skills: list[Skill]) -> str:
         """Why the strongest may still be no good player, if it may."""
-        leader = skills[-1]
-        if any(skill.name == "trained" for skill in skills):
-            return ""
-        if leader.simulations >= GOOD_SIMULATIONS and gain is not None and gain.low > 0:
-            return ""
-        if leader.simulations >= GOOD_SIMULATIONS:
-            return f"It did not clearly beat {skills[-2].name}, so choices matter little or no good player is at hand."
-        return " ".join(["No good player is at hand, so strong play may differ.", *self._refusals])
+        leader, trained = skills[-1], find_trained(self.variant)
+        if trained and any(skill.name.endswith(TRAINED) for skill in skills):
+            return "The trained player learnt other rules than these, so strong play may differ." * trained.stale
+        if leader.simulations < GOOD_SIMULATIONS:
+            return " ".join(["No good player is at hand, so strong play may differ.", *self._refusals])
+        unproven = f"It did not clearly beat {skills[-2].name}, so choices matter little or no good player is at hand."
+        return unproven * (self._gains[leader.name].low <= 0)
 
     def _train_command(self) -> str:
         options = replace(_without_skill_settings(self.request), players=None).options()
-        return shell_words(["rulewright", "train", *options, "--minutes", 10])
+        earlier = ["--from", TRAINED] if TRAINED in named_bots(self.variant) else []
+        return shell_words(["rulewright", "train", *options, *earlier, "--minutes", 10])
 
 
 def in_words(names: Iterable[str]) -> str:

@@ -55,7 +55,7 @@ def watching(game: Game[Any], most_seconds: float) -> Iterator[None]:
         finally:
             with _lock:
                 if _watches.pop(thread, None) is None:
-                    _interrupt(thread, None)  # The rule has returned after all.
+                    _withdraw()  # The rule has returned after all.
                 if outer is not None:
                     _watches[thread] = outer
     except _Overrun as overrun:
@@ -75,7 +75,7 @@ def for_at_most(seconds: float, work: Callable[[], None]) -> None:
         finally:
             with _lock:
                 done.set()
-                _interrupt(threading.get_ident(), None)
+                _withdraw()
 
     def quietly() -> None:
         with suppress(_Abandoned):
@@ -113,6 +113,15 @@ def _watch() -> None:
                 if watch.seconds >= watch.most_seconds:
                     del _watches[thread]
                     _interrupt(thread, ctypes.py_object(_Overrun))
+
+
+def _withdraw() -> None:
+    """Replaces whatever is about to be raised in this thread by an exception that is caught here.
+
+    Merely clearing it leaves a flag set in Python 3.11, on which any traced code then spins for ever.
+    """
+    with suppress(_Abandoned):
+        _interrupt(threading.get_ident(), ctypes.py_object(_Abandoned))
 
 
 def _interrupt(thread: int, exception: object) -> None:

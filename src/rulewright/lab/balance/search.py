@@ -23,7 +23,7 @@ _WORTHWHILE = 0.98
 """Confirming is dear, so a point is worth it only if it is at most this part as far as the best so far."""
 
 
-_STIFF = 100
+_STIFF = 25
 """Where every reading is rough, the surface takes them to be this much noisier, and so averages over its neighbours."""
 _STRETCH = 4 * POINT
 """What a point of win rate is in log odds. A payoff's tolerance is given the same size."""
