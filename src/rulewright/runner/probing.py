@@ -65,8 +65,9 @@ def _find_fault(variant: Variant) -> str | None:
 
 def keep_scratch(game: Game[Any]) -> None:
     """The engine clears Scratch. Beside its copy, a game that is spared this shows whether rules rely on it."""
-    game._world.catalogue = catalogue = copy.copy(game._catalogue)
-    catalogue.scratch_spans = ()
+    if game._catalogue.scratch_spans and not game._catalogue.asks:  # Another catalogue would be compiled anew.
+        game._world.catalogue = catalogue = copy.copy(game._catalogue)
+        catalogue.scratch_spans = ()
 
 
 def options_of(game: Game[Any], seat: int) -> list[int]:
