@@ -67,7 +67,7 @@ _TOOLS = {
 FOR_EVERY_GAME.update(
     random="rulewright.engine.bots:Random",
     mcts="rulewright.players.mcts:Mcts",
-    best="rulewright.solver.best:Best",
+    best="rulewright.players.best:Best",
 )
 FOR_TRAINED.update(bot="rulewright.players.trained:Trained", finder="rulewright.players.trained:player_from")
 

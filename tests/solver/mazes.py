@@ -2,9 +2,10 @@
 
 import itertools
 from fractions import Fraction
+from functools import cache
 from typing import NamedTuple
 
-from rulewright import Game, List, Outcome, Setup, size
+from rulewright import Game, List, Outcome, Param, Setup, size
 
 FIRST, SECOND, DRAW = -1, -2, -3
 
@@ -26,6 +27,7 @@ class Maze(Game[int]):
     """Each room belongs to a seat, who picks a door. A door leads to rooms or endings, by weight."""
 
     menu_size = 8
+    max_turns = Param(10**9)
     rooms: Setup[List[Room]] = size(10_000)
     doors: Setup[List[Door]] = size(40_000)
     ways: Setup[List[int]] = size(100_000)
@@ -70,6 +72,22 @@ class Maze(Game[int]):
         self.room, self.seat = room, 0 if self.simultaneous else self.rooms[room].seat
 
 
+class Market(Maze):
+    """Each door also moves so much from the second seat to the first."""
+
+    prices: Setup[List[float]] = size(100)
+
+    def configure(self, table):
+        super().configure(table)
+        self.prices.extend(table["prices"])
+
+    def apply(self, action):
+        price = self.prices[self.rooms[self.room].first + action]
+        self.reward(0, price)
+        self.reward(1, -price)
+        self.open(action)
+
+
 class Standoff(Maze):
     """Both seats pick at once. In place of a seat, a room gives the width of its table of doors."""
 
@@ -106,6 +124,29 @@ def chances(rooms, mixes):
     return {way: leads[0].get(way, 0) for way in (FIRST, SECOND, DRAW, "never")}, None if "never" in leads[
         0
     ] else turns[0]
+
+
+def within_limit(rooms, limit, picks, prices=None):
+    """The first seat's mean payoff by backward induction, in a maze whose every door takes a turn.
+
+    `picks` has for each seat `max`, `min` or `mean`.
+    """
+    firsts = [0, *itertools.accumulate(len(doors) for _, doors in rooms)]
+
+    @cache
+    def worth(room, left):
+        if room < 0:
+            return 0 if prices else {FIRST: 1, SECOND: -1, DRAW: 0}[room]
+        if left == 0:
+            return 0
+        seat, doors = rooms[room]
+        return picks[seat](
+            Fraction(prices[firsts[room] + door] if prices else 0)
+            + Fraction(sum(weight * worth(way, left - 1) for weight, way in ways)) / sum(weight for weight, _ in ways)
+            for door, (_, ways) in enumerate(doors)
+        )
+
+    return worth(0, limit)
 
 
 def plans(rooms, seat):

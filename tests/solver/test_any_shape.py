@@ -1,6 +1,7 @@
 """On games of any shape, `solve` agrees with trying every plan in exact fractions, within the error that it claims."""
 
 from fractions import Fraction
+from statistics import mean
 
 import numpy as np
 import pytest
@@ -8,12 +9,23 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import linprog
 
-from rulewright import solve
-from rulewright.solver.matrices import room_for, solve_table
+from rulewright.runner.players import Request
+from rulewright.solver.matrix_games import room_for, solve_table
+from rulewright.solver.problem import Translations
+from rulewright.solver.solving import solve_variant
 
 FIRST, SECOND, DRAW = -1, -2, -3
 NAMES = {"first": FIRST, "second": SECOND, "draw": DRAW, "unfinished": "never"}
+PICKS = {"random": (mean, mean), "best,random": (max, mean), "random,best": (mean, min), "best": (max, min)}
 often = settings(max_examples=100)
+
+
+TRANSLATED = Translations()
+
+
+def solve(game, players="best", error=1e-9, **options):
+    """Translating the same rules for each of hundreds of mazes would take most of the time."""
+    return solve_variant(*Request(game, players, **options).resolve(), error=error, translations=TRANSLATED)
 
 
 def doors(rooms, count):
@@ -50,28 +62,39 @@ def test_given_bots_get_each_chance_and_the_mean_turns(mazes, rooms):
 
 @often
 @given(turn_games())
-def test_best_wins_most_then_loses_least_then_is_quickest(mazes, rooms):
+def test_best_gets_the_most_then_wins_most_then_is_quickest(mazes, rooms):
     solved = solve(mazes.Maze, setup={"rooms": rooms}, players="best,random")
     tried = [mazes.following(rooms, plan) for plan in mazes.plans(rooms, 0)]
-    wins, loses = max((each[FIRST], -each[SECOND]) for each, _ in tried)
-    assert within(solved.value, wins, solved.error)
+    payoff, wins = max((each[FIRST] - each[SECOND], each[FIRST]) for each, _ in tried)
+    assert within(solved.payoffs[0], payoff, solved.error)
     assert solved.error < 1e-6
-    assert solved.outcomes["second"] <= -loses + 1e-6
-    turns = [turns for each, turns in tried if (each[FIRST], -each[SECOND]) == (wins, loses) and turns is not None]
+    assert solved.value >= wins - 1e-6
+    turns = [turns for each, turns in tried if (each[FIRST] - each[SECOND], each[FIRST]) == (payoff, wins) and turns]
     assert not turns or solved.mean_turns <= min(turns) * (1 + 1e-6)
+
+
+@settings(max_examples=60)
+@given(turn_games(), st.sampled_from([1, 2, 5, 40, 100]), st.sampled_from(list(PICKS)), st.data())
+def test_the_turn_limit_and_rewards_of_any_size_agree_with_backward_induction(mazes, rooms, limit, players, data):
+    rooms = [(seat, [(1, ways) for _, ways in doors]) for seat, doors in rooms]
+    count, unit = sum(len(doors) for _, doors in rooms), data.draw(st.sampled_from([None, 1.0, 1e-12, 3e9]))
+    prices = unit and [unit * data.draw(st.sampled_from([0, 0, 0, -1, -2.5, 1])) for _ in range(count)]
+    game, setup = (mazes.Market, {"prices": prices}) if prices else (mazes.Maze, {})
+    error = min(1e-9, 1e-9 * (unit or 1))
+    solved = solve(game, setup=setup | {"rooms": rooms}, players=players, set={"max_turns": limit}, error=error)
+    assert within(solved.payoffs[0], mazes.within_limit(rooms, limit, PICKS[players], prices), solved.error)
+    assert solved.error < 1e-7 * max(1, unit or 1)
 
 
 @often
 @given(turn_games())
 def test_best_against_best_gets_the_value_of_the_game(mazes, rooms):
     solved = solve(mazes.Maze, setup={"rooms": rooms})
-    value = max(
-        min(
-            (ends := mazes.following(rooms, ours | theirs)[0])[FIRST] - ends[SECOND] for theirs in mazes.plans(rooms, 1)
-        )
-        for ours in mazes.plans(rooms, 0)
-    )
-    assert within(solved.value - solved.outcomes["second"], value, 2 * solved.error + 1e-16)
+    tried = [
+        [mazes.following(rooms, ours | theirs) for theirs in mazes.plans(rooms, 1)] for ours in mazes.plans(rooms, 0)
+    ]
+    value = max(min(ends[FIRST] - ends[SECOND] for ends, _ in replies) for replies in tried)
+    assert within(solved.payoffs[0], value, solved.error)
     assert solved.error < 1e-6
 
 

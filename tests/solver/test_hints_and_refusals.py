@@ -2,7 +2,7 @@ from enum import Enum
 
 import pytest
 
-from rulewright import Adviser, Game, History, InputError, Param, RulewrightError, play, simulate, solve
+from rulewright import Adviser, Array, Game, History, InputError, Param, RulewrightError, play, simulate, size, solve
 from rulewright.codefest import Move
 from rulewright.codefest.orders import Orders
 from rulewright.runner.match import Match
@@ -66,7 +66,7 @@ def test_best_does_not_peek_without_open_hands(tool):
 
 
 def test_several_optimised_seats_of_three_are_refused():
-    with pytest.raises(InputError, match="all but one"):
+    with pytest.raises(InputError, match=r"(?s)gang up.*all but one.*solve pig --players best,random,random"):
         solve("pig", set={"seats": 3})
 
 
@@ -95,9 +95,6 @@ class Oddity(Game[Go]):
                 self.lose()
         elif self.kind == 1:
             self.total = (self.total * 6 + self.dice.below(6)) % 10**15
-        elif self.kind == 2:
-            while self.dice.roll(2) == 1:
-                self.total = 1
         else:
             self.total = 10 // (self.dice.roll(20) - 13)
 
@@ -113,14 +110,9 @@ def test_a_vast_game_is_refused_long_before_it_fills_the_memory():
     assert 0 < max(seen) < 200_000
 
 
-def test_dice_without_end_are_refused():
-    with pytest.raises(InputError, match="over 256 dice"):
-        solve(Oddity, set={"kind": 2})
-
-
 def test_a_rule_that_fails_on_any_roll_is_shown_its_line():
     with pytest.raises(RulewrightError, match=r"self.dice.roll\(20\) - 13(.|\n)*ZeroDivisionError"):
-        solve(Oddity, set={"kind": 3})
+        solve(Oddity, set={"kind": 2})
 
 
 def test_rules_that_go_by_other_history_are_refused():
@@ -155,3 +147,70 @@ def test_a_hint_does_not_keep_a_player_waiting_for_a_large_game(monkeypatch):
     match, adviser = match_of("codefest", "human,brute", set={"hp": 20})
     adviser.open_hands = True
     assert "too large" in adviser.advise(match.game, 0)[0].words
+
+
+class Days(Game[int]):
+    """A point goes into the barn of an odd or an even turn, and the first point decides."""
+
+    seats = menu_size = 1
+    barns: Array[Array[int]] = size(2, 1)
+
+    @property
+    def barn(self):
+        return self.barns[self.turns % 2]
+
+    def apply(self, action):
+        if self.dice.chance(50):
+            self.barn[0] += 1
+        if self.barns[1][0]:
+            self.win(0)
+        elif self.barns[0][0]:
+            self.lose()
+        self.end_turn()
+
+
+def test_the_turn_s_number_counts_where_a_property_reads_it():
+    assert solve(Days).value == pytest.approx(1 / 3, abs=1e-12)
+
+
+STONES = 8
+
+
+class Nim(Game[int]):
+    """Take 1 to 3. Whoever takes the last wins, which is the first seat unless there are a multiple of 4."""
+
+    menu_size = 3
+    taken: int
+
+    def allows(self, action):
+        return self.taken + action < STONES
+
+    def apply(self, action):
+        self.taken += action + 1
+        if self.taken == STONES:
+            self.win(self.seat)
+        self.end_turn()
+
+
+def test_no_solution_player_or_hint_outlives_a_change_of_the_rules(monkeypatch):
+    variant, players = Request(Nim, "human,best").resolve(humans=True)
+    adviser, found = Adviser(variant, seated(variant, players)), []
+    for stones in (8, 9):
+        monkeypatch.setitem(globals(), "STONES", stones)
+        played = simulate(Nim, players="best", games=10, seed=1).outcomes["first"].rate
+        found.append((solve(Nim).value, played, adviser.advise(variant.start(), 0)[0].chance))
+    assert found == [(0, 0, 0), (1, 1, 1)]
+
+
+def test_a_hint_counts_the_turns_that_a_person_has_wasted():
+    level = {"levels": [{"layout": "K" + "_" * 10, "start": 10}]}
+    match, adviser = match_of("kerplop", "human", setup=level, set={"max_turns": 7})
+    assert adviser.advise(match.game, 0)[0].chance == 1
+    match.game.turns = 3
+    assert adviser.advise(match.game, 0)[0].chance == 0
+
+
+def test_an_exact_hint_is_refused_where_there_is_only_a_search():
+    match, adviser = match_of("codefest", "human,brute")
+    with pytest.raises(InputError, match="too large"):
+        adviser.advise(match.game, 0, exact=True)

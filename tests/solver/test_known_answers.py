@@ -105,10 +105,6 @@ def test_best_plays_the_same_games_interpreted():
     assert (compiled.turns, compiled.outcomes) == (interpreted.turns, interpreted.outcomes)
 
 
-def test_the_turn_limit_plays_no_part():
-    assert solve("pig", set={"goal": 20, "max_turns": 1}).value == solve("pig", set={"goal": 20}).value
-
-
 def duel(side, health):
     members = [
         {"name": "Wren", "roles": ["mage"], "at": [0, 0]},

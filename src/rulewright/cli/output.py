@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from rulewright.stats.intervals import Rate
 
-_QUIET_SECONDS, _FEW_STATES = 10, 20_000
+_QUIET_SECONDS = 10
 
 
 def results() -> Console:
@@ -61,7 +61,7 @@ def working(label: str, total: int | None = None) -> Iterator[Callable[..., None
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
     from rulewright.compiler.progress import on_compile
-    from rulewright.solver.progress import on_solve
+    from rulewright.solver.progress import Estimate, on_solve
 
     console = errors()
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
@@ -80,17 +80,15 @@ def working(label: str, total: int | None = None) -> Iterator[Callable[..., None
         total = new_total or total
         bar.update(task, description=label, completed=done, total=total)
 
-    told = time.monotonic()
+    told, estimate = time.monotonic(), Estimate()
 
-    def solving(stage: str, done: int, states: int | None) -> None:
+    def solving(stage: str, done: int, most: int) -> None:
         nonlocal told
-        if max(done, states or 0) < _FEW_STATES:
-            return
-        bar.tasks[0].total = states  # `update` cannot go back to having no total.
-        bar.update(task, description=f"{stage}: {done:,} states", completed=done if states else 0)
-        if not console.is_terminal and time.monotonic() - told > _QUIET_SECONDS:
-            console.print(f"{stage}: {done:,} states", style="dim")
-            told = time.monotonic()
+        if words := estimate.words(stage, done, most):
+            bar.update(task, description=words, completed=done, total=most)
+            if not console.is_terminal and time.monotonic() - told > _QUIET_SECONDS:
+                console.print(words, style="dim")
+                told = time.monotonic()
 
     watching = on_solve.set(solving)
     token = on_compile.set(compiling)

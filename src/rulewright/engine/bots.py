@@ -47,6 +47,8 @@ class Bot(Plain, Generic[V, A]):
     guides_search: ClassVar[bool] = False
     """`mcts` imagines that every seat plays this way. The bot must be the game's own, quick, and remember nothing."""
 
+    _optimal: ClassVar[bool] = False
+    """It is `best`, whose seat the solver optimises."""
     _choose_for_engine: ClassVar[Any]
     _equip_for_engine: ClassVar[Any]
 

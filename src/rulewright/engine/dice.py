@@ -7,9 +7,16 @@ follows one branch for each distinct answer and not one for each face.
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from rulewright.engine.machine import multiply_high, shift_right_unsigned, wrapping_add, wrapping_multiply
+from rulewright.engine.machine import (
+    address,
+    multiply_high,
+    peek,
+    shift_right_unsigned,
+    wrapping_add,
+    wrapping_multiply,
+)
 from rulewright.engine.sequences import Array, List
 from rulewright.engine.state import Struct, size
 
@@ -21,6 +28,9 @@ _FIRST = 0xBF58476D1CE4E5B9 - 2**64
 _SECOND = 0x94D049BB133111EB - 2**64
 
 MOST_DRAWS = 256
+TINY = 1e-20
+"""A fall of the dice that is less likely than this is not followed further by the solver."""
+RUNNING, TOO_DEEP, AT_LOOP = range(3)
 
 
 def mix(value: int) -> int:
@@ -46,45 +56,154 @@ class Draw(Struct):
 
 
 class Odometer(Struct):
-    """Steps through every way that the dice can fall while one piece of code is run again and again."""
+    """Steps through every way that the dice can fall while one piece of code is run again and again.
 
+    A run may be `stopped` early. It then plays on to its end with ordinary dice, and its result means nothing.
+    """
+
+    stopped: int
+    standing: int
+    """A hash of all that matters to the rest of a run that was stopped AT_LOOP."""
+    passes: int
+    """How often this run has entered a loop or gone round one."""
+    watching: bool
+    """Whether loops stop the run."""
     resting: bool
     """While it is set, dice roll from their streams. A bot sets it on its own copy, to try an action out."""
     _next: int
+    _stop_at: int
+    """The draw, counted from 1, that stops the run. With 0 it is an error to need more than MOST_DRAWS."""
+    _fixed: int
+    """The draws that `advance` leaves alone."""
+    _skipped: int
+    """The passes at which the run is not stopped."""
+    _luck: int
+    _also_start: int
+    _also_length: int
     _draws: List[Draw] = size(MOST_DRAWS)
 
-    def reset(self) -> None:
-        self._next = 0
+    def reset(self, most: int = -1) -> None:
+        """If `most` is given, a run is stopped after so many draws."""
         self._draws.clear()
+        self._stop_at, self._fixed, self.watching = most + 1, 0, False
+        self.rewind()
+
+    def rewind(self) -> None:
+        self._next, self.stopped, self.standing, self.passes, self._luck = 0, RUNNING, 0, 0, 0
 
     def read(self, total: int) -> int:
-        if self._next == len(self._draws):
-            self._draws.add().total = total
+        if self._next == len(self._draws) and self.stopped == RUNNING:
+            if self._next + 1 == self._stop_at or (self.watching and self.chance() < TINY):
+                self.stopped = TOO_DEEP
+            else:
+                self._draws.add()
+        if self.stopped != RUNNING:
+            self._luck = wrapping_add(self._luck, _STEP)
+            return multiply_high(mix(self._luck), total)
         draw = self._draws[self._next]
-        draw.end = draw.value + 1
+        draw.end, draw.total = draw.value + 1, total
         self._next += 1
         return draw.value
 
     def widen(self, end: int) -> None:
-        self._draws[self._next - 1].end = end
+        if self.stopped == RUNNING:
+            self._draws[self._next - 1].end = end
 
     def chance(self) -> float:
-        """Of the run just made."""
+        """Of the run just made, given the fixed draws."""
         chance = 1.0
-        for draw in self._draws:
+        for place in range(self._fixed, len(self._draws)):
+            draw = self._draws[place]
             chance *= (draw.end - draw.value) / draw.total
         return chance
 
     def advance(self) -> bool:
         """Turns to the next way; False when there is none."""
-        self._next = 0
-        while self._draws:
-            last = self._draws[-1]
+        self.rewind()
+        for place in range(len(self._draws) - 1, self._fixed - 1, -1):
+            last = self._draws[place]
             if last.end < last.total:
                 last.value = last.end
                 return True
-            del self._draws[-1]
+            self._draws.truncate(place)
         return False
+
+    def roll_freely(self, key: int) -> None:
+        """Makes the next run an ordinary one, with the dice of this stream."""
+        self.reset(0)
+        self._luck = key
+
+    def again_as_python(self) -> None:
+        """Makes the next run repeat the last, although Python does not report its loops."""
+        self._stop_at = len(self._draws) + 1 if self.stopped else self._stop_at
+        self.rewind()
+
+    # Loops that roll again
+
+    def draws(self) -> int:
+        return len(self._draws)
+
+    def face(self, draw: int) -> int:
+        return self._draws[draw].value
+
+    def set_face(self, draw: int, face: int) -> None:
+        self._draws[draw].value = face
+
+    def start_after(self, draws: int, passes: int) -> None:
+        """Goes through the ways on from a run that was stopped at a loop. Its faces must then be set."""
+        self.reset(MOST_DRAWS)
+        for _ in range(draws):
+            self._draws.add()
+        self._fixed, self._skipped, self.watching = draws, passes, True
+
+    def also_watch(self, start: int, length: int) -> None:
+        """Cells beyond the game's own that a loop may change: a bot's."""
+        self._also_start, self._also_length = start, length
+
+    def enter_loop(self) -> int:
+        """A token for this one run of a loop. All outside the loop is settled by the draws that came before it."""
+        self.passes += self.stopped == RUNNING
+        token = self.passes
+        for place in range(self._next):
+            token = derive(token, self._draws[place].value)
+        return token & -512 | self._next
+
+    def pass_loop(self, token: int, changing: int) -> int:
+        """`changing` is a hash of the loop's local names. Returns the token for the next pass."""
+        if self.stopped == RUNNING:
+            self.passes += 1
+            if self.passes > self._skipped and self._next > token & 511:
+                self.stopped, self.standing = AT_LOOP, self._hash_of_memory(mix(token & -512 ^ mix(changing)))
+        return token & -512 | self._next
+
+    def _hash_of_memory(self, hashed: int) -> int:
+        game = self.game
+        for span in (*game._catalogue.state_spans, *game._catalogue.scratch_spans):
+            length = span.fixed + (span.stride and span.stride * peek(game, span.start + span.fixed - 1))
+            hashed = hash_of_cells(game, span.start, length, hashed)
+        hashed = hash_of_cells(game, address(game._events), game._depth * game._events._stride, hashed)
+        return hash_of_cells(game, self._also_start, self._also_length, hashed)
+
+
+# Compiled `while` loops call these, in the enumerated mode.
+
+
+def watches_loops(game: Any) -> bool:
+    return game._odometer.watching  # type: ignore[no-any-return]
+
+
+def enter_loop(game: Any) -> int:
+    return game._odometer.enter_loop()  # type: ignore[no-any-return]
+
+
+def pass_loop(game: Any, token: int, changing: int) -> int:
+    return game._odometer.pass_loop(token, changing)  # type: ignore[no-any-return]
+
+
+def hash_of_cells(anchor: Struct, start: int, length: int, hashed: int) -> int:
+    for at in range(start, start + length):
+        hashed = mix(wrapping_add(hashed, _STEP) ^ peek(anchor, at))
+    return hashed
 
 
 class Dice(Struct):

@@ -17,10 +17,10 @@ from rulewright.engine.outcomes import Ending
 from rulewright.engine.recording import seen_from
 from rulewright.engine.saving import check_destination
 from rulewright.engine.variant import GameName
+from rulewright.players.best import is_best
 from rulewright.runner.match import Match
 from rulewright.runner.players import HUMAN, LARGEST_SEED, GameOptions, Player, Players, Request, chosen_seed, seated
 from rulewright.screen import QuitError, Screen, plain
-from rulewright.solver.best import is_best
 from rulewright.solver.progress import on_solve
 
 
@@ -72,7 +72,7 @@ def play(
 @contextmanager
 def _waiting(console: Console) -> Iterator[None]:
     status = console.status("Working out the best play. The first time, the rules are compiled too.")
-    token = on_solve.set(lambda stage, done, total: status.update(f"{stage}: {done:,} states"))
+    token = on_solve.set(lambda stage, done, total: status.update(f"{stage}: {done:,}"))
     try:
         with status if console.is_terminal else nullcontext():
             yield

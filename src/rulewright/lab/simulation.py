@@ -70,10 +70,6 @@ class Simulation:
         return simulation_html(self)
 
 
-def outcome_rates(variant: Variant, tally: Tally) -> dict[str, Rate]:
-    return tally.outcome_rates(variant)
-
-
 def check_games(games: int) -> None:
     check_whole(games, "--games", 1, MOST_GAMES)
 

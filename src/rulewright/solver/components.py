@@ -1,174 +1,181 @@
-"""What follows from a graph's shape alone: its cycles, what can be reached, and where play can stay for ever."""
+"""A graph's strongly connected components, in an order in which their values can be found, many at a time."""
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from rulewright.solver.graph import ENDINGS, Graph, count_states
+from rulewright.solver.graph import START, Graph, choices, count_states, edges, entries
 from rulewright.solver.kernels import Flags, Floats, Ints, kernel
 
-_DONE = 2**31 - 1
 ON_PATH, HEAD = 1, 2
+_STATE, _NUMBER, _CHOICE, _EDGE, _LEVEL, _FRAME = range(6)
+_WORTH_LEVELS = 100_000
+"""Fewer states than this are not worth sharing among cores."""
 
 
 class Components(NamedTuple):
-    """The strongly connected parts, each after all that it leads to."""
+    """Each comes after all that it leads to."""
 
     order: Ints
-    """Within a part, a state comes after all that it leads to, other than heads."""
+    """Within a component, a state comes after all that it leads to, other than heads."""
     bounds: Ints
-    part: Ints
-    """Each state's, or -1 if it was not reached."""
+    label: Ints
+    """For each state, one member of its component, or -1 if it was not reached."""
     heads: Flags
     """Every cycle of two states or more passes through one of these."""
-
-
-@kernel
-def _search(graph: Graph, allowed: Flags, roots: int, found: Components, low: Ints, path: Ints, waiting: Ints) -> int:
-    """Tarjan's search, with a stack of its own. A step of the path is a state, its number, a choice and an edge."""
-    numbered = placed = parts = waits = 0
-    for root in range(roots):
-        state, depth = root if low[root] == 0 else -1, 0
-        while state >= 0 or depth:
-            if state >= 0:
-                numbered += 1
-                low[state], found.heads[state] = numbered, ON_PATH
-                path[depth], path[depth + 1], path[depth + 2] = state, numbered, graph.first_choice[state]
-                path[depth + 3] = graph.first_edge[graph.first_choice[state]]
-                depth += 4
-            state = _scan(graph, allowed, low, found.heads, path, depth - 4)
-            if state >= 0:
-                continue
-            depth -= 4
-            done, number = path[depth], path[depth + 1]
-            found.heads[done] &= HEAD
-            waiting[waits] = done
-            waits += 1
-            if low[done] == number:
-                bottom = waits - 1
-                while bottom and low[waiting[bottom - 1]] >= number:
-                    bottom -= 1
-                for place in range(bottom, waits):
-                    found.order[placed], found.part[waiting[place]], low[waiting[place]] = waiting[place], parts, _DONE
-                    placed += 1
-                waits, parts = bottom, parts + 1
-                found.bounds[parts] = placed
-            else:
-                low[path[depth - 4]] = min(low[path[depth - 4]], low[done])
-    return parts
-
-
-def _scan(graph: Graph, allowed: Flags, low: Ints, marks: Flags, path: Ints, step: int) -> int:
-    """Goes on through a state's edges, and returns the first target that is new, or -1."""
-    state, edge = path[step], path[step + 3]
-    lowest = low[state]
-    for choice in range(path[step + 2], graph.first_choice[state + 1]):
-        end = graph.first_edge[choice + 1]
-        while allowed[choice] and edge < end:
-            target = graph.target[edge]
-            edge += 1
-            if low[target] == 0:
-                low[state], path[step + 2], path[step + 3] = lowest, choice, edge
-                return target  # type: ignore[no-any-return]
-            if low[target] != _DONE and target != state:
-                lowest = min(lowest, low[target])
-                if marks[target] == ON_PATH:
-                    marks[target] = ON_PATH | HEAD
-        edge = end
-    low[state] = lowest
-    return -1
+    levels: Ints
+    """The bounds of runs of components of which none leads to another; or empty, where that was not looked for."""
 
 
 def components(graph: Graph, allowed: Flags, *, everywhere: bool = True) -> Components:
     """Through the `allowed` choices: of all states, or only of those that can be reached from the start."""
     states = count_states(graph)
+    heads, levels = np.zeros(states, dtype=np.uint8), np.zeros(states + 1, dtype=np.int32)
+    if (everywhere or allowed.all()) and (count := _forward_levels(graph, levels)):
+        numbers = np.arange(states + 1, dtype=np.int32)
+        return Components(numbers[states - 1 :: -1].copy(), numbers, numbers[:-1], heads, levels[:count].copy())
     order, bounds, low, waiting = (np.zeros(states + 1, dtype=np.int32) for _ in range(4))
-    found = Components(order, bounds, np.full(states, -1, dtype=np.int32), np.zeros(states, dtype=np.uint8))
-    path = np.empty(4 * states, dtype=np.int32)
-    parts = _search(graph, allowed, states if everywhere else ENDINGS, found, low, path, waiting)
-    return found._replace(order=order[: bounds[parts]], bounds=bounds[: parts + 1].copy())
+    found = Components(order, bounds, np.full(states, -1, dtype=np.int32), heads, levels)
+    path = np.empty(_FRAME * states, dtype=np.int32)
+    count = _search(graph, allowed, states if everywhere else START + 1, found, low, path, waiting)
+    del low, path, waiting
+    found = found._replace(order=order[: bounds[count]], bounds=bounds[: count + 1], levels=levels[:0])
+    return found if len(found.order) < _WORTH_LEVELS else _by_level(found, levels[:count])
+
+
+def most_moves(graph: Graph) -> float:
+    """A quick bound on the length of play, which is finite only if every edge leads to a later state."""
+    return _forward_levels(graph, np.zeros(count_states(graph) + 1, dtype=np.int32)) or math.inf
 
 
 @kernel
-def _prune(graph: Graph, parts: Components, inside: Flags, alive: Flags) -> int:
-    """Drops the choices that may leave their part, or reach a state with none left. Returns how many it dropped."""
-    dropped = 0
-    for part in range(len(parts.bounds) - 1):
-        start, end, again = parts.bounds[part], parts.bounds[part + 1], True
-        for place in range(start, end):
-            alive[parts.order[place]] = 1
-        while again:
-            again = False
-            for place in range(start, end):
-                state = parts.order[place]
-                if alive[state]:
-                    left = 0
-                    for choice in range(graph.first_choice[state], graph.first_choice[state + 1]):
-                        if inside[choice] and _may_leave(graph, parts, alive, choice, part):
-                            inside[choice] = 0
-                            dropped += 1
-                        left |= inside[choice]
-                    alive[state] = left
-                    again = again or (left == 0 and parts.heads[state] != 0)
-    return dropped
-
-
-def _may_leave(graph: Graph, parts: Components, alive: Flags, choice: int, part: int) -> bool:
-    for edge in range(graph.first_edge[choice], graph.first_edge[choice + 1]):
-        if parts.part[graph.target[edge]] != part or not alive[graph.target[edge]]:
-            return True
-    return False
-
-
-class Havens(NamedTuple):
-    """The largest sets of states within which play can stay for ever and go anywhere: maximal end components."""
-
-    members: Ints
-    leader: Ints
-    """For each state, one member of its haven, or itself."""
-    inside: Flags
-    """The choices that keep within their haven."""
-
-
-def havens(graph: Graph, allowed: Flags, parts: Components) -> Havens | None:
-    """`parts` may have been found with more choices than these."""
-    inside, alive = allowed.copy(), np.zeros(count_states(graph), dtype=bool)
-    _prune(graph, parts, inside, alive)
-    if not alive.any():
-        return None
-    inside &= np.repeat(alive, np.diff(graph.first_choice))
-    while _prune(graph, parts := components(graph, inside), inside, alive):
-        pass
-    return Havens(np.flatnonzero(alive), parts.order[parts.bounds[parts.part]], inside) if alive.any() else None
+def _forward_levels(graph: Graph, levels: Ints) -> int:
+    """Where every edge leads to a later state, no search is needed. Returns how many bounds, or 0 if it is not so."""
+    states, count = len(graph.pattern), 1
+    settled = states
+    for state in range(states - 1, -1, -1):
+        nearest = states
+        for edge in range(graph.first_edge[state], graph.first_edge[state + 1]):
+            nearest = min(nearest, graph.target[edge])
+        if nearest <= state:
+            return 0
+        if nearest < settled:
+            settled, levels[count] = state + 1, states - 1 - state
+            count += 1
+    levels[count] = states
+    return count + 1
 
 
 @kernel
-def spread_highest(graph: Graph, allowed: Flags, parts: Components, values: Floats) -> None:
+def _search(graph: Graph, allowed: Flags, roots: int, found: Components, low: Ints, path: Ints, waiting: Ints) -> int:
+    """Tarjan's search, with a stack of its own. Once a state has its component, `low` is -1 less that one's level."""
+    numbered = placed = count = waits = 0
+    found.levels[0] = 0
+    for root in range(roots):
+        state, top = root if low[root] == 0 else -1, -_FRAME
+        while state >= 0 or top >= 0:
+            if state >= 0:
+                numbered, top = numbered + 1, top + _FRAME
+                low[state], found.heads[state] = numbered, ON_PATH
+                path[top + _STATE], path[top + _NUMBER], path[top + _LEVEL] = state, numbered, 0
+                path[top + _CHOICE], path[top + _EDGE] = graph.first_choice[state], graph.first_edge[state]
+            state = _scan(graph, allowed, low, found.heads, path, top)
+            if state >= 0:
+                continue
+            done, number, level = path[top + _STATE], path[top + _NUMBER], path[top + _LEVEL]
+            found.heads[done] &= HEAD
+            waiting[waits] = done
+            waits, top = waits + 1, top - _FRAME
+            if low[done] == number:
+                bottom = waits - 1
+                while bottom and low[waiting[bottom - 1]] >= number:
+                    bottom -= 1
+                for place in range(bottom, waits):
+                    member = waiting[place]
+                    found.order[placed], found.label[member], low[member] = member, done, -1 - level
+                    placed += 1
+                found.levels[count], found.bounds[count + 1] = level, placed
+                waits, count, level = bottom, count + 1, level + 1
+            else:
+                low[path[top + _STATE]] = min(low[path[top + _STATE]], low[done])
+            if top >= 0:
+                path[top + _LEVEL] = max(path[top + _LEVEL], level)
+    return count
+
+
+def _scan(graph: Graph, allowed: Flags, low: Ints, marks: Flags, path: Ints, top: int) -> int:
+    """Goes on through a state's edges, and returns the first target that is new, or -1."""
+    state, edge, level = path[top + _STATE], path[top + _EDGE], path[top + _LEVEL]
+    lowest = low[state]
+    for choice in range(path[top + _CHOICE], graph.first_choice[state + 1]):
+        _, last, shift = entries(graph, state, choice)
+        while allowed[choice] and edge < last + shift:
+            target = graph.target[edge]
+            edge += 1
+            if low[target] == 0:
+                low[state], path[top + _CHOICE], path[top + _EDGE], path[top + _LEVEL] = lowest, choice, edge, level
+                return target  # type: ignore[no-any-return]
+            if low[target] < 0:
+                level = max(level, -low[target])
+            elif target != state:
+                lowest = min(lowest, low[target])
+                if marks[target] == ON_PATH:
+                    marks[target] = ON_PATH | HEAD
+        edge = last + shift
+    low[state], path[top + _LEVEL] = lowest, level
+    return -1
+
+
+def _by_level(found: Components, level: Ints) -> Components:
+    """`level` is the length of the longest path of components from each."""
+    levels = np.concatenate([[0], np.cumsum(np.bincount(level))]).astype(np.int32)
+    ranked = np.argsort(level, kind="stable").astype(np.int32)
+    ordered = found._replace(order=np.empty_like(found.order), bounds=np.zeros_like(found.bounds), levels=levels)
+    _reorder(found, ranked, ordered)
+    return ordered
+
+
+@kernel
+def _reorder(found: Components, ranked: Ints, into: Components) -> None:
+    placed = 0
+    for number, old in enumerate(ranked):
+        for place in range(found.bounds[old], found.bounds[old + 1]):
+            into.order[placed] = found.order[place]
+            placed += 1
+        into.bounds[number + 1] = placed
+
+
+@kernel
+def spread_highest(graph: Graph, allowed: Flags, found: Components, values: Floats) -> None:
     """Raises each state's value to the highest among the states that it can reach."""
-    for part in range(len(parts.bounds) - 1):
-        highest = values[parts.order[parts.bounds[part]]]
-        for place in range(parts.bounds[part], parts.bounds[part + 1]):
-            state = parts.order[place]
-            for choice in range(graph.first_choice[state], graph.first_choice[state + 1]):
+    for number in range(len(found.bounds) - 1):
+        highest = values[found.order[found.bounds[number]]]
+        for place in range(found.bounds[number], found.bounds[number + 1]):
+            state = found.order[place]
+            highest = max(highest, values[state])
+            for choice in choices(graph, state):
                 if allowed[choice]:
-                    for edge in range(graph.first_edge[choice], graph.first_edge[choice + 1]):
-                        highest = max(highest, values[graph.target[edge]])
-        for place in range(parts.bounds[part], parts.bounds[part + 1]):
-            values[parts.order[place]] = highest
+                    for target, _ in edges(graph, state, choice):
+                        highest = max(highest, values[target])
+        for place in range(found.bounds[number], found.bounds[number + 1]):
+            values[found.order[place]] = highest
 
 
 @kernel
-def lead_out(graph: Graph, found: Havens, picked: Ints) -> None:
-    """Gives each member whose pick is -1 a choice within its haven that may bring it nearer to one with a pick."""
-    changed, forwards = True, True
-    while changed:
-        changed, forwards = False, not forwards
-        for place in range(len(found.members)):
-            state = found.members[place if forwards else len(found.members) - 1 - place]
-            for choice in range(graph.first_choice[state], graph.first_choice[state + 1]):
-                if picked[state] < 0 and found.inside[choice]:
-                    for edge in range(graph.first_edge[choice], graph.first_edge[choice + 1]):
-                        if picked[graph.target[edge]] >= 0:
-                            picked[state], changed = choice, True
+def _mark_endings(graph: Graph, allowed: Flags, order: Ints, reached: Flags) -> None:
+    for state in order:
+        for choice in choices(graph, state):
+            if allowed[choice]:
+                for target, _ in edges(graph, state, choice):
+                    if target >= graph.never:
+                        reached[target - graph.never] = 1
+
+
+def endings_reached(graph: Graph, allowed: Flags, found: Components) -> Flags:
+    """For each ending, whether an allowed choice of a state among those found leads there."""
+    reached = np.zeros(count_states(graph) - graph.never, dtype=bool)
+    _mark_endings(graph, allowed, found.order, reached)
+    return reached

@@ -1,7 +1,8 @@
-"""The compiled part of exploring: takes a state, and runs the game's own step for each choice and fall of the dice.
+"""The compiled part of exploring: takes a block of states, and plays each choice under each fall of the dice.
 
 First each seat's possible actions are listed as picks: the menu for `best`, and for a bot whatever its own dice can
-make it do. Then every combination of picks is played, again and again, until the odometer has been all the way round.
+make it do. Then every combination of picks is played. A block numbers what it finds by itself, so that any number of
+blocks can be expanded at once.
 """
 
 from __future__ import annotations
@@ -12,21 +13,34 @@ from typing import Any, NamedTuple
 from rulewright.engine import control
 from rulewright.engine.control import MOST_SEATS
 from rulewright.engine.game import Game
-from rulewright.engine.machine import address, clear_cells, elsewhere, peek, poke
+from rulewright.engine.machine import (
+    address,
+    bits_of,
+    clear_cells,
+    elsewhere,
+    peek,
+    poke,
+    wrapping_add,
+    wrapping_multiply,
+)
 from rulewright.runner.seats import Seat, begin_bot, decide, world_of
-from rulewright.solver.graph import ENDINGS, START
-from rulewright.solver.kernels import Floats, Ints
-from rulewright.solver.keys import Index, Spans, decode, encode, number_lately, number_of
+from rulewright.solver import falls
+from rulewright.solver.graph import DROPPED, REWARDS, STAKE, TURNS, Patterns
+from rulewright.solver.kernels import Floats, Ints, add_exactly
+from rulewright.solver.keys import COUNT, WIDTH, KeySet, empty, find, has_room, hash_of, number_of, stirred
+from rulewright.solver.packing import Packing, Spans, Unpacking, pack, unpack
 
-MOST_WAYS = 5_000_000
-"""For one choice's dice to fall."""
-MOST_PICKS, MOST_MEMORIES, RECENT, LATELY = 16_384, 20_000, 4_096, 1 << 16
+MOST_PICKS, MOST_MEMORIES = 16_384, 20_000
+ENDING_CELLS = 3
+"""An ending is its outcome, its winners and its reason, and then each seat's payoff."""
 
-# Why `expand` returns.
-EXPLORED, PAUSED, FULL, ASKING, HIDDEN, TOO_MANY_WAYS, TOO_MANY_MEMORIES, NO_OPTION = range(8)
+# Why `expand` returns. After FULL, NEW_BITS, NEW_MEMORY or ASKING it is called again, once that is seen to.
+EXPANDED, FULL, NEW_BITS, NEW_MEMORY, ASKING, HIDDEN, TOO_MANY_WAYS, NO_OPTION, ARRIVED = range(9)
 GOING = -1
 # Its counters. The last is followed by one more for each further seat.
-STATES, EXPANDED, CHOICES, EDGES, WAITING, CURRENT, ANSWERED, ACTING, WATCHING, ROUNDINGS, MEMORIES, PICKS = range(12)
+STATES, DONE, SOURCE_WIDTH, EDGES, ROWS, ANSWERED, ACTING, STARTING, WATCHING, ROOTED, SEEKING, ROUNDINGS, PICKS = (
+    range(13)
+)
 COUNTERS = PICKS + MOST_SEATS
 RULES = -1
 """Who is acting, when no bot is."""
@@ -39,131 +53,140 @@ class Role:
     memory: Spans
     """What a compiled bot carries from one decision to the next, by its place in the game's memory."""
     history: Spans
+    size: int
+    """The bot's cells."""
 
 
-class Plan(NamedTuple):
+class Scheme(NamedTuple):
+    """What is compiled in."""
+
     roles: tuple[Role, ...]
     """The given bots first, and then the optimised seats, last to first."""
     spans: Spans
     """A state's cells: the position, and last of all the `marks`."""
     marks: int
     """For each seat, the number of what its bot remembers."""
+    turns: int
+    """The cell that counts them. It is read raw, so that `fields_read` tells only what the rules read."""
+    clock: int
+    """The cell that the game's limit applies to: its turns, or its rounds."""
     stride: int
     """The game is played in one memory. The next keeps the state that is being expanded, and a third a seat's view."""
 
 
-class Store(NamedTuple):
-    """The graph as it grows. States are numbered as they are found, and their choices stored as they are expanded."""
-
+class Block(NamedTuple):
     counts: Ints
-    keys: Index
-    waiting: Ints
-    rank: Ints
-    """For each state, how many were expanded before it."""
-    first_choice: Ints
-    columns: Ints
-    first_edge: Ints
-    turns: Floats
+    sources: Ints
+    """The keys of the states to expand. A negative one is the start."""
+    found: KeySet
+    endings: KeySet
+    shapes: KeySet
+    """A hash of each of the patterns."""
+    first_row: Ints
+    """By shape."""
+    patterns: Patterns
+    shape: Ints
+    """By state."""
     target: Ints
-    chance: Floats
+    """A number in `found`, or -1 less one in `endings`."""
+    numbers: Ints
+    """Two for each key and ending: while expanding the latest edge to it, and while merging its number in the graph."""
 
 
-class Desk(NamedTuple):
-    first: Ints
+class Tools(NamedTuple):
+    packing: Packing
+    unpacking: Unpacking
     key: Ints
     picks: Ints
     """Each is the number of what the bot remembers afterwards, and then the action's cells."""
     odds: Floats
-    memories: Index
-    recent: Ints
-    """The latest edge to each of some states, so that falls of the dice that agree share one."""
-    lately: Ints
-    trail: Ints
+    memories: KeySet
+    falls: falls.Falls
+    lost: Floats
+    """What rounding has taken from the amounts of the choice in hand, and then from each of its chances."""
 
 
-def expand(game: Game[Any], plan: Plan, store: Store, desk: Desk, effort: int) -> int:
-    """Goes on for about `effort` edges. After FULL or ASKING, it is to be called again once that is seen to."""
-    counts, enough = store.counts, store.counts[EDGES] + effort
-    while counts[CURRENT] >= 0 or counts[WAITING]:
-        if counts[CURRENT] < 0:
-            if counts[EDGES] >= enough:
-                return PAUSED
-            counts[WAITING] -= 1
-            counts[CURRENT], counts[ANSWERED] = store.waiting[counts[WAITING]], 0
-        state, choices, edges = counts[CURRENT], counts[CHOICES], counts[EDGES]
-        if state != START:
-            start, end = store.keys.starts[state], store.keys.starts[state + 1]
-            decode(elsewhere(game, plan.stride), plan.spans, desk.first, store.keys.words, start, end)
-        status = list_picks(game, plan, counts, desk, state == START)
+def expand(game: Game[Any], scheme: Scheme, block: Block, tools: Tools) -> int:
+    counts = block.counts
+    if counts[DONE] < 0:
+        empty(block.found)
+        empty(block.endings)
+        empty(block.shapes)
+        counts[DONE], counts[EDGES], counts[ROWS], counts[ANSWERED] = 0, 0, 0, 0
+        if counts[SEEKING]:
+            number_of(block.found, block.sources, counts[SOURCE_WIDTH])
+    while counts[DONE] < counts[STATES]:
+        load(game, scheme, block, tools, counts[DONE])
+        status = list_picks(game, scheme, counts, tools)
         if status == GOING:
-            status = _play_picks(game, plan, store, desk, state)
+            status = _play_picks(game, scheme, block, tools)
         if status != GOING:
-            counts[CHOICES], counts[EDGES] = choices, edges
             return status
-        store.rank[state], counts[CURRENT] = counts[EXPANDED], -1
-        for _ in range(ENDINGS if state == START else 1):
-            counts[EXPANDED] += 1
-            store.first_choice[counts[EXPANDED]] = counts[CHOICES]
-    return EXPLORED
+        counts[DONE], counts[ANSWERED] = counts[DONE] + 1, 0
+    return EXPANDED
+
+
+def load(game: Game[Any], scheme: Scheme, block: Block, tools: Tools, state: int) -> None:
+    width = block.counts[SOURCE_WIDTH]
+    block.counts[STARTING] = block.sources[state * width] < 0
+    unpack(elsewhere(game, scheme.stride), tools.packing, tools.unpacking, block.sources, state * width, width)
 
 
 # Listing the picks
 
 
-def list_picks(game: Game[Any], plan: Plan, counts: Ints, desk: Desk, starting: bool) -> int:
-    kept, asking = elsewhere(game, plan.stride), False
+def list_picks(game: Game[Any], scheme: Scheme, counts: Ints, tools: Tools) -> int:
+    kept, starting, asking = elsewhere(game, scheme.stride), counts[STARTING] != 0, False
     control.copy_state(game, kept)
     control.begin_step(game)
-    for role in plan.roles:
+    counts[ACTING], tools.falls.dropped[1] = RULES, 0.0
+    for role in scheme.roles:
         number, status = role.seat.number, GOING
-        mark, called = peek(kept, plan.marks + number), not role.best if starting else control.decides(game, number)
-        counts[ACTING] = RULES
+        mark, called = peek(kept, scheme.marks + number), not role.best if starting else control.decides(game, number)
         if not called:
             counts[PICKS + number] = 0
-            _add_pick(game, counts, desk, number, mark, 1.0, False)
+            _add_pick(game, counts, tools, number, mark, 1.0, False)
         elif role.best:
-            status = _list_options(game, plan, counts, desk, number)
+            status = _list_options(game, scheme, counts, tools, number)
         elif role.seat.bot is None:
             asking = asking or not counts[ANSWERED]
         else:
             counts[ACTING] = number
-            status = _list_bot(game, role, counts, desk, -1 if starting else mark)
+            status = _list_bot(game, role, counts, tools, -1 if starting else mark)
+            counts[ACTING] = RULES
         if status != GOING:
             counts[ACTING] = number
             return status
-    counts[ACTING] = RULES
     return ASKING if asking else GOING
 
 
-def _add_pick(game: Game[Any], counts: Ints, desk: Desk, seat: int, mark: int, chance: float, merges: bool) -> None:
+def _add_pick(game: Game[Any], counts: Ints, tools: Tools, seat: int, mark: int, chance: float, merges: bool) -> None:
     """The action is the seat's in `_chosen`."""
     width, first = game._catalogue.action.size, seat * MOST_PICKS
     new = first + counts[PICKS + seat]
-    desk.picks[new * (1 + width)], desk.odds[new] = mark, chance
+    tools.picks[new * (1 + width)], tools.odds[new] = mark, chance
     for cell in range(width):
-        desk.picks[new * (1 + width) + 1 + cell] = peek(game, address(game._chosen) + seat * width + cell)
+        tools.picks[new * (1 + width) + 1 + cell] = peek(game, address(game._chosen) + seat * width + cell)
     for old in range(first, new if merges else first):
         cell = 0
-        while cell <= width and desk.picks[old * (1 + width) + cell] == desk.picks[new * (1 + width) + cell]:
+        while cell <= width and tools.picks[old * (1 + width) + cell] == tools.picks[new * (1 + width) + cell]:
             cell += 1
         if cell > width:
-            desk.odds[old] += chance
+            tools.odds[old] += chance
             return
     counts[PICKS + seat] += 1
 
 
-def _list_options(game: Game[Any], plan: Plan, counts: Ints, desk: Desk, seat: int) -> int:
-    if game._catalogue.hides and counts[WATCHING] and _is_hidden(game, elsewhere(game, 2 * plan.stride), seat):
+def _list_options(game: Game[Any], scheme: Scheme, counts: Ints, tools: Tools, seat: int) -> int:
+    if game._catalogue.hides and counts[WATCHING] and _is_hidden(game, elsewhere(game, 2 * scheme.stride), seat):
         return HIDDEN
-    game.seat, counts[PICKS + seat] = seat, 0
-    game.list_options()
+    counts[PICKS + seat] = 0
+    control.list_options(game, seat)
     if len(game._options) >= MOST_PICKS:
         return TOO_MANY_WAYS
     for entry in game._options:
-        game._chosen[seat] = game.action_at(entry)
-        _add_pick(game, counts, desk, seat, 0, 1.0, False)
-    if game.simultaneous:
-        game.seat = 0
+        control.submit_entry(game, seat, entry)
+        _add_pick(game, counts, tools, seat, 0, 1.0, False)
     return GOING if counts[PICKS + seat] else NO_OPTION
 
 
@@ -177,136 +200,204 @@ def _is_hidden(game: Game[Any], view: Game[Any], seat: int) -> bool:
     return False
 
 
-def _list_bot(game: Game[Any], role: Role, counts: Ints, desk: Desk, mark: int) -> int:
+def _list_bot(game: Game[Any], role: Role, counts: Ints, tools: Tools, mark: int) -> int:
     """With no `mark`, the picks are the ways in which the bot can begin."""
-    seat, odometer = role.seat, world_of(game, role.seat)._odometer
-    counts[PICKS + seat.number] = 0
-    odometer.reset()
-    for ways in range(MOST_WAYS):
-        _recall(game, role, desk, mark)
+    seat, odometer, going = role.seat, world_of(game, role.seat)._odometer, falls.AGAIN
+    falls.begin(tools.falls, odometer, False)
+    odometer.also_watch(seat.at, role.size)
+    while going != falls.DONE:
+        if going == falls.AGAIN:
+            counts[PICKS + seat.number] = 0
+        if going == falls.TOO_MANY or counts[PICKS + seat.number] >= MOST_PICKS - 1:
+            return TOO_MANY_WAYS
+        _recall(game, role, tools, mark)
         if mark < 0:
             begin_bot(game, seat, 0)
         else:
             decide(game, seat)
             control.submit(game, seat.number, game._chosen[seat.number])
-        after = _memorise(game, role, counts, desk)
-        if after < 0:
-            return TOO_MANY_MEMORIES
-        if counts[PICKS + seat.number] >= MOST_PICKS - 1:
-            break
-        _add_pick(game, counts, desk, seat.number, after, odometer.chance(), True)
-        counts[ROUNDINGS] = max(counts[ROUNDINGS], ways + 2 * len(odometer._draws))
-        if not odometer.advance():
-            return GOING
-    return TOO_MANY_WAYS
+        chance = falls.chance_of_run(tools.falls, odometer)
+        if chance > 0:
+            after = _memorise(game, role, tools)
+            if after < 0:
+                return NEW_MEMORY
+            _add_pick(game, counts, tools, seat.number, after, chance, True)
+        going = falls.advance(tools.falls, odometer)
+    counts[ROUNDINGS] = max(counts[ROUNDINGS], tools.falls.counts[falls.WAYS])
+    tools.falls.dropped[1] += tools.falls.dropped[0]
+    return GOING
 
 
-def _recall(game: Game[Any], role: Role, desk: Desk, mark: int) -> None:
+def _recall(game: Game[Any], role: Role, tools: Tools, mark: int) -> None:
     for span in role.history:
         clear_cells(game, span.start, span.fixed)
-    at = desk.memories.starts[mark] + 1 if mark >= 0 else 0
+    at = mark * tools.memories.sizes[WIDTH]
     for span in role.memory:
         for offset in range(span.most):
-            poke(game, span.start + offset, desk.memories.words[at + offset] if mark >= 0 else 0)
+            poke(game, span.start + offset, tools.memories.words[at + offset] if mark >= 0 else 0)
         at += span.most
 
 
-def _memorise(game: Game[Any], role: Role, counts: Ints, desk: Desk) -> int:
-    """The number of what the bot now remembers, or -1 if there is no room."""
+def _memorise(game: Game[Any], role: Role, tools: Tools) -> int:
+    """The number of what the bot now remembers; or if that is new, a negative one, with the memory in the key."""
     if not role.memory:
         return 0
-    desk.key[0], length, count = role.seat.number, 1, counts[MEMORIES]
+    length, width = 0, tools.memories.sizes[WIDTH]
     for span in role.memory:
         for offset in range(span.most):
-            desk.key[length + offset] = peek(game, span.start + offset)
+            tools.key[length + offset] = peek(game, span.start + offset)
         length += span.most
-    if count >= MOST_MEMORIES or desk.memories.starts[count] + length > len(desk.memories.words):
-        return -1
-    mark = number_of(desk.memories, desk.key, length, count)
-    counts[MEMORIES] += mark == count
-    return mark
+    for place in range(length, width):
+        tools.key[place] = 0
+    return find(tools.memories, tools.key, 0, hash_of(tools.key, 0, width))
 
 
 # Playing them
 
 
-def _play_picks(game: Game[Any], plan: Plan, store: Store, desk: Desk, state: int) -> int:
-    counts, choices, falls, columns = store.counts, 1, 1, 1
-    for role in plan.roles:
+def _play_picks(game: Game[Any], scheme: Scheme, block: Block, tools: Tools) -> int:
+    """Writes the state's pattern after the block's others, where it stays only if it is new."""
+    counts, patterns, choices, draws, columns = block.counts, block.patterns, 1, 1, 1
+    for role in scheme.roles:
         picks = counts[PICKS + role.seat.number]
         if role.best:
             columns, choices = choices, choices * picks
         else:
-            falls *= picks
-    if counts[CHOICES] + choices >= len(store.turns) or counts[STATES] + ENDINGS >= len(store.rank):
+            draws *= picks
+    first = counts[ROWS]
+    if first + choices >= len(patterns.columns) or not has_room(block.shapes, 2):
         return FULL
-    store.columns[counts[EXPANDED]] = columns
+    patterns.columns[first] = columns
     for choice in range(choices):
-        turns, ways = 0.0, 0
-        for fall in range(falls):
-            game._odometer.reset()
-            while True:
-                chance = step(game, plan, counts, desk, state == START, choice * falls + fall)
-                turns += chance * (game.turns - elsewhere(game, plan.stride).turns)
-                ways += 1
-                if ways > MOST_WAYS:
-                    return TOO_MANY_WAYS
-                if not _add_edge(game, plan, store, desk, chance):
-                    return FULL
-                counts[ROUNDINGS] = max(counts[ROUNDINGS], ways + 2 * len(game._odometer._draws))
-                if not game._odometer.advance():
-                    break
-        store.turns[counts[CHOICES]] = turns
-        counts[CHOICES] += 1
-        store.first_edge[counts[CHOICES]] = counts[EDGES]
+        status = _play_choice(game, scheme, block, tools, choice, draws)
+        if status != GOING:
+            return status
+    _hash_pattern(scheme, patterns, first, first + choices, tools.key)
+    known = block.shapes.sizes[COUNT]
+    block.shape[counts[DONE]] = number_of(block.shapes, tools.key, 0)
+    counts[EDGES] += patterns.first_entry[first + choices] - patterns.first_entry[first]
+    if block.shapes.sizes[COUNT] > known:
+        counts[ROWS] = block.first_row[known + 1] = first + choices
     return GOING
 
 
-def step(game: Game[Any], plan: Plan, counts: Ints, desk: Desk, starting: bool, combination: int) -> float:
-    """Plays one combination of picks with the dice as the odometer stands, and returns the chance of that."""
+def _play_choice(game: Game[Any], scheme: Scheme, block: Block, tools: Tools, choice: int, draws: int) -> int:
+    patterns, row, odometer = block.patterns, block.counts[ROWS] + choice, game._odometer
+    at, draw, going, in_loops = row * (REWARDS + len(scheme.roles)), 0, falls.AGAIN, False
+    while draw < draws:
+        if going == falls.AGAIN:
+            patterns.first_entry[row + 1], draw = patterns.first_entry[row], 0
+            for amount in range(REWARDS + len(scheme.roles)):
+                patterns.amounts[at + amount], tools.lost[amount] = 0.0, 0.0
+            patterns.amounts[at + DROPPED] = tools.falls.dropped[1]
+        if going != falls.MORE:
+            falls.begin(tools.falls, odometer, in_loops)
+        share = step(game, scheme, block.counts, tools, choice * draws + draw)
+        chance = share * falls.chance_of_run(tools.falls, odometer)
+        if chance > 0:
+            status = _add_edge(game, scheme, block, tools, row, chance)
+            if status != GOING:
+                return status
+            _add_amounts(game, scheme, block, tools, at, chance)
+        going = falls.advance(tools.falls, odometer)
+        if going == falls.TOO_MANY:
+            return TOO_MANY_WAYS
+        in_loops = in_loops or going == falls.AGAIN
+        if going == falls.DONE:
+            patterns.amounts[at + DROPPED] += share * tools.falls.dropped[0]
+            draw += 1
+    for amount in range(REWARDS + len(scheme.roles)):
+        patterns.amounts[at + amount] += tools.lost[amount]
+    for entry in range(patterns.first_entry[row], patterns.first_entry[row + 1]):
+        patterns.chance[entry] += tools.lost[REWARDS + MOST_SEATS + entry - patterns.first_entry[row]]
+    return GOING
+
+
+def step(game: Game[Any], scheme: Scheme, counts: Ints, tools: Tools, combination: int) -> float:
+    """Plays one combination of picks with the dice as the odometer stands, and returns the chance of those picks."""
     width, chance = game._catalogue.action.size, 1.0
-    control.copy_state(game, elsewhere(game, plan.stride))
-    for role in plan.roles:
+    control.copy_state(game, elsewhere(game, scheme.stride))
+    for role in scheme.roles:
         seat, pick = role.seat.number, role.seat.number * MOST_PICKS
-        if counts[PICKS + seat] > 1:
+        if len(scheme.roles) == 1:
+            pick += combination
+        elif counts[PICKS + seat] > 1:
             combination, place = divmod(combination, counts[PICKS + seat])
             pick += place
-        chance *= desk.odds[pick]
-        poke(game, plan.marks + seat, desk.picks[pick * (1 + width)])
+        chance *= tools.odds[pick]
+        poke(game, scheme.marks + seat, tools.picks[pick * (1 + width)])
         for cell in range(width):
-            poke(game, address(game._chosen) + seat * width + cell, desk.picks[pick * (1 + width) + 1 + cell])
-    play(game, len(plan.roles), starting)
-    return chance * game._odometer.chance()
-
-
-def play(game: Game[Any], seats: int, starting: bool) -> None:
-    if starting:
+            poke(game, address(game._chosen) + seat * width + cell, tools.picks[pick * (1 + width) + 1 + cell])
+    if not counts[STARTING]:
+        control.step(game)
+    elif not counts[ROOTED]:
         control.reset(game, 0)
-        return
-    for seat in range(seats):
-        if control.decides(game, seat):
-            control.submit(game, seat, game._chosen[seat])
-    control.step(game)
+    return chance
 
 
-def _add_edge(game: Game[Any], plan: Plan, store: Store, desk: Desk, chance: float) -> bool:
-    """False if there is no room."""
-    counts, target = store.counts, int(game.outcome)
-    states, edges = counts[STATES], counts[EDGES]
-    if not game.over:
-        length = encode(game, plan.spans, desk.first, desk.key)
-        if states + ENDINGS >= len(store.rank) or store.keys.starts[states] + length > len(store.keys.words):
-            return False
-        target = number_lately(store.keys, desk.key, length, states, desk.lately)
-        if target == states:
-            store.waiting[counts[WAITING]] = target
-            counts[STATES], counts[WAITING] = states + 1, counts[WAITING] + 1
-    edge = desk.recent[target & RECENT - 1]
-    if store.first_edge[counts[CHOICES]] <= edge < edges and store.target[edge] == target:
-        store.chance[edge] += chance
-        return True
-    if edges >= len(store.target):
-        return False
-    store.target[edges], store.chance[edges], desk.recent[target & RECENT - 1] = target, chance, edges
-    counts[EDGES] = edges + 1
-    return True
+def _add_amounts(game: Game[Any], scheme: Scheme, block: Block, tools: Tools, at: int, chance: float) -> None:
+    kept, amounts = elsewhere(game, scheme.stride), block.patterns.amounts
+    afresh = block.counts[STARTING] != 0 and block.counts[ROOTED] == 0
+    turns = peek(game, scheme.turns) - (0 if afresh else peek(kept, scheme.turns))
+    if turns:
+        add_exactly(amounts, at + TURNS, tools.lost, TURNS, chance * turns)
+    for seat in range(len(scheme.roles) if game._catalogue.rewards else 0):
+        reward = chance * (control.reward_of(game, seat) - (0.0 if afresh else control.reward_of(kept, seat)))
+        add_exactly(amounts, at + REWARDS + seat, tools.lost, REWARDS + seat, reward)
+        amounts[at + STAKE] += abs(reward)
+
+
+def _add_edge(game: Game[Any], scheme: Scheme, block: Block, tools: Tools, row: int, chance: float) -> int:
+    """Falls of the dice that agree share one edge."""
+    counts, patterns, key = block.counts, block.patterns, tools.key
+    if game.over:
+        if not has_room(block.endings, 1):
+            return FULL
+        key[0], key[1], key[2] = int(game.outcome), game._winners, game._reason
+        for seat in range(len(scheme.roles)):
+            key[ENDING_CELLS + seat] = bits_of(control.final_payoff(game, seat) + 0.0)
+        target = -1 - number_of(block.endings, key, 0)
+    else:
+        for word in range(block.found.sizes[WIDTH]):
+            key[word] = tools.unpacking.key[word]
+        if not pack(game, scheme.spans, tools.packing, key, block.found.sizes[WIDTH]):
+            return NEW_BITS
+        if not has_room(block.found, 1):
+            return FULL
+        target = number_of(block.found, key, 0)
+        if target == 0 and counts[SEEKING]:
+            return ARRIVED
+    ticks = peek(game, scheme.clock)
+    if counts[STARTING] == 0 or counts[ROOTED]:
+        ticks -= peek(elsewhere(game, scheme.stride), scheme.clock)
+    start, end, place = patterns.first_entry[row], patterns.first_entry[row + 1], place_of(target)
+    shift, entry = counts[EDGES] - patterns.first_entry[counts[ROWS]], block.numbers[place]
+    lost = REWARDS + MOST_SEATS - start
+    if start <= entry < end and block.target[entry + shift] == target and patterns.turns[entry] == ticks:
+        add_exactly(patterns.chance, entry, tools.lost, lost + entry, chance)
+        return GOING
+    if end >= len(patterns.chance) or end + shift >= len(block.target) or lost + end >= len(tools.lost):
+        return FULL
+    block.target[end + shift], patterns.chance[end], patterns.turns[end] = target, chance, ticks
+    block.numbers[place], patterns.first_entry[row + 1], tools.lost[lost + end] = end, end + 1, 0.0
+    return GOING
+
+
+def place_of(target: int) -> int:
+    """In a block's `numbers`."""
+    return 2 * target if target >= 0 else -1 - 2 * target
+
+
+def _hash_pattern(scheme: Scheme, patterns: Patterns, first: int, end: int, key: Ints) -> None:
+    """To 128 bits."""
+    key[0], key[1], width = patterns.columns[first], end - first, REWARDS + len(scheme.roles)
+    for row in range(first, end):
+        for entry in range(patterns.first_entry[row], patterns.first_entry[row + 1]):
+            _stir_in(key, bits_of(patterns.chance[entry]), patterns.turns[entry] + (row - first << 32))
+        for amount in range(width):
+            if patterns.amounts[row * width + amount] != 0:
+                _stir_in(key, bits_of(patterns.amounts[row * width + amount]), -1 - amount)
+
+
+def _stir_in(key: Ints, bits: int, label: int) -> None:
+    key[0], key[1] = stirred(key[0], bits), stirred(key[1], wrapping_add(wrapping_multiply(label, 0x9E3779B1), key[0]))

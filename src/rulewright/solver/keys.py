@@ -1,141 +1,146 @@
-"""Packs a position into a few words, and numbers each distinct key.
-
-A key lists the cells that differ from those of the first position, each as the distance from the last such cell and
-the bits that differ. Numbers are written seven bits to a byte, and seven bytes to a word.
-"""
+"""A hash set that numbers keys of a fixed count of words, in the order in which they first come."""
 
 from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from rulewright.engine.game import Game
-from rulewright.engine.layout import Span
-from rulewright.engine.machine import peek, poke, shift_right_unsigned, wrapping_add, wrapping_multiply
+import numpy as np
+
+from rulewright.engine.machine import shift_right_unsigned, wrapping_add, wrapping_multiply
 from rulewright.solver.kernels import Ints, kernel
 
+COUNT, WIDTH = range(2)
 _ODD = 0x2545F4914F6CDD1D
-_LOW_HALF = 2**32 - 1
-Spans = tuple[Span, ...]
+_TAG_BITS = 2**31 - 1
+_AHEAD = 32
+"""Slots that are touched before any is needed, so that the waits for memory overlap."""
 
 
-def longest_key(spans: Spans) -> int:
-    return 2 + 2 * sum(span.most for span in spans)
-
-
-def _write(key: Any, at: int, number: int) -> int:
-    """`at` counts bytes, with eight to each word."""
-    while True:
-        rest = shift_right_unsigned(number, 7)
-        byte = number & 127 | 128 * (rest != 0)
-        key[at >> 3] = (key[at >> 3] if at & 7 else 0) | wrapping_multiply(byte, 1 << 8 * (at & 7))
-        at += 2 if at & 7 == 6 else 1
-        if rest == 0:
-            return at
-        number = rest
-
-
-def _read(words: Ints, at: int, end: int) -> tuple[int, int]:
-    """A number, or 0 past the end; and where the next begins."""
-    number, scale = 0, 1
-    while at < end:
-        byte = words[at >> 3] >> 8 * (at & 7) & 255
-        at += 2 if at & 7 == 6 else 1
-        number, scale = number | wrapping_multiply(byte & 127, scale), wrapping_multiply(scale, 128)
-        if byte < 128:
-            break
-    return number, at
-
-
-def encode(game: Game[Any], spans: Spans, first: Ints, key: Any) -> int:
-    """Returns the length in words. `first` holds the first position's cells, each span in full."""
-    at = gap = base = 0
-    for span in spans:
-        for offset in range(span.fixed + (span.stride and span.stride * peek(game, span.start + span.fixed - 1))):
-            difference = peek(game, span.start + offset) ^ first[base + offset]
-            gap += 1
-            if difference:
-                at, gap = _write(key, _write(key, at, gap), difference), 0
-        base += span.most
-    return at + 7 >> 3
-
-
-def decode(game: Game[Any], spans: Spans, first: Ints, words: Ints, start: int, end: int) -> None:
-    gap, at = _read(words, 8 * start, 8 * end)
-    base = 0
-    for span in spans:
-        offset, length = 0, span.fixed
-        while offset < length:
-            difference, gap = 0, gap - 1
-            if gap == 0:
-                difference, at = _read(words, at, 8 * end)
-                gap, at = _read(words, at, 8 * end)
-            poke(game, span.start + offset, first[base + offset] ^ difference)
-            offset += 1
-            if offset == span.fixed:
-                length += span.stride * peek(game, span.start + offset - 1)
-        base += span.most
-
-
-class Index(NamedTuple):
-    """Key number n is `words[starts[n]:starts[n + 1]]`."""
-
+class KeySet(NamedTuple):
     slots: Ints
-    """A power of two of them. Each is empty, or has 31 bits of a key's hash above its number plus 1."""
-    starts: Ints
+    """A power of two of them. Each is empty, or has a key's number plus 1, and above that some bits of its hash."""
     words: Ints
+    sizes: Ints
+    """COUNT and WIDTH; and a sum that only keeps the touching of slots from being optimised away."""
 
 
-def hash_of(key: Any, length: int) -> int:
-    mixed = length
-    for place in range(length):
-        mixed = wrapping_multiply(wrapping_add(mixed ^ shift_right_unsigned(mixed, 29), key[place]), _ODD)
-    return shift_right_unsigned(wrapping_multiply(mixed ^ shift_right_unsigned(mixed, 32), _ODD), 33)
+def stirred(hashed: int, word: int) -> int:
+    return wrapping_multiply(wrapping_add(hashed ^ shift_right_unsigned(hashed, 29), word), _ODD)
 
 
-def find(index: Index, key: Any, length: int, hashed: int) -> int:
-    """The key's number; or if it is new, -1 less the slot where it belongs."""
-    slot = hashed * len(index.slots) >> 31
-    while index.slots[slot]:
-        if index.slots[slot] >> 32 == hashed:
-            number = (index.slots[slot] & _LOW_HALF) - 1
-            start, place = index.starts[number], 0
-            if index.starts[number + 1] - start == length:
-                while place < length and index.words[start + place] == key[place]:
-                    place += 1
-                if place == length:
-                    return number  # type: ignore[no-any-return]
-        slot = slot + 1 & len(index.slots) - 1
+def hash_of(key: Any, at: int, width: int) -> int:
+    hashed = 0
+    for place in range(at, at + width):
+        hashed = stirred(hashed, key[place])
+    return wrapping_multiply(hashed ^ shift_right_unsigned(hashed, 32), _ODD)
+
+
+def _first_slot(keys: KeySet, hashed: int) -> int:
+    return hashed >> 32 & len(keys.slots) - 1
+
+
+def find(keys: KeySet, key: Any, at: int, hashed: int) -> int:
+    """The number of the key that starts at `at`; or if it is new, -1 less the slot where it belongs."""
+    width, mask, slot = keys.sizes[WIDTH], len(keys.slots) - 1, _first_slot(keys, hashed)
+    while keys.slots[slot]:
+        if (keys.slots[slot] ^ hashed) & _TAG_BITS & ~mask == 0:
+            number, place = (keys.slots[slot] & mask) - 1, 0
+            while place < width and keys.words[number * width + place] == key[at + place]:
+                place += 1
+            if place == width:
+                return number  # type: ignore[no-any-return]
+        slot = slot + 1 & mask
     return -1 - slot
 
 
-def number_of(index: Index, key: Ints, length: int, count: int) -> int:
-    """A key that is not among the `count` so far is given the next number. There must be room."""
-    hashed = hash_of(key, length)
-    number = find(index, key, length, hashed)
+def number_of(keys: KeySet, key: Any, at: int) -> int:
+    """A new key is given the next number. There must be room."""
+    width = keys.sizes[WIDTH]
+    hashed = hash_of(key, at, width)
+    number = find(keys, key, at, hashed)
     if number >= 0:
         return number
-    start = index.starts[count]
-    for place in range(length):
-        index.words[start + place] = key[place]
-    index.starts[count + 1], index.slots[-1 - number] = start + length, hashed << 32 | count + 1
-    return count
+    count = keys.sizes[COUNT]
+    for place in range(width):
+        keys.words[count * width + place] = key[at + place]
+    keys.slots[-1 - number], keys.sizes[COUNT] = hashed & _TAG_BITS & ~(len(keys.slots) - 1) | count + 1, count + 1
+    return count  # type: ignore[no-any-return]
 
 
-def number_lately(index: Index, key: Ints, length: int, count: int, lately: Ints) -> int:
-    """As `number_of`. One-word keys are kept with their numbers in `lately`, which is small enough to stay in cache."""
-    if length != 1:
-        return number_of(index, key, length, count)
-    at = hash_of(key, 1) & len(lately) - 2
-    if lately[at] != key[0]:
-        lately[at], lately[at + 1] = key[0], number_of(index, key, 1, count)
-    return lately[at + 1]  # type: ignore[no-any-return]
+def has_room(keys: KeySet, more: int) -> bool:
+    count = keys.sizes[COUNT] + more
+    return 8 * count <= 5 * len(keys.slots) and count * keys.sizes[WIDTH] <= len(keys.words)  # type: ignore[no-any-return]
 
 
-@kernel
-def move_slots(old: Ints, new: Ints) -> None:
-    for entry in old:
-        if entry:
-            slot = (entry >> 32) * len(new) >> 31
-            while new[slot]:
-                slot = slot + 1 & len(new) - 1
-            new[slot] = entry
+def number_all(keys: KeySet, words: Ints, count: int, numbers: Ints) -> None:
+    """Of the first `count` keys in `words`, which may be the set's own."""
+    width = keys.sizes[WIDTH]
+    for start in range(0, count, _AHEAD):
+        end, touched = min(count, start + _AHEAD), 0
+        for number in range(start, end):
+            touched |= keys.slots[_first_slot(keys, hash_of(words, number * width, width))]
+        keys.sizes[2] = touched
+        for number in range(start, end):
+            found = number_of(keys, words, number * width)
+            if len(numbers):
+                numbers[number] = found
+
+
+def empty(keys: KeySet) -> None:
+    """Takes time for its keys and not for its room. A run of full slots is cleared from the first of its keys on."""
+    width = keys.sizes[WIDTH]
+    if 16 * keys.sizes[COUNT] > len(keys.slots):
+        for slot in range(len(keys.slots)):
+            keys.slots[slot] = 0
+    else:
+        for number in range(keys.sizes[COUNT]):
+            slot = _first_slot(keys, hash_of(keys.words, number * width, width))
+            while keys.slots[slot]:
+                keys.slots[slot], slot = 0, slot + 1 & len(keys.slots) - 1
+    keys.sizes[COUNT] = 0
+
+
+_number_all = kernel(number_all)
+_NO_NUMBERS = np.zeros(0, dtype=np.int32)
+
+
+def new_keys(width: int, room: int = 64) -> KeySet:
+    return KeySet(_empty_slots(room), np.zeros(room * width, dtype=np.int64), np.array([0, width, 0], dtype=np.int64))
+
+
+def _empty_slots(room: int) -> Ints:
+    """Filled at once: untouched zeros would be faulted in twice, first to read and then to write."""
+    return np.full(1 << (room * 8 // 5).bit_length(), 0, dtype=np.int32)
+
+
+def rows_of(keys: KeySet) -> Ints:
+    count, width = keys.sizes[:2]
+    return keys.words[: count * width].reshape(count, width)
+
+
+def distinct(rows: Ints) -> tuple[KeySet, Ints]:
+    """A set of the rows of a table, and the number of each."""
+    keys, numbers = new_keys(rows.shape[1], len(rows) + 1), np.zeros(len(rows), dtype=np.int32)
+    _number_all(keys, np.ascontiguousarray(rows, dtype=np.int64).ravel(), len(rows), numbers)
+    return keys, numbers
+
+
+def enlarge(array: np.ndarray, size: int) -> None:
+    """In place where the system can, with no copy. Large arrays grow by less, as the slack counts there."""
+    if size > len(array):
+        array.resize(max(size, min(2 * len(array), len(array) * 9 // 8 + (1 << 20))), refcheck=False)
+
+
+def with_room(keys: KeySet, more: int, width: int = 0) -> KeySet:
+    """The same keys with room for `more`, and padded with zeros if a greater `width` is given."""
+    count, narrow = keys.sizes[:2].tolist()
+    if width > narrow:
+        keys = keys._replace(words=np.pad(rows_of(keys), ((0, 0), (0, width - narrow))).flatten())
+        keys.sizes[WIDTH] = width
+    enlarge(keys.words, (count + more) * max(width, narrow))
+    if width > narrow or not has_room(keys, more):
+        keys.slots.resize(0, refcheck=False)
+        keys = keys._replace(slots=_empty_slots((count + more) * (3 if count < 1 << 20 else 1)))
+        keys.sizes[COUNT] = 0
+        _number_all(keys, keys.words, count, _NO_NUMBERS)
+    return keys

@@ -3,134 +3,135 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
-from rulewright.engine.bots import Bot, Shared, bot_name
+import numpy as np
+
+from rulewright.compiler import Routine
+from rulewright.engine.bots import Bot, bot_name
+from rulewright.engine.errors import DefinitionError
 from rulewright.engine.game import Game
-from rulewright.engine.machine import is_compiled
-from rulewright.engine.sequences import Array
-from rulewright.engine.state import Scratch, size
 from rulewright.engine.variant import Variant
 from rulewright.runner.players import BotClass, Player, own_bots, seated
-from rulewright.solver.best import Best, is_best
-from rulewright.solver.charts import Chart, drawn_action, state_of
-from rulewright.solver.keys import longest_key
-from rulewright.solver.plans import Solved, without_bots, work_out
-from rulewright.solver.refusals import BotRefusedError, HiddenError, UnsolvableError
+from rulewright.runner.seats import Seat
+from rulewright.runner.table import try_out
+from rulewright.solver.answers import Answer, work_out
+from rulewright.solver.enumerator import run_rules
+from rulewright.solver.keys import WIDTH, KeySet
+from rulewright.solver.lookup import number_of_situation, state_of
+from rulewright.solver.packing import Packing
+from rulewright.solver.problem import BEST, Problem, Sight, Translations, means_for
+from rulewright.solver.refusals import BotRefusedError
+from rulewright.solver.situations import situation_of
+from rulewright.solver.strategies import BySituation, ByState, Table
 
 
 class Region:
     """All that can be reached from one position."""
 
-    def __init__(self, solved: Solved) -> None:
-        assert solved.atlas is not None and solved.policy is not None
-        self.solved, (self.spans, first, index, rank) = solved, solved.atlas
-        self.arrays = Chart(first, *index, rank, solved.graph.first_choice, solved.graph.columns, *solved.policy)
-        self.chart = Chart(*(each.data for each in self.arrays))
+    def __init__(self, answer: Answer, keys: KeySet | None = None) -> None:
+        """`keys` are those of the positions, where `best` goes by them."""
+        assert answer.strategy is not None
+        self.answer, self.strategy, self._keys, shared = answer, answer.strategy, keys, answer.space.enumerator
+        self.spans, self.counts_turns = shared.position, "turns" in shared.known
+        self.recalls = shared.problem.sight is Sight.RECALL
+        self.packing = Packing(shared.layout.first, shared.layout.places, np.zeros(0, dtype=np.int64))
+        self._tables: dict[int, Table] = {}
 
-    @cached_property
-    def _key(self) -> list[int]:
-        return [0] * longest_key(self.spans)
+    def side_of(self, seat: int) -> int:
+        return self.answer.space.problem.best.index(seat)
 
-    def state_of(self, view: Game[Any]) -> int:
-        return state_of(view, self.spans, self.chart, self._key)
+    def table_of(self, seat: int) -> Table:
+        if seat not in self._tables:
+            self._tables[seat] = self.strategy.table(self.side_of(seat))
+        return self._tables[seat]
 
-    def picks_columns(self, seat: int) -> bool:
-        return self.solved.best[1:] == (seat,)
+    def keys_of(self, seat: int) -> KeySet:
+        if isinstance(self.strategy, BySituation):
+            return self.strategy.keys[self.side_of(seat)]
+        assert self._keys is not None
+        return self._keys
+
+    def number_of(self, view: Game[Any]) -> int:
+        """Of the state, or of the situation, of the view's seat. Negative if it is not there."""
+        keys = KeySet(*(each.data for each in self.keys_of(view.seat)))
+        key = [0] * keys.sizes[WIDTH]
+        if isinstance(self.strategy, ByState):
+            return state_of(view, self.spans, Packing(*(each.data for each in self.packing)), keys, key)
+        return number_of_situation(situation_of(view, view.seat, self.recalls, self.counts_turns), keys, key)
 
 
 class Oracle:
     """It takes a seat with no bot, or with one that it cannot foresee, to play as well as can be."""
 
-    def __init__(self, variant: Variant, bots: Sequence[BotClass | None], open_hands: bool, memory: float) -> None:
-        self.variant, self.open_hands, self.memory = variant, open_hands, memory
-        own = own_bots(variant)
-        given = [None if bot is None or bot.always_compiled else bot for bot in bots]
-        players = [Player(bot_name(bot or Best), bot, ships=bot in own or _is_ours(bot)) for bot in given]
-        self._nobody = without_bots(players, range(variant.seats))
+    def __init__(
+        self,
+        variant: Variant,
+        bots: Sequence[BotClass | None],
+        open_hands: bool,
+        memory: float,
+        *,
+        limited: bool = False,
+        brackets: bool = True,
+    ) -> None:
+        self.variant, self.open_hands, self.memory, self._brackets = variant, open_hands, memory, brackets
+        own, self._translations = own_bots(variant), Translations()
+        self.bots = _foreseen(bots)
+        self.digest = digest_of(variant, self.bots)
+        players = [Player(bot_name(bot) if bot else BEST, bot, bot in own or _is_ours(bot)) for bot in self.bots]
+        problem = Problem(
+            variant, seated(variant, players), Sight.OPEN_HANDS if open_hands else Sight.POSITION, limited
+        )
+        self._nobody = problem.optimising(range(variant.seats))
         try:
-            solved = self._solve(seated(variant, players))
-        except (BotRefusedError, HiddenError):
-            if variant.seats > 2 or not any(given):
+            region = self._solve(problem)
+        except BotRefusedError:
+            if variant.seats > 2:
                 raise
-            solved = None
-        if solved is None or solved.atlas is None:
-            solved = self._solve(self._nobody)
-        self.regions = [Region(solved)]
+            region = None
+        region = region or self._solve(self._nobody)
+        assert region is not None
+        self.regions = [region]
 
-    def _solve(self, players: Sequence[Player], root: Game[Any] | None = None) -> Solved:
-        return work_out(self.variant, players, open_hands=self.open_hands, memory=self.memory, root=root)
+    def _solve(self, problem: Problem) -> Region | None:
+        """None if, with open hands, the position does not tell what the given bots remember."""
+        with means_for(self.memory, None, translations=self._translations) as means:
+            answer = work_out(problem, means, brackets=self._brackets)
+        if isinstance(answer.strategy, BySituation):
+            return Region(answer)
+        return Region(answer, keys) if (keys := answer.space.positions()) else None
 
     def locate(self, view: Game[Any]) -> tuple[Region, int]:
-        """A position that no play from the menu leads to is solved when it first comes up."""
+        """A position of an open game that no play from the menu leads to is solved when it first comes up."""
         for region in self.regions:
-            if (state := region.state_of(view)) >= 0:
-                return region, state
+            if (number := region.number_of(view)) >= 0 or isinstance(region.strategy, BySituation):
+                return region, number
         root = self.variant.copy_of(view)
         root.seat = 0 if view.simultaneous else view.seat
-        self.regions[1:] = [region := Region(self._solve(self._nobody, root))]
-        return region, region.state_of(view)
+        # It was open as far as anyone could tell, and what the seat has been shown is all there is to go by.
+        problem = replace(self._nobody, root=root, sight=Sight.OPEN_HANDS, limited=self.regions[0].answer.limited)
+        found = self._solve(problem)
+        assert found is not None
+        self.regions[1:] = [found]
+        return found, found.number_of(view)
+
+
+def _foreseen(bots: Sequence[BotClass | None]) -> list[BotClass | None]:
+    return [None if bot is None or bot.always_compiled or bot._optimal else bot for bot in bots]
 
 
 def _is_ours(bot: BotClass | None) -> bool:
     return bot is not None and bot.__module__ == Bot.__module__
 
 
-@lru_cache(maxsize=1)
-def _oracle(variant: Variant, bots: Any, open_hands: bool, memory: float) -> Oracle:
-    return Oracle(variant, bots, open_hands, memory)
-
-
-class Follower(Best):
-    _oracle: Any = None
-    _spans: Any = ()
-    _picks_columns = False
-    _first = _slots = _starts = _words = _rank = _first_choice = _columns = _picked = _mixes = None
-
-    _key: Scratch[Array[int]] = size(1)
-
-    def choose(self, view: Game[Any]) -> Any:
-        if not is_compiled():
-            region, state = self._oracle.locate(view)
-            return drawn_action(view, region.chart, state, region.picks_columns(view.seat), self.dice)
-        chart = Chart(
-            self._first, self._slots, self._starts, self._words, self._rank,
-            self._first_choice, self._columns, self._picked, self._mixes,
-        )  # fmt: skip
-        state = state_of(view, self._spans, chart, self._key)
-        if state < 0:
-            raise LookupError("The game is played again as Python, which can solve on from here.")
-        return drawn_action(view, chart, state, self._picks_columns, self.dice)
-
-
-def oracle_for(variant: Variant, bots: Sequence[BotClass | None], open_hands: bool, memory: float) -> Oracle:
-    """Seats that share a game share its solution."""
-    for bot in bots:
-        if bot is not None and issubclass(bot, Follower) and bot._oracle.variant is variant:
-            return bot._oracle  # type: ignore[no-any-return]
-    given: Any = tuple(None if is_best(bot) else bot for bot in bots)
-    return _oracle(variant, given, open_hands, memory)
-
-
-def follower(variant: Variant, seat: int, bots: Sequence[BotClass | None]) -> BotClass:
-    from rulewright.solver.store import chosen_memory
-
-    open_hands = bool(variant.values.get(Best.open_hands.name))
-    try:
-        oracle = oracle_for(variant, bots, open_hands, chosen_memory(variant.values.get(Best.memory.name) or None))
-    except UnsolvableError as refusal:
-        way = "Add --open-hands to show it everything" if isinstance(refusal, HiddenError) else "It cannot play here"
-        refusal.args = (f"{refusal}\n{way}; `mcts` plays any game from what its seat sees.", *refusal.args[1:])
-        raise
-    region = oracle.regions[0]
-    settings = {f"_{name}": Shared(array) for name, array in region.arrays._asdict().items()} | {
-        "__module__": __name__,
-        "__doc__": Best.__doc__,
-        "sees_all": open_hands,
-        "_oracle": oracle,
-        "_spans": region.spans,
-        "_picks_columns": region.picks_columns(seat),
-        "_key": size(longest_key(region.spans)),
-    }
-    return type(Best.__name__, (Follower,), settings)
+def digest_of(variant: Variant, bots: Sequence[BotClass | None]) -> tuple[str, ...]:
+    """Of the rules and of the bots that compile, as they are now. A variant's parameters and setup never change."""
+    digests = [Routine(variant.catalogue, run_rules, int).digest]
+    for number, bot in enumerate(_foreseen(bots)):
+        if bot is not None and not _is_ours(bot):
+            with suppress(DefinitionError):
+                seat = Seat(number, bot, 1 << 32, variant.catalogue.size, bot.observes)
+                digests.append(Routine(variant.catalogue, try_out, seat).digest)
+    return tuple(digests)

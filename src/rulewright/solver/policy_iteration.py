@@ -1,4 +1,4 @@
-"""Policy iteration, for a part in which play lingers so long that sweeps alone would take for ever."""
+"""Policy iteration, for a component in which play lingers so long that sweeps alone would take for ever."""
 
 from __future__ import annotations
 
@@ -16,11 +16,11 @@ from rulewright.solver.sweeps import Equations, Task, Work, write_equations
 _MOST_ROUNDS, _SURELY_SMALL, _MOST_FILL = 60, 2_000, 20_000_000
 
 
-def iterate_policies(task: Task, work: Work, members: Ints, places: Ints, settles: Callable[[], bool]) -> None:
-    """Solves the present policy's equations, and lets `settles` sweep for a better one. `places` is all -1."""
-    graph = task.graph
+def iterate_policies(task: Task, work: Work, members: Ints, settles: Callable[[], bool]) -> None:
+    """Solves the present policy's equations, and lets `settles` sweep for a better one."""
+    graph, places = task.graph, np.full(len(work.values), -1, dtype=np.int32)
     places[members] = np.arange(len(members))
-    edges = graph.first_edge[graph.first_choice[members + 1]] - graph.first_edge[graph.first_choice[members]]
+    edges = graph.first_edge[members + 1] - graph.first_edge[members]
     room = int(edges.sum()) + len(members)
     rows, columns, entries = np.empty(room, dtype=np.int32), np.empty(room, dtype=np.int32), np.empty(room)
     for round_ in range(_MOST_ROUNDS):
@@ -32,7 +32,6 @@ def iterate_policies(task: Task, work: Work, members: Ints, places: Ints, settle
         work.values[members] += change * (0.5 if task.discount and round_ > 10 and round_ % 4 else 1.0)
         if settles():
             break
-    places[members] = -1
 
 
 def _solved(matrix: Any, gains: Floats) -> Floats:

@@ -9,23 +9,23 @@ from __future__ import annotations
 import pickle
 import random
 import sys
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable
 from contextlib import suppress
 from functools import cache, partial
 from inspect import getattr_static
 from pathlib import Path
 from typing import Any
 
-from rulewright.engine import control
-from rulewright.engine.dice import mix
+from rulewright.engine import control, knowledge
+from rulewright.engine.dice import MOST_DRAWS, TINY, mix
 from rulewright.engine.errors import RulewrightError
 from rulewright.engine.game import Game
-from rulewright.engine.variant import Variant
+from rulewright.engine.packing import state_runs
 from rulewright.runner.bot_dice import Luck
 from rulewright.runner.host import BotError, Host, deciding_method
-from rulewright.runner.players import Player
-from rulewright.solver.bot_memory import ENUMERATED, history_of, reads_history
 from rulewright.solver.expanding import MOST_MEMORIES, MOST_PICKS
+from rulewright.solver.history import history_of, reads_history
+from rulewright.solver.problem import Problem
 from rulewright.solver.refusals import BotRefusedError
 from rulewright.solver.snapshots import MOST_ITEMS, OWN_CHANCE, Refusal, Snapshot, history_within
 
@@ -96,17 +96,19 @@ def _watch(thing: Any, names: list[str], relays: set[Any]) -> None:
 
 
 class PythonBot(Host):
-    def __init__(self, variant: Variant, player: Player, seat: int, counts_turns: bool) -> None:
+    def __init__(self, problem: Problem, seat: int, known: Collection[str]) -> None:
+        """`known` are the History fields that are part of each state, and that the bot may so read."""
+        variant, player = problem.variant, problem.players[seat]
         assert player.bot is not None
         super().__init__(variant, player.bot)
-        self._name, self._seat, self._asked, self._counts_turns = player.name, seat, 0, counts_turns
-        self._view, self._relays = variant.empty(ENUMERATED), _relays(player.bot) | _relays(variant.game_class)
-        history = [each.name for each in history_of(variant.game_class) if each.name != "turns" or not counts_turns]
+        self._name, self._seat, self._asked, self._counts_turns = player.name, seat, 0, "turns" in known
+        self._view, self._relays = variant.empty(problem.mode), _relays(player.bot) | _relays(variant.game_class)
+        history = [each.name for each in history_of(variant.game_class) if each.name not in known]
         _watch(self._view, history, self._relays)
         self._dice = _EveryLuck(self._view)
         self._tables: dict[int, Any] = {}
         self._marks: dict[Hashable, int] = {}
-        self._memories: list[tuple[Snapshot, Any, list[tuple[Any, str, Any]]]] = []
+        self.memories: list[tuple[Snapshot, Any, list[tuple[Any, str, Any]]]] = []
         self._answers: dict[Hashable, Picks] = {}
         self._fingerprint = b""
         self.roundings = 0
@@ -121,9 +123,17 @@ class PythonBot(Host):
         return picks
 
     def picks(self, game: Game[Any], mark: int) -> Picks:
-        if not self.bot.observes:
+        if self.bot.observes:
+            question = mark, game.observe(self._seat)  # type: ignore[attr-defined]
+        elif game._catalogue.hides:
+            control.copy_view(self._view, game, self._seat)
+            cells, known = self._view._world.cells, knowledge.information_key(self._view, self._seat)
+            question = (
+                mark,
+                (known * self.bot.recalls, *(cells[at : at + n].tobytes() for at, n in state_runs(self._view))),
+            )
+        else:
             return self._checked_picks(game, mark)
-        question = mark, game.observe(self._seat)  # type: ignore[attr-defined]
         if question not in self._answers:
             self._answers[question] = self._checked_picks(game, mark)
         return self._answers[question]
@@ -154,24 +164,28 @@ class PythonBot(Host):
 
     def _enumerate(self, run: Callable[[], tuple[int, ...]]) -> Picks:
         odometer, picks = self._view._odometer, Picks()
-        odometer.reset()
+        odometer.reset(MOST_DRAWS)
+        dropped = 0.0
         try:
             for ways in range(MOST_WAYS):
                 pick = run()
-                picks[pick] = picks.get(pick, 0.0) + odometer.chance()
-                self.roundings = max(self.roundings, ways + 2 * len(odometer._draws))
+                if odometer.stopped:
+                    dropped += odometer.chance()
+                else:
+                    picks[pick] = picks.get(pick, 0.0) + odometer.chance()
+                self.roundings = max(self.roundings, ways + 2 * odometer.draws())
                 if not odometer.advance() and len(picks) < MOST_PICKS:
                     break
             else:
                 raise Refusal(f"its dice can fall in over {MOST_WAYS:,} ways for one decision")
+            if dropped > TINY:
+                raise Refusal(f"it may well roll over {MOST_DRAWS} dice for one decision")
             assert self._dice._generator is not None
             if self._dice._generator.getstate() != _untouched():
                 self._dice._generator.random()
         except Refusal as refusal:
             raise self._refused(str(refusal)) from None
         except BotError as error:
-            if len(odometer._draws) == odometer._draws.capacity:
-                raise self._refused("there is no limit to the dice that it may roll for one decision") from None
             raise RulewrightError(f"The bot {self._name} failed in a position that play can reach:\n{error}") from error
         return picks
 
@@ -186,7 +200,7 @@ class PythonBot(Host):
         return self._mark(self._playing[0], history), *[0] * self._action.size
 
     def _decide(self, game: Any, mark: int, later: int) -> tuple[int, ...]:
-        memory, self._playing[0], history = self._memories[mark]
+        memory, self._playing[0], history = self.memories[mark]
         memory.put_back()
         for thing, name, make in history:
             setattr(thing, name, make())
@@ -196,17 +210,17 @@ class PythonBot(Host):
         cells = self.choose([0], [game.observe(self._seat) if self.bot.observes else self._view])
         action = self._action.assemble(game._world, cells.tolist())
         if not control.accepts(game, self._seat, action):
-            refusal = f"{game.describe_action(self._seat, action)} is not allowed now."
+            refusal = control.explain_refusal(game, self._seat, action)
             raise BotError(0, f"  {deciding_method(self.bot)}\n{refusal}")
         return self._mark(self._playing[0], history), *cells
 
     def _mark(self, playing: Any, history: list[tuple[Any, str, Any]]) -> int:
         memory = Snapshot(playing[0].__self__, self._tables)
         if memory.key not in self._marks:
-            if len(self._memories) >= MOST_MEMORIES:
+            if len(self.memories) >= MOST_MEMORIES:
                 raise Refusal(f"what it remembers takes over {MOST_MEMORIES:,} values")
-            self._marks[memory.key] = len(self._memories)
-            self._memories.append((memory, playing, history))
+            self._marks[memory.key] = len(self.memories)
+            self.memories.append((memory, playing, history))
         return self._marks[memory.key]
 
 

@@ -5,44 +5,86 @@ from __future__ import annotations
 import numpy as np
 
 from rulewright.solver.components import components
-from rulewright.solver.graph import NEVER, ROUNDING, Graph, Policy, count_states, owners, shares
+from rulewright.solver.graph import (
+    ROUNDING,
+    Graph,
+    Patterns,
+    Policy,
+    amounts,
+    by_choice,
+    choices,
+    columns_of,
+    count_states,
+    entries,
+    every_choice,
+    largest_table,
+    owners,
+    rows,
+    shares,
+)
 from rulewright.solver.kernels import Flags, Floats, Ints, kernel
+
+NEITHER, ROWS, COLUMNS = -1, 0, 1
+
+
+def _weight(graph: Graph, policy: Policy, free: int, state: int, choice: int) -> float:
+    of_row, of_column = shares(graph, policy, state, choice)
+    return of_column if free == ROWS else of_row if free == COLUMNS else of_row * of_column
+
+
+@kernel
+def _mark_used(graph: Graph, policy: Policy, free: int, used: Flags) -> None:
+    for state in range(graph.never):
+        for choice in choices(graph, state):
+            used[choice] = _weight(graph, policy, free, state, choice) > 0
 
 
 @kernel
 def _weigh_choices(graph: Graph, policy: Policy, free: int, weights: Floats, slots: Ints, first_choice: Ints) -> None:
-    for state in range(len(graph.columns)):
-        first, end, columns = graph.first_choice[state], graph.first_choice[state + 1], graph.columns[state]
+    for state in range(len(graph.pattern)):
+        first, columns = graph.first_choice[state], columns_of(graph, state)
         slot = last = first_choice[state]
-        for choice in range(first, end):
-            of_row, of_column = shares(graph, policy, state, choice)
-            weights[choice] = of_column if free == 0 else of_row if free == 1 else of_row * of_column
-            place = (choice - first) // columns if free == 0 else (choice - first) % columns if free == 1 else 0
+        for choice in choices(graph, state):
+            weights[choice] = _weight(graph, policy, free, state, choice)
+            place = (
+                (choice - first) // columns if free == ROWS else (choice - first) % columns if free == COLUMNS else 0
+            )
             slots[choice], last = slot + place, slot + place + 1
         first_choice[state + 1] = last
 
 
-def following(graph: Graph, policy: Policy, free: int = -1, *, everywhere: bool = False) -> Graph:
-    """The game that is left once the policy is followed, but by the `free` side: 0 for rows or 1 for columns.
+def following(graph: Graph, policy: Policy, free: int = NEITHER, *, everywhere: bool = False) -> tuple[Graph, Flags]:
+    """The game that is left once the policy is followed, but by the `free` side; and the choices allowed in it.
 
-    Unless asked for `everywhere`, the states that play then never reaches have no choices.
+    Unless asked for `everywhere`, the states that play then never reaches may have no choices.
     """
-    weights, slots = np.empty(len(graph.turns)), np.empty(len(graph.turns), dtype=np.int32)
+    used = np.zeros(graph.first_choice[-1], dtype=bool)
+    _mark_used(graph, policy, free, used)
+    if not policy.mixes.any() or largest_table(graph) == (0, 0):
+        return graph, used
+    weights, slots = np.empty(len(used)), np.empty(len(used), dtype=np.int32)
     first_choice = np.zeros_like(graph.first_choice)
     _weigh_choices(graph, policy, free, weights, slots, first_choice)
-    used = weights > 0
     if not everywhere:
-        reached = components(graph, used, everywhere=False).part >= 0
-        used &= np.repeat(reached, np.diff(graph.first_choice))
-    choices = np.flatnonzero(used)
-    choices = choices[np.argsort(slots[choices], kind="stable")]
-    opens = np.flatnonzero(np.diff(slots[choices], prepend=-1))
-    first_choice = np.searchsorted(slots[choices[opens]], first_choice)
-    return _rebuilt(graph, choices, weights[choices], opens, first_choice, np.arange(count_states(graph)))
+        used &= by_choice(graph, components(graph, used, everywhere=False).label >= 0)
+    kept = np.flatnonzero(used)
+    kept = kept[np.argsort(slots[kept], kind="stable")]
+    opens = np.flatnonzero(np.diff(slots[kept], prepend=-1))
+    first_choice = np.searchsorted(slots[kept[opens]], first_choice)
+    mixed = _rebuilt(graph, kept, weights[kept], opens, first_choice, np.arange(count_states(graph)))
+    return mixed, every_choice(mixed)
+
+
+def blended(graph: Graph, weights: Floats) -> Graph:
+    """The Markov chain in which each choice is taken as often as its weight says."""
+    kept = np.flatnonzero(weights)
+    states = owners(graph)[kept]
+    opens, numbers = np.flatnonzero(np.diff(states, prepend=-1)), np.arange(count_states(graph) + 1)
+    return _rebuilt(graph, kept, weights[kept], opens, np.searchsorted(states[opens], numbers), numbers)
 
 
 def merging(graph: Graph, leader: Ints, kept: Flags, stays: Ints) -> tuple[Graph, Ints]:
-    """Each state's `kept` choices and incoming edges go to its `leader`. Those in `stays` may also choose NEVER.
+    """Each state's `kept` choices and incoming edges go to its `leader`. Those in `stays` may also choose never to end.
 
     Returns the graph, and where each of its choices came from, with -1 for staying.
     """
@@ -53,27 +95,35 @@ def merging(graph: Graph, leader: Ints, kept: Flags, stays: Ints) -> tuple[Graph
     return _rebuilt(graph, origin, np.ones(len(origin)), np.arange(len(origin)), first_choice, leader), origin
 
 
-def _rebuilt(graph: Graph, choices: Ints, weights: Floats, opens: Ints, first_choice: Ints, renamed: Ints) -> Graph:
-    """Each run of `choices` from one of `opens` up to the next is blended into one choice."""
-    sizes = np.where(choices < 0, 1, graph.first_edge[choices + 1] - graph.first_edge[choices])
-    starts = np.concatenate([[0], np.cumsum(sizes)])
-    first_edge = np.append(starts[opens], starts[-1]).astype(np.int32)
-    turns = np.add.reduceat(np.where(choices < 0, 0.0, graph.turns[choices]) * weights, opens)
-    target, chance = np.empty(starts[-1], dtype=np.int32), np.empty(starts[-1])
-    _copy_edges(graph, choices.astype(np.int64), weights, renamed.astype(np.int32), target, chance)
-    fuzz = graph.fuzz + 2 * ROUNDING * (float(np.diff(first_edge).max()) + 2) * (len(opens) < len(choices))
-    columns = np.ones_like(graph.columns)
-    return Graph(first_choice.astype(np.int32), columns, first_edge, turns, target, chance, fuzz)
+def _rebuilt(graph: Graph, kept: Ints, weights: Floats, opens: Ints, first_choice: Ints, renamed: Ints) -> Graph:
+    """Each run of the `kept` choices from one of `opens` up to the next is blended into one choice."""
+    row, staying = rows(graph)[kept], kept < 0
+    starts = np.concatenate([[0], np.cumsum(np.where(staying, 1, np.diff(graph.patterns.first_entry)[row]))])
+    # One more row, with no entries, is the pattern of the states that are left with no choice.
+    first_entry = np.append(starts[opens], [starts[-1]] * 2).astype(np.int32)
+    table = np.zeros((len(opens) + 1, amounts(graph).shape[1]))
+    for place, amount in enumerate(amounts(graph).T):
+        if amount.any():
+            table[:-1, place] = np.add.reduceat(np.where(staying, 0.0, amount[row] * weights), opens)
+    target, turns = np.empty(starts[-1], dtype=np.int32), np.zeros(starts[-1], dtype=np.int32)
+    patterns = Patterns(np.ones(len(table), dtype=np.int32), first_entry, table.ravel(), np.empty(starts[-1]), turns)
+    fuzz = graph.fuzz + 2 * ROUNDING * (float(np.diff(first_entry).max()) + 2) * (len(opens) < len(kept))
+    first_choice = first_choice.astype(np.int32)
+    made = Graph(first_choice, first_entry[first_choice], first_choice[:-1], target, patterns, graph.never, fuzz)
+    _copy_edges(graph, owners(graph)[kept], kept.astype(np.int64), weights, renamed.astype(np.int32), made)
+    return made
 
 
 @kernel
-def _copy_edges(graph: Graph, choices: Ints, weights: Floats, renamed: Ints, target: Ints, chance: Floats) -> None:
+def _copy_edges(graph: Graph, states: Ints, kept: Ints, weights: Floats, renamed: Ints, into: Graph) -> None:
     at = 0
-    for place, choice in enumerate(choices):
+    for place, choice in enumerate(kept):
         if choice < 0:
-            target[at], chance[at] = NEVER, 1.0
+            into.target[at], into.patterns.chance[at] = graph.never, 1.0
             at += 1
             continue
-        for edge in range(graph.first_edge[choice], graph.first_edge[choice + 1]):
-            target[at], chance[at] = renamed[graph.target[edge]], graph.chance[edge] * weights[place]
+        start, end, shift = entries(graph, states[place], choice)
+        for entry in range(start, end):
+            into.target[at], into.patterns.turns[at] = renamed[graph.target[entry + shift]], graph.patterns.turns[entry]
+            into.patterns.chance[at] = graph.patterns.chance[entry] * weights[place]
             at += 1

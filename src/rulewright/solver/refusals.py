@@ -15,6 +15,17 @@ class HiddenError(UnsolvableError):
     """`best` would have to see what its seat cannot."""
 
 
+class NotOpposedError(UnsolvableError):
+    """Several seats are to play their best, but one's gain is not simply another's loss."""
+
+
+class UnboundedError(UnsolvableError):
+    """The game has no value without its turn limit."""
+
+    def __init__(self, message: str = "Play can go on for ever within one turn, and its payoff with it.") -> None:
+        super().__init__(message)
+
+
 class BotRefusedError(UnsolvableError):
     """What a given bot does cannot be enumerated."""
 

@@ -1,8 +1,8 @@
-"""The compiled part of finding values: sweeps over one strongly connected part after another.
+"""The compiled part of value iteration: Gauss-Seidel sweeps over one strongly connected component after another.
 
 Sums are taken over differences from a state's own value, so that rounding shrinks as values agree.
-A choice's edges back to its own state are solved for at once. After each sweep a part's heads jump ahead by as much
-as is sure to follow, which for a part with one head is Newton's method.
+A choice's edges back to its own state are solved for at once. After each sweep a component's heads jump ahead by as
+much as is sure to follow, which for a component with one head is Newton's method.
 """
 
 from __future__ import annotations
@@ -10,14 +10,14 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from rulewright.solver.components import Components
-from rulewright.solver.graph import ROUNDING, Graph, Policy, shares
+from rulewright.solver.graph import ROUNDING, Graph, Policy, choices, columns_of, edges, row_of, shares
 from rulewright.solver.kernels import Flags, Floats, Ints, kernel
-from rulewright.solver.matrices import solve_table
+from rulewright.solver.matrix_games import solve_table
 
 FINISHED, PAUSED, SLOW = range(3)
 _JUMPING_SWEEPS = 40
 """Against an opponent Newton's method may go round in circles, so after this many it is dropped."""
-_WORST = -1e300
+WORST = -1e300
 
 
 class Task(NamedTuple):
@@ -29,7 +29,12 @@ class Task(NamedTuple):
     graph: Graph
     allowed: Flags
     rewards: Floats
-    """For each choice; or empty."""
+    """By row, as are `doubts`: how far a reward may be from the truth."""
+    doubts: Floats
+    column_sign: float = 1.0
+    """-1 where the seat that picks columns wants little, and 1 where all choices serve one aim."""
+    per_move: float = 0.0
+    """A further reward each time that play leaves a state."""
     discount: float = 0.0
     """The chance, at each choice, that play stops there and is worth 0."""
 
@@ -37,44 +42,43 @@ class Task(NamedTuple):
 class Work(NamedTuple):
     values: Floats
     policy: Policy
-    leaks: Floats
-    """In a sweep, the share of a state's value that does not rest on its part's heads."""
+    returns: Floats
+    """In a sweep, the share of a state's value that rests on its component's heads."""
     room: Floats
     cursor: Ints
-    """The part, and how many sweeps it has had."""
+    """The component, how many sweeps it has had, and the component at which to stop."""
     floor: Floats
     """One number: the lowest value so far, which is where a head starts."""
 
 
 def weigh(task: Task, values: Floats, state: int, choice: int) -> tuple[float, float]:
     """What a choice gains over the state's present value, and its chance of leaving the state."""
-    graph, own = task.graph, values[state]
-    gain = (task.rewards[choice] if len(task.rewards) else 0.0) - task.discount * own
-    leaves = task.discount
-    for edge in range(graph.first_edge[choice], graph.first_edge[choice + 1]):
-        target, chance = graph.target[edge], graph.chance[edge]
+    own = values[state]
+    gain, leaves = task.rewards[row_of(task.graph, state, choice)] - task.discount * own, task.discount
+    for target, chance in edges(task.graph, state, choice):
         gain += chance * (values[target] - own)
         leaves += chance if target != state else 0.0
-    return gain, leaves
+    return gain + task.per_move * leaves, leaves
 
 
-def _leak(task: Task, work: Work, state: int, choice: int) -> float:
-    graph, leak, leaves = task.graph, task.discount, task.discount
-    for edge in range(graph.first_edge[choice], graph.first_edge[choice + 1]):
-        if graph.target[edge] != state:
-            leak += graph.chance[edge] * work.leaks[graph.target[edge]]
-            leaves += graph.chance[edge]
-    return leak / leaves if leaves > 0 else 0.0
+def _returns(task: Task, work: Work, state: int, choice: int) -> float:
+    share, leaves = 0.0, task.discount
+    for target, chance in edges(task.graph, state, choice):
+        if target != state:
+            share += chance * work.returns[target]
+            leaves += chance
+    return share / leaves if leaves > 0 else 1.0
 
 
 def _update(task: Task, work: Work, state: int, tolerance: float, in_cycle: bool) -> None:
-    graph = task.graph
-    first, end, columns = graph.first_choice[state], graph.first_choice[state + 1], graph.columns[state]
-    if 1 < columns < end - first:
-        _update_table(task, work, state, tolerance)
-        work.leaks[state] = 0.0 if in_cycle else 1.0
-        return
-    sign, best, picked = 1.0 if columns == 1 else -1.0, _WORST, -1
+    graph, sign = task.graph, 1.0
+    first, end = graph.first_choice[state], graph.first_choice[state + 1]
+    if task.column_sign < 0 and columns_of(graph, state) > 1:
+        sign = -1.0
+        if columns_of(graph, state) < end - first:
+            _update_table(task, work, state, tolerance)
+            return
+    best, picked = WORST, -1
     for choice in range(first, end):
         if task.allowed[choice]:
             gain, leaves = weigh(task, work.values, state, choice)
@@ -84,78 +88,86 @@ def _update(task: Task, work: Work, state: int, tolerance: float, in_cycle: bool
         work.values[state] += sign * best
         work.policy.picked[state] = picked
     if in_cycle:
-        work.leaks[state] = _leak(task, work, state, picked) if picked >= 0 else 1.0
+        work.returns[state] = _returns(task, work, state, picked) if picked >= 0 else 0.0
 
 
 def _update_table(task: Task, work: Work, state: int, tolerance: float) -> None:
     """The state's own value is in its table, so it is found by Newton's method, kept within a shrinking bracket."""
     graph, values = task.graph, work.values
-    first, columns = graph.first_choice[state], graph.columns[state]
-    cells, low, high = graph.first_choice[state + 1] - first, -1.0, 1.0
+    first, columns = graph.first_choice[state], columns_of(graph, state)
+    cells, low, high = graph.first_choice[state + 1] - first, -WORST, WORST
     for attempt in range(120):
         for cell in range(cells):
-            work.room[cell], work.room[len(work.room) - 1 - cell] = weigh(task, values, state, first + cell)
+            gain, leaves = weigh(task, values, state, first + cell)
+            work.room[cell], work.room[len(work.room) - 1 - cell] = gain, leaves
+            if attempt == 0:
+                alone = values[state] + (gain / leaves if leaves > 0 else 0.0)
+                low, high = min(low, alone), max(high, alone)
         gain, leaves = solve_table(work.room, cells // columns, columns, work.policy.mixes, first), 0.0
         for cell in range(cells):
             of_row, of_column = shares(graph, work.policy, state, first + cell)
             leaves += of_row * of_column * work.room[len(work.room) - 1 - cell]
-        if abs(gain) <= tolerance * leaves / 4 or high - low <= tolerance / 4:
+        near = tolerance * max(1.0, abs(values[state])) / 4
+        if abs(gain) <= near * leaves or (attempt > 0 and high - low <= near):
             return
-        low, high = (values[state], high) if gain > 0 else (low, values[state])
+        low, high = (max(low, values[state]), high) if gain > 0 else (low, min(high, values[state]))
         guess = values[state] + gain / leaves
         values[state] = guess if low <= guess <= high and attempt < 30 else (low + high) / 2
 
 
-def _sweep(task: Task, parts: Components, work: Work, part: int, tolerance: float, jumps: bool) -> bool:
-    """Whether the part has settled."""
-    start, end, values = parts.bounds[part], parts.bounds[part + 1], work.values
+def _sweep(task: Task, found: Components, work: Work, start: int, end: int, tolerance: float, jumps: bool) -> bool:
+    """Whether the component has settled."""
+    values = work.values
     for place in range(start, end):
-        work.leaks[parts.order[place]] = 0.0
-    change, largest, least, most = 0.0, 0.0, -_WORST, _WORST
+        work.returns[found.order[place]] = 1.0
+    change, largest, least, most = 0.0, 0.0, -WORST, WORST
     for place in range(start, end):
-        state = parts.order[place]
+        state = found.order[place]
         before = values[state]
-        _update(task, work, state, tolerance, end - start > 1)
-        if parts.heads[state]:
-            rise, leak = values[state] - before, work.leaks[state]
+        _update(task, work, state, tolerance, True)
+        if found.heads[state]:
+            rise, leak = values[state] - before, 1 - work.returns[state]
             change, largest = max(change, abs(rise)), max(largest, abs(values[state]))
-            total = rise / leak if leak > 1e-14 else 0.0
+            total = rise / leak if leak > 1e-12 else 0.0
             least, most = min(least, total), max(most, total)
     settled = change <= tolerance * largest
     jump = 0.0 if settled or not jumps else least if least > 0 else min(most, 0.0)
     for place in range(start, end):
-        state = parts.order[place]
-        if parts.heads[state]:
-            values[state] += jump * (1 - work.leaks[state])
-        work.leaks[state] = 1.0
+        state = found.order[place]
+        if found.heads[state]:
+            values[state] += jump * work.returns[state]
+        work.returns[state] = 0.0
     return settled
 
 
 @kernel
-def sweep(task: Task, parts: Components, work: Work, tolerance: float, patience: int, effort: int) -> int:
-    """Goes on from the cursor. It pauses after `effort` states, and gives up on a part after `patience` sweeps."""
-    while work.cursor[0] < len(parts.bounds) - 1:
-        part, sweeps = work.cursor[0], work.cursor[1]
-        start, end = parts.bounds[part], parts.bounds[part + 1]
+def sweep(task: Task, found: Components, work: Work, tolerance: float, patience: int, effort: int) -> int:
+    """Goes on from the cursor. It pauses after `effort` states, and gives up on a component after `patience` sweeps."""
+    while work.cursor[0] < work.cursor[2]:
+        number, sweeps = work.cursor[0], work.cursor[1]
+        start, end = found.bounds[number], found.bounds[number + 1]
         if effort <= 0:
             return PAUSED
         if sweeps >= patience:
             return SLOW
         effort -= end - start
-        if sweeps == 0 and end - start > 1 and task.discount == 0:
-            for place in range(start, end):
-                if parts.heads[parts.order[place]] and _has_choice(task, parts.order[place]):
-                    work.values[parts.order[place]] = work.floor[0]
-        if _sweep(task, parts, work, part, tolerance, task.discount == 0 or sweeps < _JUMPING_SWEEPS):
-            work.floor[0] = min(work.floor[0], work.values[parts.order[end - 1]])
-            work.cursor[0], work.cursor[1] = part + 1, 0
+        if end - start == 1:
+            _update(task, work, found.order[start], tolerance, False)
         else:
-            work.cursor[1] = sweeps + 1
+            if sweeps == 0 and task.discount == 0:
+                for place in range(start, end):
+                    if found.heads[found.order[place]] and _has_choice(task, found.order[place]):
+                        work.values[found.order[place]] = work.floor[0]
+            if not _sweep(task, found, work, start, end, tolerance, task.discount == 0 or sweeps < _JUMPING_SWEEPS):
+                work.cursor[1] = sweeps + 1
+                continue
+        work.floor[0] = min(work.floor[0], work.values[found.order[end - 1]])
+        work.cursor[0], work.cursor[1] = number + 1, 0
     return FINISHED
 
 
 def _has_choice(task: Task, state: int) -> bool:
-    for choice in range(task.graph.first_choice[state], task.graph.first_choice[state + 1]):
+    for choice in choices(task.graph, state):
         if task.allowed[choice]:
             return True
     return False
@@ -176,16 +188,22 @@ def write_equations(task: Task, work: Work, members: Ints, places: Ints, into: E
     graph, count = task.graph, 0
     for row, state in enumerate(members):
         diagonal = 0.0
-        for choice in range(graph.first_choice[state], graph.first_choice[state + 1]):
-            of_row, of_column = shares(graph, work.policy, state, choice)
-            if of_row * of_column > 0 and task.allowed[choice]:
+        for choice in choices(graph, state):
+            share = 1.0 if choice == work.policy.picked[state] else 0.0
+            if task.column_sign < 0:
+                of_row, of_column = shares(graph, work.policy, state, choice)
+                share = of_row * of_column
+            if share > 0 and task.allowed[choice]:
                 gain, leaves = weigh(task, work.values, state, choice)
-                into.gains[row] += of_row * of_column * gain
-                diagonal += of_row * of_column * leaves
-                for edge in range(graph.first_edge[choice], graph.first_edge[choice + 1]):
-                    if graph.target[edge] != state and places[graph.target[edge]] >= 0:
-                        into.rows[count], into.columns[count] = row, places[graph.target[edge]]
-                        into.entries[count] = -of_row * of_column * graph.chance[edge]
+                into.gains[row] += share * gain
+                diagonal += share * leaves
+                for target, chance in edges(graph, state, choice):
+                    if target != state and places[target] >= 0:
+                        into.rows[count], into.columns[count], into.entries[count] = (
+                            row,
+                            places[target],
+                            -share * chance,
+                        )
                         count += 1
         # A policy that goes round in circles would otherwise make the equations singular.
         into.rows[count], into.columns[count], into.entries[count] = row, row, diagonal * (1 + 1e-14) or 1.0
@@ -193,15 +211,13 @@ def write_equations(task: Task, work: Work, members: Ints, places: Ints, into: E
     return count
 
 
-@kernel
-def measure(task: Task, parts: Components, values: Floats, side: float, gains: Floats, leaves: Floats) -> None:
-    """Each allowed choice's gain and chance of leaving. With `side` 1 or -1, the most or least that the gain can be."""
-    graph = task.graph
-    for state in parts.order:
-        for choice in range(graph.first_choice[state], graph.first_choice[state + 1]):
-            if task.allowed[choice]:
-                gain, leaves[choice] = weigh(task, values, state, choice)
-                size = abs(task.rewards[choice]) if len(task.rewards) else 0.0
-                for edge in range(graph.first_edge[choice], graph.first_edge[choice + 1]):
-                    size += graph.chance[edge] * abs(values[graph.target[edge]] - values[state])
-                gains[choice] = gain + side * size * (graph.fuzz + 4 * ROUNDING)
+def bounds_on_gain(task: Task, values: Floats, state: int, choice: int) -> tuple[float, float, float]:
+    """The least and the most that a choice can gain, with rounding against it; and its chance of leaving."""
+    graph, own, row = task.graph, values[state], row_of(task.graph, state, choice)
+    gain, size, leaves = task.rewards[row], abs(task.rewards[row]), 0.0
+    for target, chance in edges(graph, state, choice):
+        step = chance * (values[target] - own)
+        gain, size, leaves = gain + step, size + abs(step), leaves + (chance if target != state else 0.0)
+    gain += task.per_move * leaves
+    doubt = (size + task.per_move * leaves) * (graph.fuzz + 4 * ROUNDING) + task.doubts[row]
+    return gain - doubt, gain + doubt, leaves

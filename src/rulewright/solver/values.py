@@ -1,102 +1,122 @@
-"""Finds the values of a task's states, and checks how far from the truth they can be."""
+"""Finds the values of a task's states, on every core."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
 from rulewright.solver.components import Components
-from rulewright.solver.graph import ROUNDING, START, Graph, Policy, blank_policy, count_states
-from rulewright.solver.kernels import Floats, Ints
-from rulewright.solver.matrices import room_for
-from rulewright.solver.sweeps import FINISHED, SLOW, Task, Work, measure, sweep
+from rulewright.solver.graph import (
+    DROPPED,
+    REWARDS,
+    ROUNDING,
+    STAKE,
+    Graph,
+    Objective,
+    Policy,
+    amounts,
+    blank_policy,
+    largest_table,
+)
+from rulewright.solver.kernels import Flags, Floats, Ints, bound
+from rulewright.solver.matrix_games import room_for
+from rulewright.solver.sweeps import FINISHED, SLOW, Task, Work, sweep
+from rulewright.solver.threads import Threads
 
-NO_REWARDS = np.zeros(0)
 FINEST = 8 * ROUNDING
 _PATIENCE, _EFFORT = 200, 200_000
+_WORTH_SHARING, _LARGEST_SHARE = 3_000, 50_000
+"""The states of a level, and of one thread's share in it."""
 
 
 @dataclass(frozen=True)
 class Care:
-    """How exact to be."""
+    """How exact to be, and with what help."""
 
     tolerance: float = FINEST
-    """A part has settled once a sweep changes its values by no more than this share."""
+    """A component has settled once a sweep changes its values by no more than this share."""
     tie: float = 1e-11
     """Choices whose values differ by no more than this share are equally good."""
     report: Callable[[int, int], None] = lambda done, total: None
     """Told now and then how many states have their value, and of how many."""
+    threads: Threads = field(default_factory=lambda: Threads(1))
 
 
-def settle(task: Task, parts: Components, values: Floats, care: Care) -> Policy:
+def task_for(graph: Graph, allowed: Flags, objective: Objective | None = None) -> Task:
+    table = amounts(graph)
+    if objective is None:
+        return Task(graph, allowed, np.zeros(len(table)), np.zeros(len(table)))
+    # Rewards of both signs may cancel, and leave only their rounding.
+    doubts = table[:, STAKE] * (graph.fuzz * np.abs(objective.weights[REWARDS:]).max())
+    return Task(graph, allowed, table @ objective.weights, doubts)
+
+
+def allowing_for_dropped(task: Task, values: Floats) -> Task:
+    """A fall of the dice that was too rare to follow is taken to end no further off than any that was followed."""
+    dropped = amounts(task.graph)[:, DROPPED]
+    if not dropped.any():
+        return task
+    return task._replace(doubts=task.doubts + dropped * (np.ptp(values) + 2 * np.abs(task.rewards).max()))
+
+
+def settle(task: Task, found: Components, values: Floats, care: Care) -> Policy:
     """`values` comes with those of the states that have no choice, and is filled in. Returns the best choices."""
     graph = task.graph
-    floor = np.array([values.min() + min(0.0, task.rewards.min(initial=0.0)) * (task.discount == 0)])
-    work = Work(values, blank_policy(graph), np.ones(len(values)), _room(graph), np.zeros(2, dtype=np.int64), floor)
-    places = None
-    while (status := sweep(task, parts, work, care.tolerance, _PATIENCE, _EFFORT)) != FINISHED:
-        care.report(int(parts.bounds[work.cursor[0]]), len(parts.order))
-        if status == SLOW:
-            places = np.full(len(values), -1, dtype=np.int32) if places is None else places
-            _settle_slow_part(task, parts, work, places, care)
-    return work.policy
+    floor = values.min() + min(0.0, task.rewards.min()) * (task.discount == 0)
+    rows, columns = largest_table(graph) if task.column_sign < 0 else (0, 0)
+    policy, returns = blank_policy(graph), np.zeros(len(values))
+
+    @cache
+    def tools_of(thread: int) -> tuple[Work, Callable[[], int]]:
+        room, cursor = np.zeros(room_for(rows, columns) + rows * columns), np.zeros(3, dtype=np.int64)
+        work = Work(values, policy, returns, room, cursor, np.zeros(1))
+        return work, bound(sweep, task, found, work, care.tolerance, _PATIENCE, _EFFORT)
+
+    def settle_run(run: tuple[int, int]) -> float:
+        work, go_on = tools_of(threading.get_ident())
+        work.cursor[:], work.floor[0] = (run[0], 0, run[1]), floor
+        while (status := go_on()) != FINISHED:
+            care.report(int(found.bounds[work.cursor[0]]), len(found.order))
+            if status == SLOW:
+                _settle_slow_component(task, found, work, care)
+        return float(work.floor[0])
+
+    for runs in _side_by_side(found):
+        floor = min(care.threads.map(settle_run, runs))
+        care.report(int(found.bounds[runs[-1][1]]), len(found.order))
+    return policy
 
 
-def _room(graph: Graph) -> Floats:
-    if graph.columns.max() == 1:
-        return np.zeros(1)
-    rows = np.diff(graph.first_choice) // graph.columns
-    columns = int(graph.columns.max(where=rows > 1, initial=1))
-    most_rows = int(rows.max(where=graph.columns > 1, initial=1))
-    return np.zeros(room_for(most_rows, columns) + most_rows * columns)
+def _side_by_side(found: Components) -> Iterator[list[tuple[int, int]]]:
+    """Lists of runs of components that can be settled at once. They follow from the graph alone, and so do values."""
+    done, bounds, levels = 0, found.bounds, found.levels
+    for level in np.flatnonzero((np.diff(bounds[levels]) >= _WORTH_SHARING) & (np.diff(levels) > 1)).tolist():
+        first, end = int(levels[level]), int(levels[level + 1])
+        if done < first:
+            yield [(done, first)]
+        size = int(bounds[end] - bounds[first])
+        runs = min(end - first, max(2, min(16, size // _WORTH_SHARING), math.ceil(size / _LARGEST_SHARE)))
+        yield list(pairwise(first + (end - first) * run // runs for run in range(runs + 1)))
+        done = end
+    yield [(done, len(bounds) - 1)]
 
 
-def _settle_slow_part(task: Task, parts: Components, work: Work, places: Ints, care: Care) -> None:
-    from rulewright.solver.policy_iteration import iterate_policies
+def _settle_slow_component(task: Task, found: Components, work: Work, care: Care) -> None:
+    from rulewright.solver.policy_iteration import iterate_policies  # SciPy takes long to import.
 
-    part = int(work.cursor[0])
-    alone = parts._replace(bounds=parts.bounds[: part + 2])
+    number, last = int(work.cursor[0]), int(work.cursor[2])
 
     def settles() -> bool:
-        care.report(int(parts.bounds[part]), len(parts.order))
-        work.cursor[1] = _PATIENCE
-        return sweep(task, alone, work, care.tolerance, _PATIENCE + 4, 4 * len(parts.order) + 1) == FINISHED
+        care.report(int(found.bounds[number]), len(found.order))
+        work.cursor[1:] = _PATIENCE, number + 1
+        return sweep(task, found, work, care.tolerance, _PATIENCE + 4, 4 * len(found.order) + 1) == FINISHED
 
-    iterate_policies(task, work, parts.order[parts.bounds[part] : parts.bounds[part + 1]], places, settles)
-    work.cursor[:] = part + 1, 0
-
-
-def gains_of(task: Task, parts: Components, values: Floats, side: float = 0.0) -> tuple[Floats, Floats]:
-    """For each choice, as `measure` gives them; 0 for one that is not allowed or not reached."""
-    gains, leaves = np.zeros(len(task.allowed)), np.zeros(len(task.allowed))
-    measure(task, parts, values, side, gains, leaves)
-    return gains, leaves
-
-
-def largest_ratio(gains: Floats, leaves: Floats) -> float:
-    """The most that any choice gains each time that it leaves its state, or 0."""
-    return float(np.divide(gains, leaves, out=np.zeros_like(gains), where=leaves > 0).max(initial=0.0))
-
-
-def shortfall(task: Task, parts: Components, values: Floats, care: Care, known: Floats | None = None) -> float:
-    """The most by which the start's true value can be above that in `values`, whatever those are.
-
-    It finds a margin for each state such that, with rounding against it, no choice gains on `values` plus margins.
-    No policy can then beat that sum, so long as play cannot go on for ever without cost.
-    `known` has the margins of the states that have no choice.
-    """
-    gains, leaves = gains_of(task, parts, values, 1.0)
-    margins = np.zeros(count_states(task.graph)) if known is None else known
-    slack = largest_ratio(gains, leaves)
-    if slack <= 0 and known is None:
-        return 0.0
-    slack = max(slack, 1e-20)
-    for tolerance in (1e-4, 1e-9, FINEST):
-        settle(task._replace(rewards=gains + slack * leaves), parts, margins, Care(tolerance, report=care.report))
-        if gains_of(task._replace(rewards=gains), parts, margins, 1.0)[0].max() <= 0:
-            return float(margins[START])
-        slack *= 4
-    return math.inf
+    members: Ints = found.order[found.bounds[number] : found.bounds[number + 1]]
+    iterate_policies(task, work, members, settles)
+    work.cursor[:] = number + 1, 0, last

@@ -11,6 +11,7 @@ else is refused. Where Python would raise, or a number would pass 64 bits, the c
 | flow, conversions | local names, where paths meet, and values that change their type there |
 | memory, heap, constants | the game's cells, local collections, and tables |
 | aliases | refuses code that could tell a field from a real list |
+| rerolls | lets the solver see a loop that rolls again |
 | builtins, machine, questions, vectors | the functions that are known by name |
 """
 

@@ -73,6 +73,8 @@ class Label:
     edges: list[Edge] = field(default_factory=list)
     guesses: dict[Name, Type] | None = None
     """For the head of a loop whose last line is yet to come."""
+    on_variable: Callable[[Value], None] = lambda value: None
+    """Told of each name that gets a variable here."""
     block: Block = field(init=False)
 
 
@@ -85,6 +87,8 @@ class Flow(Part):
         self.learnt: dict[Any, dict[Name, Type]] = {}
         """For each loop, the names that it changes, and to what."""
         self.names: dict[Name, Entry] = {}
+        self.head = Label(0)
+        """Of the loop that was last begun."""
         self.frames_made = 0
         self.captured: set[int] = set()
         """The frames whose names a closure may still read."""
@@ -163,6 +167,7 @@ class Flow(Part):
         if label.guesses is not None:
             kind = join(running_type(kind), label.guesses.get(merged.name, NEVER))
         merged.variables, merged.value = self._variables_at(label, kind)
+        label.on_variable(merged.value)
         for edge in list(label.edges):
             self._hand_over(edge, self.resolve(edge.names.get(merged.name, _NO_VALUE), merged.name), merged)
 
@@ -326,7 +331,7 @@ class Flow(Part):
         self._start(head)
         merged = {name: Merged(head, name) for name in sorted(changed)}
         assumed = head.edges[0].names | merged
-        self.names = dict(assumed)
+        self.names, self.head = dict(assumed), head
         try:
             body()
         except UnreachableError:

@@ -9,9 +9,10 @@ from functools import partial
 from rulewright.compiler.errors import UnsupportedError
 from rulewright.compiler.joins import item_type
 from rulewright.compiler.prelude import iterators
-from rulewright.compiler.sources import stored_names, yields
+from rulewright.compiler.sources import Frame, stored_names, yields
 from rulewright.compiler.translator.flow import Label, Name
 from rulewright.compiler.translator.part import Part
+from rulewright.compiler.translator.rerolls import Rerolls, loop_led_by
 from rulewright.compiler.types import (
     Buffer,
     ClassOf,
@@ -35,6 +36,18 @@ Body = Callable[[Value], None]
 
 
 class Loops(Part):
+    def __init__(self) -> None:
+        self._rerolls: dict[tuple[Frame, ast.While], Rerolls] = {}
+
+    def expect_loop(self, statements: list[ast.stmt]) -> None:
+        """Called before each of an author's statements, with those that are left of its block."""
+        frame = self.frame
+        if self.program.mode.enumerated and not frame.source.in_package:
+            leading = statements[: 1 if frame.scope or self.catalogue.asks else None]
+            loop = leading[0] if isinstance(leading[0], ast.While) else loop_led_by(leading, frame.source.node)
+            if loop and (frame, loop) not in self._rerolls:
+                self._rerolls[frame, loop] = Rerolls(self, loop)
+
     def _changed_in(self, node: ast.stmt) -> frozenset[Name]:
         frame = self.frame
         own = ((holder.number, name) for name in stored_names(node) if (holder := frame.holder_of(name)))
@@ -60,9 +73,12 @@ class Loops(Part):
         turns = None if self.frame.source.in_package else code.variable("i", "turns")
         if turns:
             code.store("i", turns, "0")
+        rerolls = self._rerolls.pop((self.frame, node), None)
 
         def turn() -> None:
             self.frame.line = node.lineno
+            if rerolls:
+                rerolls.at_head(flow.head)
             self.expressions.branch(node.test, lambda: None, lambda: flow.leave(exhausted))
             self._turn(node.body, done)
             if turns:
@@ -74,6 +90,8 @@ class Loops(Part):
             self.statements.run(node.orelse)
 
         flow.loop(self._changed_in(node), turn)
+        if rerolls:
+            rerolls.at_end()
         flow.path(done, finish)
         flow.arrive(done)
 

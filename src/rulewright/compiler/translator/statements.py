@@ -54,6 +54,7 @@ class Statements(Part):
             if frame.source.in_package:
                 self._run(statement)
                 continue
+            self.loops.expect_loop(statements[place:])
             names = dict(self.flow.names)
             try:
                 self._run(statement)

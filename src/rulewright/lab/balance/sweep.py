@@ -10,7 +10,7 @@ from typing import Any, Unpack
 from rulewright.engine.errors import InputError, RulewrightError
 from rulewright.engine.saving import check_destination
 from rulewright.engine.variant import GameName, Variant
-from rulewright.lab.balance.exact import ExactStage, mean_turns, rates_of
+from rulewright.lab.balance.exact import ExactStage, mean_turns
 from rulewright.lab.balance.grid import Grid, Vary
 from rulewright.lab.balance.points import TABLE, Columns, FinishedPoints, Point, columns_of
 from rulewright.lab.balance.summary import Summarised, check_chart
@@ -70,7 +70,7 @@ def sweep(
     """
     check_games(games)
     request = Request(game, players, **options).with_open_hands(open_hands)
-    stage, seed = ExactStage(request, memory) if exact else Stage(request), chosen_seed(seed)
+    stage, seed = ExactStage(request, memory, jobs) if exact else Stage(request), chosen_seed(seed)
     grid = Grid(stage.variant, vary)
     if grid.size > MOST_POINTS:
         sizes = " x ".join(f"{len(axis):,}" for axis in grid.axes.values())
@@ -117,5 +117,5 @@ def _columns(grid: Grid, corners: list[Variant], exact: bool) -> Columns:
 
 def _point(variant: Variant, case: Case, tally: Tally, exact: bool) -> Point:
     games, endings = (0, {}) if exact else (tally.games, tally.reason_rates(variant))
-    rates, payoffs = rates_of(variant, tally), tally.mean_payoffs(variant)
+    rates, payoffs = tally.outcome_rates(variant), tally.mean_payoffs(variant)
     return Point(dict(case.values), rates, games, mean_turns(tally), payoffs, endings)

@@ -9,7 +9,7 @@ from typing import Any, Unpack
 
 from rulewright.engine.errors import InputError, SetupError
 from rulewright.engine.variant import GameName, Variant
-from rulewright.lab.balance.exact import ExactStage, rates_of
+from rulewright.lab.balance.exact import ExactStage
 from rulewright.lab.balance.grid import Grid, Vary
 from rulewright.lab.balance.search import Goal, Search, Values
 from rulewright.lab.balance.summary import Summarised
@@ -110,7 +110,7 @@ def tune(
     targets = read_targets(variant, _outcomes_within(variant, grid), target, tolerance)
     _check_effort(targets, tolerance, games, tries, exact)
     if exact:
-        ladder = _exact_ladder(request, grid, skills, minutes, open_hands, memory)
+        ladder = _exact_ladder(request, grid, skills, minutes, open_hands, memory, jobs)
     else:
         case = Case(lineup=tuple(map(tuple, variant.template.lineup()))) if _are_choices(targets) else Case()
         settings: dict[str, Any] = {
@@ -169,7 +169,7 @@ class _Job:
             message=_message(check, search, interrupted, rough),
             set=dict(case.values),
             present=dict(grid.case(present).values),
-            outcomes=rates_of(variant, tally),
+            outcomes=tally.outcome_rates(variant),
             payoffs=tally.mean_payoffs(variant),
             targets=[
                 _achieved(target, goals[at], {name: each[at] for name, each in by_skill.items()}, before and before[at])
@@ -238,15 +238,21 @@ def _check_effort(targets: list[Target], tolerance: float | None, games: int | N
 
 
 def _exact_ladder(
-    request: Request, grid: Grid, skills: Players, minutes: float, open_hands: bool, memory: float | None
+    request: Request,
+    grid: Grid,
+    skills: Players,
+    minutes: float,
+    open_hands: bool,
+    memory: float | None,
+    jobs: int | None,
 ) -> Ladder:
     """Solving costs the same whoever plays, so the leader is `best`."""
     check_budget(request, skills, minutes)
     if names_players(request, grid.axes):
         ladder = ladder_of(request, varied=grid.axes)
-        return replace(ladder, skills=[Skill(ladder.leader.name, ExactStage(request, memory))])
+        return replace(ladder, skills=[Skill(ladder.leader.name, ExactStage(request, memory, jobs))])
     stages = [
-        ExactStage(replace(request, players=[name]).with_open_hands(open_hands), memory)
+        ExactStage(replace(request, players=[name]).with_open_hands(open_hands), memory, jobs)
         for name in split_players(skills or "random,best")
     ]
     return Ladder.of([Skill(stage.players[0].name, stage) for stage in stages])

@@ -3,24 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache
-from typing import Any
 
-from rulewright.compiler import Routine, bot_layout
-from rulewright.engine.catalogue import Catalogue
+from rulewright.compiler import bot_layout
 from rulewright.engine.game import Game
 from rulewright.engine.layout import Field, Span, layout, spans
 from rulewright.engine.sequences import Array
 from rulewright.engine.shapes import Inline
 from rulewright.engine.state import Plain, Region
 from rulewright.engine.variant import Variant
-from rulewright.engine.world import Mode
 from rulewright.runner.players import Player
 from rulewright.runner.seats import Seat
-from rulewright.solver.expanding import Role, play
-from rulewright.solver.refusals import BotRefusedError, UnsolvableError
+from rulewright.solver.expanding import Role
+from rulewright.solver.refusals import BotRefusedError
 
-ENUMERATED = Mode(enumerated=True)
+CLOCKS = "turns", "rounds"
 Reads = set[tuple[type, str]]
 
 
@@ -36,7 +32,7 @@ def _fields(cls: type, at: int, region: Region = Region.POSITION) -> Iterator[tu
 
 def role_of(seat: Seat, best: bool) -> Role:
     if seat.bot is None:
-        return Role(seat, best, (), ())
+        return Role(seat, best, (), (), 0)
     start = seat.world + seat.at
 
     def cells(wanted: Region) -> list[Span]:
@@ -45,12 +41,13 @@ def role_of(seat: Seat, best: bool) -> Role:
         ]
 
     undeclared = [Span(start + offset, 2, 0, 2) for offset in bot_layout(seat.bot).undeclared.values()]
-    return Role(seat, best, (*cells(Region.POSITION), *undeclared), tuple(cells(Region.RUN)))
+    return Role(seat, best, (*cells(Region.POSITION), *undeclared), tuple(cells(Region.RUN)), bot_layout(seat.bot).size)
 
 
 def history_of(cls: type) -> list[Field]:
-    """The dice are History too, but enumerating takes their place."""
-    return [field for field in layout(cls).fields.values() if field.region is Region.RUN and field.name != "dice"]
+    """The dice are History too, but enumerating takes their place. The engine's own counts are seen to apart."""
+    fields = layout(cls).fields.values()
+    return [f for f in fields if f.region is Region.RUN and (f.declared_by is not Game or f.name in CLOCKS)]
 
 
 def plain_name(name: str) -> str:
@@ -75,24 +72,6 @@ def _is_read(field: Field, reads: Reads) -> bool:
         shape = shape.cls.item
     inner = layout(shape.cls).fields.values() if isinstance(shape, Inline) else None
     return (field.declared_by, field.name) in reads and (inner is None or any(_is_read(each, reads) for each in inner))
-
-
-def _run_rules(game: Game[Any], starting: int) -> None:
-    game.list_options()
-    game._chosen[0] = game.action_at(game._options[0])
-    play(game, game.seats, starting != 0)
-
-
-@cache
-def rules_count_turns(catalogue: Catalogue, name: str) -> bool:
-    """Whether the turn count must be part of the state. Rules that read any other History are refused."""
-    read = history_read(Routine(catalogue, _run_rules, int, mode=ENUMERATED).fields_read(), catalogue.game)
-    if others := [field for field in read if field != "turns"]:
-        raise UnsolvableError(
-            f"The rules of {name} read the History field `{others[0]}`, so what happens next does not follow "
-            "from the position. Make it an ordinary field."
-        )
-    return bool(read)
 
 
 def check_kind(variant: Variant, player: Player, seat: int) -> None:
