@@ -21,6 +21,7 @@ public class Bot {
     /**
      * The view has turn, hp, criticals, invulnerabilities, damage_dealt and damage_taken, and opponent_hp,
      * opponent_move, opponent_strength, opponent_vitality, opponent_intellect and opponent_luck.
+     * In other games it has options, the legal actions, and a prompt that is null unless this is a question.
      */
     Map<String, Object> choose(Fields view) {
         Move move = Move.values()[dice.nextInt(3)];
@@ -131,6 +132,7 @@ class Pairing implements UnaryOperator<Map<String, Object>> {
             var view = new HashMap<String, Object>();
             for (String name : columns.values().keySet()) view.put(name, columns.list(name).get(row));
             if (received.containsKey("options")) view.put("options", message.list("options").get(row));
+            if (received.containsKey("prompts")) view.put("prompt", message.list("prompts").get(row));
             try {
                 for (var part : bots.get(games.get(row)).choose(new Fields(view)).entrySet()) {
                     if (!actions.containsKey(part.getKey())) {

@@ -13,6 +13,7 @@ module.exports = class Bot {
 
   // The view has turn, hp, criticals, invulnerabilities, damage_dealt and damage_taken, and opponent_hp,
   // opponent_move, opponent_strength, opponent_vitality, opponent_intellect and opponent_luck.
+  // In other games there are two more arguments: the legal actions, and the prompt if this is a question.
   choose(view) {
     const expectRepeat = view.turn > 1 && Math.random() < 0.5;
     const move = expectRepeat ? COUNTER[view.opponent_move] : MOVES[Math.floor(Math.random() * 3)];

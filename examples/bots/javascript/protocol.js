@@ -32,7 +32,7 @@ function hello(message) {
   return { reusable: true };
 }
 
-function turn({ begin, end, games: asked, view, options }) {
+function turn({ begin, end, games: asked, view, options, prompts }) {
   const actions = {};
   const errors = {};
   const inGame = (game, work) => {
@@ -52,8 +52,8 @@ function turn({ begin, end, games: asked, view, options }) {
     inGame(game, () => {
       const own = {};
       for (const name in view) own[name] = view[name][row];
-      const chosen = current.bot.choose(own, options?.[row]);
-      const action = typeof chosen === "object" ? chosen : { action: chosen };
+      const chosen = current.bot.choose(own, options?.[row], prompts?.[row] ?? null);
+      const action = typeof chosen === "object" && prompts?.[row] == null ? chosen : { action: chosen };
       for (const name in action) (actions[name] ??= Array(asked.length).fill(null))[row] = action[name];
     }),
   );

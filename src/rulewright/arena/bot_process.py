@@ -92,8 +92,13 @@ def _catch_exits() -> None:
 
 class Server:
     def __init__(self, game: dict[str, Any]) -> None:
+        os.environ["RULEWRIGHT_CACHE"] = game["cache"]
         self._variant = Variant(game["game"], setup=game["setup"], set=game["set"], include=game["include"])
         self._variant.values |= game["bots_set"]
+        if self._variant.catalogue.asks:  # A copy of such a game steps in compiled code, which no bot should wait for.
+            with suppress(Exception):
+                self._variant.start()
+        del os.environ["RULEWRIGHT_CACHE"]
         self._views, self._asked_for_options = Views(self._variant), False
         self._host: Host
         self._environment = dict(os.environ)

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from rulewright.arena.bot_process import OUT_OF_MEMORY, frame
 from rulewright.arena.entries import Entry
 from rulewright.arena.limits import Cause, Limits, StoppedError, too_much_memory
-from rulewright.arena.protocols import Answer, Asked, Begun, Json, Packed, Reply
+from rulewright.arena.protocols import Asked, Begun, Json, Moves, Packed, Reply
 from rulewright.arena.sandbox.launch import PACKAGE
 from rulewright.arena.sandbox.processes import Process, as_text
 from rulewright.engine.variant import Variant
@@ -58,7 +58,7 @@ class Contestant:
     def ask(self, begun: Begun | None, ended: list[int], games: list[int], asked: list[Asked]) -> None:
         self.process.send(self._encoding.turn(begun, ended, games, asked))
 
-    def answer(self, slots: Sequence[int], cpu_left: float, sleep_left: float) -> Answer:
+    def answer(self, slots: Sequence[int], cpu_left: float, sleep_left: float) -> Moves:
         reply = self._wait(cpu_left, sleep_left, "in one game")
         try:
             return self._encoding.answer(reply, slots)

@@ -9,7 +9,9 @@ import json
 import re
 from abc import ABC, abstractmethod
 from array import array
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import fields, is_dataclass
 from enum import Enum
 from itertools import chain
 from pathlib import Path
@@ -19,10 +21,12 @@ from typing import Any, NamedTuple, Protocol
 from rulewright.arena.bot_process import FRAME, frame
 from rulewright.arena.limits import CONFINED, LONGEST_MESSAGE, LONGEST_REASON, Cause, Forfeit, StoppedError
 from rulewright.arena.sandbox.processes import Log
-from rulewright.engine import control, shapes
+from rulewright.engine import control, questions, shapes
 from rulewright.engine.constants import Constant
 from rulewright.engine.fields import public_fields
+from rulewright.engine.options import NONE_CODE
 from rulewright.engine.recording import show
+from rulewright.engine.shapes import Answer
 from rulewright.engine.variant import Variant
 from rulewright.runner.host import cell_parts
 
@@ -59,7 +63,7 @@ class Greeting(NamedTuple):
 
 
 Reply = tuple[dict[str, Any], bytes]
-Answer = tuple[memoryview, dict[int, Forfeit]]
+Moves = tuple[memoryview, dict[int, Forfeit]]
 """The cells of an action for every game asked, and the games that it has forfeited."""
 
 
@@ -78,7 +82,7 @@ class Encoding(ABC):
         """Given the process's output as it comes, returns the reply once it is whole."""
 
     @abstractmethod
-    def answer(self, reply: Reply, slots: Sequence[int]) -> Answer: ...
+    def answer(self, reply: Reply, slots: Sequence[int]) -> Moves: ...
 
     def greeting(self, reply: Reply) -> Greeting:
         failed = reply[0].get("failed")
@@ -151,7 +155,7 @@ class Packed(Encoding):
         self._received = bytearray()
         return head or {}, bytes(received[FRAME.size + text :])
 
-    def answer(self, reply: Reply, slots: Sequence[int]) -> Answer:
+    def answer(self, reply: Reply, slots: Sequence[int]) -> Moves:
         head, cells = reply
         if len(cells) != 8 * len(slots) * self._variant.catalogue.action.size:
             raise _bad_reply("It wrote to the channel that carries its moves.")
@@ -164,12 +168,30 @@ def field_names(shape: shapes.Shape, alone: str) -> tuple[str, ...]:
 
 
 def as_json(value: Any) -> Any:
-    """Enums and constants go by name."""
-    if isinstance(value, tuple):
-        return {name: as_json(part) for name, part in zip(value._fields, value, strict=True)}  # type: ignore[attr-defined]
-    if value is None or type(value) in (int, float, bool):
+    """Enums and constants go by name, and records are objects."""
+    if value is None or type(value) in (int, float, bool, str):
         return value
-    return value.name if isinstance(value, Enum | Constant) else show(value)
+    if isinstance(value, Enum | Constant):
+        return value.name
+    if names := [each.name for each in fields(value)] if is_dataclass(value) else getattr(value, "_fields", ()):
+        return {name: as_json(getattr(value, name)) for name in names}
+    return list(map(as_json, value)) if isinstance(value, tuple) else show(value)
+
+
+def _comparable(option: Any) -> str:
+    return json.dumps(option, sort_keys=True).lower()
+
+
+def _offered(game: Any, seat: int) -> tuple[str, list[Any], list[Answer]]:
+    """A question's prompt, its options as JSON, and the action for each. Entities with one name are numbered."""
+    question = questions.question_of(game)
+    if question is None or question.seat != seat:  # Where seats choose at once, those that are not asked wait.
+        return "", [None], [Answer(NONE_CODE)]
+    options, seen = list(map(as_json, question.options)), Counter[str]()
+    for place, option in enumerate(options):
+        seen[key := _comparable(option)] += 1
+        options[place] = option if seen[key] == 1 else f"{option} #{seen[key]}"
+    return question.prompt, options, questions.answers(game)
 
 
 class _Column:
@@ -215,13 +237,20 @@ class _Column:
         return self._shape.encode(self._world, value)
 
 
+def _each_view(asked: list[Asked]) -> Iterator[tuple[Any, int]]:
+    return ((games.view(slot, seat), seat) for games, seat, slots in asked for slot in slots)
+
+
 class Json(Encoding):
     """As docs/protocol.md describes it."""
 
     def __init__(self, variant: Variant, log: Log) -> None:
         super().__init__(variant, log)
-        action, self._id = variant.catalogue.action, 0
-        parts = zip(field_names(action, "action"), cell_parts(action), strict=True)
+        action: Any = variant.catalogue.action
+        action, self._id = action.inner if isinstance(action, shapes.ActionOrAnswer) else action, 0
+        parts = zip(field_names(action, "action"), cell_parts(action), strict=True) if action else ()
+        self._questions: dict[int, dict[str, Answer]] = {}
+        """For each row of the last turn that was a question, the action for each of its options."""
         self._columns = [_Column(variant, name, shape) for name, shape in parts]
 
     def _line(self, kind: str, **fields: Any) -> bytes:
@@ -242,6 +271,7 @@ class Json(Encoding):
             end=ended,
             games=games,
             **(self._sights(asked) if self._variant.catalogue.sight else self._views(asked)),
+            **self._options(asked),
         )
 
     def _sights(self, asked: list[Asked]) -> dict[str, Any]:
@@ -256,15 +286,26 @@ class Json(Encoding):
 
     def _views(self, asked: list[Asked]) -> dict[str, Any]:
         view: dict[str, list[Any]] = {}
-        options = []
-        for games, seat, slots in asked:
-            for slot in slots:
-                game = games.view(slot, seat)
-                for name, value in public_fields(game, seat, as_json).items():
-                    view.setdefault(name, []).append(value)
+        for game, seat in _each_view(asked):
+            for name, value in public_fields(game, seat, as_json).items():
+                view.setdefault(name, []).append(value)
+        return {"view": view}
+
+    def _options(self, asked: list[Asked]) -> dict[str, Any]:
+        catalogue, prompts, options, self._questions = self._variant.catalogue, list[str | None](), list[Any](), {}
+        if catalogue.sight and not catalogue.asks:
+            return {}
+        for row, (game, seat) in enumerate(_each_view(asked)):
+            prompt, legal = None, None
+            if questions.is_waiting(game):
+                prompt, legal, answers = _offered(game, seat)
+                self._questions[row] = dict(zip(map(_comparable, legal), answers, strict=True))
+            elif not catalogue.sight:
                 control.list_options(game, seat)
-                options.append([as_json(control.action_at(game, seat, entry)) for entry in game._options])
-        return {"view": view, "options": options}
+                legal = [as_json(control.action_at(game, seat, entry)) for entry in game._options]
+            prompts.append(prompt)
+            options.append(legal)
+        return {"options": options, "prompts": prompts} if catalogue.asks else {"options": options}
 
     def take(self, output: bytes) -> Reply | None:
         self._received += output
@@ -285,22 +326,32 @@ class Json(Encoding):
             self._received.clear()
         return found
 
-    def answer(self, reply: Reply, slots: Sequence[int]) -> Answer:
-        given, failures, width = reply[0].get("actions", {}), _errors(reply[0]), len(self._columns)
-        names = [column.name for column in self._columns]
-        if not isinstance(given, dict) or not given.keys() <= set(names):
+    def answer(self, reply: Reply, slots: Sequence[int]) -> Moves:
+        given, failures, shape = reply[0].get("actions", {}), _errors(reply[0]), self._variant.catalogue.action
+        names = dict.fromkeys([*(column.name for column in self._columns), *["action"] * self._variant.catalogue.asks])
+        if not isinstance(given, dict) or not given.keys() <= names.keys():
             raise _bad_reply(f'"actions" must be an object with columns from among: {", ".join(names)}.')
+        for name, values in given.items() if slots else ():
+            if not (isinstance(values, list) and len(values) == len(slots)):
+                raise _bad_reply(f'"{name}" must be a list with one value for each of the games asked.')
 
         def refuse(row: int, reason: str) -> None:
-            failures.setdefault(slots[row], Forfeit(Cause.ILLEGAL, reason))
+            if row not in self._questions:
+                failures.setdefault(slots[row], Forfeit(Cause.ILLEGAL, reason))
 
+        width, nothing = shape.size, [None] * len(slots)
         cells = array("q", bytes(8 * width * len(slots)))
         for at, column in enumerate(self._columns if slots else ()):
-            values = given.get(column.name, [None] * len(slots))
-            if not (isinstance(values, list) and len(values) == len(slots)):
-                raise _bad_reply(f'"{column.name}" must be a list with one value for each of the games asked.')
             if column.name not in given and column.default is not None:
                 cells[at::width] = array("q", [column.default]) * len(slots)
             else:
-                cells[at::width] = column.cells(values, refuse)
+                cells[at::width] = column.cells(given.get(column.name, nothing), refuse)
+        for row, offered in self._questions.items():
+            if answer := offered.get(_comparable(chosen := given.get("action", nothing)[row])):
+                cells[row * width : (row + 1) * width] = array(
+                    "q", shape.flatten(self._variant.template._world, answer)
+                )
+            else:
+                reason = f'"action" is {json.dumps(chosen)[:100]}, but it must be one of the question\'s options.'
+                failures.setdefault(slots[row], Forfeit(Cause.ILLEGAL, reason))
         return memoryview(cells), failures

@@ -29,6 +29,7 @@ from rulewright.engine.bots import Bot
 from rulewright.engine.errors import CompileError, DefinitionError, PlayError
 from rulewright.engine.mistakes import ships
 from rulewright.engine.outcomes import Ending, Outcome
+from rulewright.engine.shapes import FIRST_ANSWER
 from rulewright.engine.variant import Variant
 from rulewright.runner import stepper
 from rulewright.runner.batch import Ended
@@ -316,7 +317,7 @@ def _illegal(game: Any, seating: Seating, seat: int, cells: list[int]) -> Result
         told = control.explain_refusal(game, seat, game._catalogue.action.assemble(game._world, cells))
     except Exception:  # A game's words need not cope with an action that its rules refuse.
         told = f"The action {cells} is not allowed here."
-    if game.action_class is int and not told.startswith(f"{cells[0]} "):
+    if game.action_class is int and cells[0] > FIRST_ANSWER and not told.startswith(f"{cells[0]} "):
         told = f"The action {cells[0]}: {told}"
     forfeit = Forfeit(Cause.ILLEGAL, told)
     return Result.forfeited(game.turns, {seating[seat]: forfeit}, len(seating))

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable
 from typing import Any
 
+from rulewright.engine.containers import Dict
 from rulewright.engine.game import Game
 from rulewright.engine.layout import layout
 from rulewright.engine.recording import show
@@ -36,6 +38,11 @@ def public_fields(game: Game[Any], seat: int | None, encode: Callable[[Any], Any
             items = [data(value.item, at + value._head + index * value._stride) for index in range(len(value))]
             named = isinstance(value, PerSeat) and not encode
             return {game.seat_name(n): item for n, item in enumerate(items)} if named else items
+        if isinstance(value, Dict):
+            keys, values = (data(field.shape, at + field.offset) for field in layout(type(value)).fields.values())
+            return {
+                key if isinstance(key, str) else json.dumps(key): each for key, each in zip(keys, values, strict=True)
+            }
         if isinstance(shape, Inline):
             own = [field for name, field in layout(shape.cls).fields.items() if not name.startswith("_")]
             return {field.name.replace("_", gap): data(field.shape, at + field.offset) for field in own}

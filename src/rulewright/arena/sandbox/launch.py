@@ -15,6 +15,7 @@ from typing import Any
 from rulewright.arena.bot_search import files_under, outline
 from rulewright.arena.entries import Entry
 from rulewright.arena.limits import Cause, Limits, StoppedError
+from rulewright.compiler.cache import folder as cache_folder
 from rulewright.engine.errors import InputError
 from rulewright.engine.files import is_file_name, registered_games
 from rulewright.engine.variant import Variant
@@ -39,6 +40,7 @@ def game_of(variant: Variant) -> dict[str, Any]:
         "set": {name: value for name, value in changed if name in own},
         "bots_set": {name: value for name, value in changed if name not in own},
         "include": list(map(_file_of, variant.includes)),
+        "cache": str(cache_folder().parent.resolve()),
     }
 
 
