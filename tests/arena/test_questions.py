@@ -72,7 +72,8 @@ JAVASCRIPT = """
 module.exports = class Bot {
   choose(view, options, prompt) {
     if (prompt === null) return options[1];
-    if (view.word !== "sold" || !(view.spent.coins > 0) || !view.luck.includes(null)) throw new Error(JSON.stringify(view));
+    const seen = view.word === "sold" && view.spent.coins > 0 && view.luck.includes(null);
+    if (!seen) throw new Error(JSON.stringify(view));
     return prompt === "Outbid?" ? options.find((bid) => bid?.boldly) : options[1];
   }
 };
