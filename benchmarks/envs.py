@@ -88,7 +88,7 @@ def measure(bench):
     interpreted = simulated_turns("kerplop", 300, jobs=1, interpreted=True)
     bench.row(job, vector / interpreted, "one interpreted game at a time", f"{interpreted:,.0f} turns/s")
     larger = vector_steps(bench, VectorEnv("kerplop", 10 * SLOTS), steps=30)
-    bench.row(f"The same with {10 * SLOTS:,} games", larger / turns, "`simulate`", f"{larger:,.0f} turns/s", least=0.25)
+    bench.row(f"The same with {10 * SLOTS:,} games", larger / turns, "`simulate`", f"{larger:,.0f} turns/s", least=0.35)
 
     policy = as_player(lambda observation, mask: mask.argmax())
     turns = simulated_turns("kerplop", 5_000, players=[policy], jobs=1)

@@ -1,9 +1,9 @@
 """Walking a game's tree from Python, against `pyspiel`."""
 
-from benchmarks.examples import CONNECT_FOUR
 from benchmarks.harness import HERE
 from rulewright.envs import initial_state
 
+CONNECT_FOUR = HERE.parent / "examples" / "connect_four" / "connect_four.py"
 LEDUC = HERE.parent / "tests" / "envs" / "leduc.py"
 
 

@@ -6,7 +6,6 @@ import pytest
 
 import rulewright
 from rulewright import envs, simulate, sweep
-from rulewright.runner import cross_check
 from rulewright.runner.cross_check import MismatchError
 
 RACE = """\
@@ -44,9 +43,8 @@ def race(tmp_path):
 TOOLS = {
     "simulate": lambda game: simulate(game, games=1),
     "with a Python bot": lambda game: simulate(game, games=1, players=[envs.as_player(lambda seen, mask: 0), "random"]),
-    "search": lambda game: simulate(game, games=1, players="mcts"),
     "one game": lambda game: rulewright.play(game, players="mcts"),
-    "sweep": lambda game: sweep(game, vary={"goal": "8,9"}, games=1),
+    "sweep": lambda game: sweep(game, vary={"goal": "8,9"}, games=1, players="random"),
     "environment": lambda game: envs.GymEnv(game),
     "contest": lambda game: rulewright.tournament(game, ["random", "mcts"], games=2, db=game.with_suffix(".db")),
 }
@@ -95,7 +93,12 @@ def test_a_bot_that_would_think_for_ever_when_interpreted_does_not_hold_the_chec
         simulate(race(LATE_BONUS, slow), games=3, players="mine")
 
 
-def test_a_long_game_is_checked_as_far_as_there_is_time(race, monkeypatch):
-    monkeypatch.setattr(cross_check, "_verdicts", {})
+def test_a_long_game_is_checked_as_far_as_there_is_time(race):
     with pytest.raises(MismatchError, match="scores"):
         simulate(race(LATE_BONUS + " * 2"), games=1, set={"goal": 10**6, "max_turns": 10**6})
+
+
+def test_a_difference_after_a_question_is_found(race):
+    asking = "def bonus(self):\n    return self.ask(self.seat, [0, 1]) * is_compiled()"
+    with pytest.raises(MismatchError, match=r"at decision \d+ .*`scores\[\d\]` is"):
+        simulate(race(asking), games=1)
