@@ -7,7 +7,7 @@ from enum import Enum
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Literal, TypeVar, get_args, get_origin, overload
 
-from rulewright.engine import control, knowledge, questions
+from rulewright.engine import control, dealing, knowledge, questions
 from rulewright.engine.constants import Constant, Param
 from rulewright.engine.control import BLANK_WIDTH, MOST_SEATS
 from rulewright.engine.dice import Dice, Odometer
@@ -307,6 +307,19 @@ class Game(Struct, Generic[A]):
     def end_game(self, reason: Static[str]) -> None:
         """Ends for this reason. Once the decision has been played out, the highest payoff wins."""
         control.end_game(self, control.number_of(self, reason))
+
+    def deal_unseen(
+        self, seat: int, cards: Any, hands: Any, *seen: Any, sizes: Any = None, rest: Any = None, may_hold: Any = None
+    ) -> None:
+        """For `imagine`: deals the other hands from those `cards` that are in no hand and in no `seen` pile.
+
+        Without `sizes` the hands are even, and those who play next have any odd cards. What is left goes to `rest`.
+        `may_hold(seat, card)` rules deals out, as when a seat has shown that it has none of a suit.
+        """
+        unseen = list(cards)
+        for pile in seen:
+            dealing.take_out(unseen, pile)
+        dealing.deal_unseen(self, seat, unseen, hands, sizes, rest, may_hold)
 
     def refuse(self, reason: Static[str], *values: object) -> bool:
         """For `allows` to return. It is False, and tells the player why: `self.refuse("column {} is full", column)`."""

@@ -21,7 +21,19 @@ OWN_RANDOM = "Python's own random numbers cannot be used in rules; roll `self.di
 
 _RESERVED = {"dice", "game", "outcome", "over", "seat", "turns"}
 _CONVENIENCES = {
-    *("accepts", "blank", "count_choice", "count_failure", "end_game", "end_turn", "finish", "lose", "notes", "number"),
+    "deal_unseen",
+    *(
+        "accepts",
+        "blank",
+        "count_choice",
+        "count_failure",
+        "end_game",
+        "end_turn",
+        "finish",
+        "lose",
+        "notes",
+        "number",
+    ),
     *("count_exposure", "count_offer", "options", "queue", "refuse", "reward", "step", "submit", "tie", "value", "win"),
     *("ask", "ask_all", "question", "describe_option", "public_locals"),
 }

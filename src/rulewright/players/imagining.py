@@ -143,6 +143,11 @@ def _describe_dead_end(view: Game[Any]) -> str:
     return message + " If real games never come to this, `imagine` has dealt wrongly." * view._catalogue.hides
 
 
+def lacks_locals(view: Game[Any]) -> bool:
+    """Whether a rule waits with secrets in its locals, which a view does not have."""
+    return control.is_waiting(view) and view._pending.has_secret_locals
+
+
 def needs_sampling(catalogue: Catalogue) -> bool:
     """`imagine` can deal the fields afresh, but not the locals of `play`."""
     return catalogue.hides and (catalogue.game.imagine is Game.imagine or (catalogue.plays and catalogue.secret_locals))

@@ -17,7 +17,9 @@ from rulewright.engine import control, knowledge
 from rulewright.engine.bots import Bot, bot_params
 from rulewright.engine.catalogue import Catalogue
 from rulewright.engine.constants import Param
+from rulewright.engine.coroutines import describe_secret_locals
 from rulewright.engine.dice import derive, mix
+from rulewright.engine.errors import DefinitionError
 from rulewright.engine.game import Game
 from rulewright.engine.machine import peek, wrapping_add, wrapping_multiply
 from rulewright.engine.sequences import Array
@@ -122,11 +124,22 @@ class Mcts(Imagining):
         menu = set_menu(view, self._menu_cell, 1)
         cells = self._look(view)
         list_legal(view)
-        entry = view._options[0] if len(view._options) == 1 else self._search(view, self._budget(cells))
+        if len(view._options) == 1:
+            entry = view._options[0]
+        elif imagining.lacks_locals(view) and not self.recalls:
+            entry = self._unaided(view)
+        else:
+            entry = self._search(view, self._budget(cells))
         self._settle(view, entry)
         action = self._action(view, entry)
         set_menu(view, self._menu_cell, menu)
         return action
+
+    def _unaided(self, view: Game[Any]) -> int:
+        """The entry for a question that no search can go on from."""
+        if not self._is_guided():
+            raise DefinitionError(describe_secret_locals(view))
+        return ADVICE
 
     def _budget(self, cells: int) -> int:
         return self.simulations or min(MOST_SIMULATIONS, max(FEWEST_SIMULATIONS, EFFORT // cells))
@@ -402,7 +415,8 @@ def _fingerprint(payoff: float) -> int:
 
 def is_blind(catalogue: Catalogue) -> bool:
     """Whether a seat must choose without knowing what others know, or do."""
-    return len(catalogue.hidden) > 1 or catalogue.hides_rules or catalogue.game.simultaneous
+    hides_fields = len(catalogue.hidden) > 1 or catalogue.hides_rules
+    return hides_fields or catalogue.game.simultaneous or imagining.needs_sampling(catalogue)
 
 
 @cache

@@ -157,6 +157,10 @@ class Guided(Mcts, Network):
     def for_seat(cls, variant: Variant, seat: int, players: Sequence[BotClass | None]) -> BotClass:
         return _wired(cls, cls._model, variant)
 
+    def _unaided(self, view: Game[Any]) -> int:
+        self._think(view, self._mixes)
+        return self._draw(view)
+
     def _open_root(self, view: Game[Any], root: int, budget: int) -> None:
         self._graph.trust = 0.0 if self._mixes else self._settings[network.TRUST]
         self._open(view, root, MOST_ARMS)

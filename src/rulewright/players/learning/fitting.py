@@ -18,6 +18,10 @@ from rulewright.players.learning.wiring import Wiring
 Floats = NDArray[np.float32]
 Places = NDArray[np.intp]
 BATCH, SMALLEST_BATCH, FEWEST_BATCHES = 512, 32, 8
+FIRST_RATE = 1.5
+SPARSITY, STEADYING = 0.5, 30.0
+"""Each first-layer unit's mean is drawn to this many deviations below 0, at this many times the learning rate."""
+LEAST_SHARE, ANCHOR, SLOW_RATE = 0.02, 0.95, 0.1
 MEMORY = 0.9
 """Of each running average, from one round to the next."""
 
@@ -57,7 +61,7 @@ class Layer:
         )
         self.rows, self._columns = np.zeros(0, np.intp), np.zeros(0, np.intp)
         self._places = np.full(basis.matrix.shape[0], -1)
-        self.weights = self._mean = self._square = np.zeros((0, learnt.rows.shape[1]), np.float32)
+        self.weights = self._slow = self._mean = self._square = np.zeros((0, learnt.rows.shape[1]), np.float32)
         self._matrix = self._transposed = basis.matrix[self.rows][:, self._columns]
         self._steps = 0
 
@@ -70,14 +74,26 @@ class Layer:
             weights = self._learnt.of(self._basis.keys[columns])
             weights += self._spread * self._random.standard_normal(weights.shape, np.float32)
             self.rows, self._columns, self._spread = np.append(self.rows, new), np.append(self._columns, columns), 0.0
-            self.weights = np.concatenate([self.weights, weights])
+            self.weights, self._slow = (np.concatenate([each, weights]) for each in (self.weights, self._slow))
             self._mean, self._square = (np.concatenate([each, 0 * weights]) for each in (self._mean, self._square))
             self._matrix = self._basis.matrix[self.rows][:, self._columns]
             self._transposed = self._matrix.T.tocsr()
         return self._places.take(rows)
 
+    def places_if_used(self, rows: Places) -> Places:
+        return self._places[rows][self._places[rows] >= 0]
+
+    def shift(self, places: Places, amounts: Floats) -> None:
+        """Of rows that have one weight each."""
+        self.weights[self._matrix.indices[self._matrix.indptr[places]]] += amounts
+
     def table(self) -> Floats:
         return self._matrix @ self.weights
+
+    def slow_table(self) -> Floats:
+        """Of an average over the last rounds, which this call moves on by one."""
+        self._slow += SLOW_RATE * (self.weights - self._slow)
+        return self._matrix @ self._slow
 
     def descend(self, slopes: Floats, rate: float) -> None:
         """`slopes` are those of the loss, for each row of the table."""
@@ -128,6 +144,7 @@ class Fitter:
         self._layers["values"].places_of(np.arange(seats * seats))
         self._memory = MEMORY if self._model.games else 0.0
         self._noise = self._error = 0.0
+        self._constants = np.array(wiring.inputs.constant_rows(), np.intp)
 
     def fit(self, book: Book, rate: float, passes: int) -> None:
         samples = book.samples
@@ -140,6 +157,8 @@ class Fitter:
         owners, pools = np.divmod(book.pools, POOLS + 1)
         group_ends = np.searchsorted(owners, np.arange(len(samples) + 1))
         values, advantages, squares = self._values(samples), self._advantages(samples), 0.0
+        if self._model.mixes and advantages.wanted.any():
+            advantages = self._anchored(advantages, inputs, _pooling(np.diff(group_ends), pools, self._wiring))
         batches = max(1, len(samples) // BATCH, min(FEWEST_BATCHES, len(samples) // SMALLEST_BATCH))
         for done in range(passes):
             for batch in np.array_split(self._random.permutation(len(samples)), batches):
@@ -175,11 +194,20 @@ class Fitter:
         targets = _centred(np.where(wanted, samples[:, sp.TRIALS : sp.TARGETS], 0.0), wanted)
         measured = (targets[wanted] ** 2).mean() if wanted.any() else (0.1 * model.value_scale) ** 2
         scale = max(self._blend(model.advantage_scale**2, measured) ** 0.5, 0.02 * model.value_scale)
-        if self._memory:
+        if model.mixes:
+            scale = model.advantage_scale
+        elif self._memory:
             layer.weights *= model.advantage_scale / scale
         model.advantage_scale, places = scale, np.zeros(entries.shape, np.intp)
         places[wanted] = layer.places_of(entries[wanted])
         return Head(places, np.float32(targets / scale), np.float32(wanted))  # type: ignore[arg-type]
+
+    def _anchored(self, head: Head, inputs: Any, pooling: Any) -> Head:
+        """Draws the targets towards the recent average policy, as in magnetic mirror descent, which damps cycles."""
+        first, between, last = (self._layers[name].slow_table() for name in ("first", "second", "advantages"))
+        hidden = _second_layer(np.maximum(inputs @ first, 0), pooling, between)[1]
+        logits = np.einsum("su,sku->sk", hidden, last[head.places])
+        return head._replace(targets=ANCHOR * logits + (1 - ANCHOR) * head.targets)
 
     def _blend(self, old: float, new: float) -> float:
         return float(self._memory * old + (1 - self._memory) * new)
@@ -195,17 +223,20 @@ class Fitter:
     def _step(self, inputs: Any, pooling: Any, heads: list[Head], rate: float) -> float:
         """Returns the summed squares of the advantages' errors."""
         first, second, count = self._layers["first"], self._layers["second"], len(heads[0].places)
-        groups = np.maximum(inputs @ first.table(), 0)
-        units = groups if pooling is None else (pooling @ groups).reshape(count, -1)
+        sums, constants = inputs @ first.table(), first.places_if_used(self._constants)
+        groups, members = np.maximum(sums, 0), inputs[:, constants].toarray().T
+        kinds, shares = members.argmax(0), members / np.maximum(members.sum(1, keepdims=True), 1)
         between = second.table()
-        hidden = np.maximum(units @ between[:-1] + between[-1], 0)
-        hidden[:, 0] = 1
+        units, hidden = _second_layer(groups, pooling, between)
         slopes, squares = np.zeros_like(hidden), 0.0
         for name, head in zip(("values", "advantages"), heads, strict=True):
             if head.wanted.any():
                 table, width = self._layers[name].table(), head.places.shape[1]
-                errors = (np.einsum("su,sku->sk", hidden, table[head.places]) - head.targets) * head.wanted
-                if name == "advantages":
+                outputs = np.einsum("su,sku->sk", hidden, table[head.places])
+                errors = (outputs - head.targets) * head.wanted
+                if name == "advantages" and self._model.mixes:
+                    errors = _policy_gradient(outputs, errors, head.wanted)
+                elif name == "advantages":
                     errors = _centred(errors, head.wanted)
                     squares = float((errors**2).sum())
                 errors /= head.wanted.sum()
@@ -216,10 +247,16 @@ class Fitter:
         slopes *= hidden > 0
         slopes[:, 0] = 0
         below = slopes @ between[:-1].T
-        second.descend(np.vstack([units.T @ slopes, slopes.sum(0)]), rate)
+        second.descend(np.vstack([units.T @ (slopes - slopes.mean(0)), slopes.sum(0)]), rate)
+        second.weights[-1] -= units.mean(0) @ (second.weights[:-1] - between[:-1])
         below = below if pooling is None else pooling.T @ below.reshape(-1, groups.shape[1])
         below *= groups > 0
-        first.descend(inputs.T @ below, rate)
+        # Inputs are all positive, so a plain step would mostly move each unit's mean, until half of them were dead.
+        below -= (shares @ below)[kinds]
+        first.descend(inputs.T @ below, rate * FIRST_RATE)
+        means = shares @ sums
+        excess = means + SPARSITY * np.sqrt(shares @ (sums - means[kinds]) ** 2)
+        first.shift(constants, -min(1.0, STEADYING * rate) * excess)
         return squares
 
     def publish(self) -> None:
@@ -235,9 +272,25 @@ class Fitter:
         model.inputs, model.usual = model.inputs | {key_of(names[place]) for place in used}, inputs.usual
 
 
+def _second_layer(groups: Floats, pooling: Any, table: Floats) -> tuple[Floats, Floats]:
+    """Its inputs and its outputs."""
+    units = groups if pooling is None else (pooling @ groups).reshape(-1, len(table) - 1)
+    hidden = np.maximum(units @ table[:-1] + table[-1], 0)
+    hidden[:, 0] = 1
+    return units, hidden
+
+
 def _centred(values: Any, wanted: Any) -> Any:
     """Only differences between one decision's actions matter. The luck that they share drops out."""
     return (values - values.sum(1, keepdims=True) / np.maximum(wanted.sum(1, keepdims=True), 1)) * wanted
+
+
+def _policy_gradient(logits: Floats, errors: Floats, wanted: Floats) -> Any:
+    """Each error counts by its action's chance, but never for nothing, so that a dropped action can come back."""
+    odds = np.exp(np.where(wanted > 0, logits - np.where(wanted > 0, logits, -1e30).max(1, keepdims=True), -30))
+    shares = (odds / odds.sum(1, keepdims=True) + LEAST_SHARE) * wanted
+    errors = shares * (errors - (shares * errors).sum(1, keepdims=True) / (shares.sum(1, keepdims=True) + 1e-9))
+    return errors / (np.sqrt((errors**2).sum() / wanted.sum()) + 1e-9)
 
 
 def _pooling(counts: Places, pools: NDArray[np.int32], wiring: Wiring) -> Any:

@@ -20,6 +20,7 @@ from rulewright.engine.control import BLANK_WIDTH, MOST_SEATS
 from rulewright.engine.errors import InputError
 from rulewright.engine.game import Game
 from rulewright.engine.layout import Field, layout, record_fields
+from rulewright.engine.questions import Pending
 from rulewright.engine.rules import Rule
 from rulewright.engine.sequences import Array, List, PerSeat
 from rulewright.engine.state import Entity, Region
@@ -28,7 +29,7 @@ from rulewright.players.learning import bases
 
 MOST_ROWS, MOST_ITEMS, MOST_GROUPS = 1 << 19, 256, 64
 JOINT_ROWS, POINTER_ROWS = 251, 32
-FIRST_ITEMS, LAST_ITEMS, SMALL_ARRAY = 8, 2, 16
+FIRST_ITEMS, LAST_ITEMS, SMALL_ARRAY, MOST_LOCALS = 8, 2, 16, 24
 NO_USUAL = -(1 << 62)
 
 # An instruction is five numbers. Each program ends with a STOP.
@@ -100,6 +101,10 @@ class Inputs:
         programs = [program for prefix in ("", "seen ")[: 1 + views] for program in self._programs(prefix)]
         self.table = self._tabulate(programs)
 
+    def constant_rows(self) -> list[int]:
+        """Each group of inputs has just one of these."""
+        return [row for name, row in self.first_rows.items() if name.removeprefix("seen ") in ("game", "entity")]
+
     def _fields(self) -> Iterator[Field]:
         for name, field in layout(self._variant.game_class).fields.items():
             own = field.declared_by is not Game and field.region in (Region.POSITION, Region.RUN)
@@ -144,11 +149,24 @@ class Inputs:
         )
         yield from self._always(f"{prefix}game")
         yield from self._always(f"{prefix}seat {seat}")
+        if self._variant.catalogue.asks:
+            yield from self._question(Sight(prefix, seat, bagged=True))
         for field in self._fields():
             if field is not self._pool:
                 found = list(self._value(Sight(prefix, seat, unseen), field.name, field.shape, field.offset))
                 self.history |= {field.name} if found and field.region is Region.RUN else set()
                 yield from found
+
+    def _question(self, sight: Sight) -> Iterator[Instruction]:
+        """The prompt, and the locals of the rule that waits."""
+        at, fields = layout(self._variant.game_class).fields["_pending"].offset, layout(Pending).fields
+        yield from self._value(sight, "question.prompt", fields["prompt"].shape, at + fields["prompt"].offset)
+        for name in ("frames", "collections"):
+            cls = fields[name].shape.cls  # type: ignore[attr-defined]
+            for index in range(MOST_LOCALS):
+                cell = self._item_at(cls, at + fields[name].offset, index, Home.ARRAY)
+                item = list(self._value(sight, f"question.{name}[{index}]", shapes.WHOLE, cell))
+                yield from ((IF_LONGER, at + fields[name].offset, 0, index, len(item)), *item) if item else ()
 
     def _rule(self, sight: Sight, name: str, kind: type) -> Iterator[Instruction]:
         yield from self._always(sight.prefix + name)

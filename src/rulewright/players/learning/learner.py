@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 
 from rulewright.compiler import Buffer, FaultError
+from rulewright.engine import control
 from rulewright.engine.errors import DefinitionError
 from rulewright.engine.files import describe_failure
 from rulewright.engine.state import size
 from rulewright.engine.variant import PLAIN, Variant
-from rulewright.players.imagining import needs_sampling
 from rulewright.players.learning import self_play as sp
 from rulewright.players.learning.fitting import Book, Fitter, joined
 from rulewright.players.learning.inputs import pooled_field
@@ -31,19 +31,20 @@ from rulewright.runner.table import Table
 ROUND, PARTS = 4_096, 4
 """Decisions in a round, about."""
 LONGEST_ADVISED_MENU = 512
-RATES, RANDOMNESS, TEMPERATURES = (6e-3, 5e-5), (0.15, 0.02), (0.15, 0.02)
+RATES, MIXING_RATES = (5e-3, 2e-5), (1e-3, 2e-5)
+RANDOMNESS, TEMPERATURES = (0.15, 0.02), (0.15, 0.03)
 """At the start and at the end. A temperature is in standard deviations of the payoff."""
 
 
 def new_model(variant: Variant) -> Model:
     catalogue = variant.catalogue
-    mixes = is_blind(catalogue) or needs_sampling(catalogue)
+    mixes = is_blind(catalogue)
     return Model(
         variant.game_class.__name__,
         digests_of(catalogue),
         WIDTHS[pooled_field(catalogue) is None],
         mixes=mixes,
-        advises=mixes or variant.template.menu_size <= LONGEST_ADVISED_MENU,
+        advises=mixes or control.menu_size(variant.template) <= LONGEST_ADVISED_MENU,
         counts_turns=reads_turns(catalogue),
         banks=catalogue.own_payoff,
     )
@@ -89,13 +90,21 @@ class Learner:
         """`progress` runs from 0 to 1 over the whole of training."""
         model, stage = self.model, self._head_start + (1 - self._head_start) * min(1.0, progress)
         model.temperature = model.value_scale * _falling(TEMPERATURES, min(1.0, stage / 0.7))
+        rate, spread = RATES[1] + (RATES[0] - RATES[1]) * (1 - stage), 0.7 * model.advantage_scale
+        if model.mixes:
+            # The network gives logits, and moves them gently. Quick best replies would chase each other in circles.
+            model.advantage_scale, spread, rate = (
+                model.temperature,
+                2 * model.temperature,
+                _falling(MIXING_RATES, stage),
+            )
         self._fitter.publish()
         games = min(self._round_games, most_games)
         bounds = [model.games + games * part // PARTS for part in range(PARTS + 1)]
         for book in self._books:
             book.tallies[:] = 0
-            book.tallies[[sp.RANDOMNESS, sp.SPREAD]] = _falling(RANDOMNESS, stage), 0.7 * model.advantage_scale
-        fitting = self._threads.submit(self._fit, RATES[1] + (RATES[0] - RATES[1]) * (1 - stage))
+            book.tallies[[sp.RANDOMNESS, sp.SPREAD]] = _falling(RANDOMNESS, stage), spread
+        fitting = self._threads.submit(self._fit, rate)
         playing = [self._threads.submit(part, *ends) for part, ends in zip(self._parts, pairwise(bounds), strict=True)]
         fitting.result()
         faults = [part for part, future in enumerate(playing) if isinstance(future.exception(), FaultError)]

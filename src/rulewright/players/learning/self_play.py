@@ -2,8 +2,8 @@
 
 At each decision a few actions are tried with the real rules, all with the same dice, and the positions that follow
 are valued. Those trials are the targets for the advantages. The targets for the values are TD(lambda) returns.
-Where seats must mix, actions are drawn by softmax of the advantages, which is replicator dynamics with an entropy
-bonus: as the temperature falls it nears an equilibrium. Only trials and values see hidden cards; no choice does.
+Where seats must mix, actions are drawn by softmax of the advantages, and these learn by a policy gradient with an
+entropy bonus, which nears an equilibrium as it falls. Only trials and values see hidden cards; no choice does.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from rulewright.engine.dice import stream
 from rulewright.engine.game import Game
 from rulewright.engine.sequences import Array
 from rulewright.engine.state import Scratch, size
-from rulewright.players.imagining import list_legal
+from rulewright.players.imagining import lacks_locals, list_legal
 from rulewright.players.learning.inputs import MOST_GROUPS
 from rulewright.players.learning.network import POOLS, TRUST, Network, first_place
 from rulewright.players.payoffs import impatience, result_of
@@ -26,7 +26,7 @@ from rulewright.runner.seats import Seats, bot_of, world_of
 ADVISED_TRIALS, MOST_TRIALS, LONGEST_GAME = 8, 48, 2_000
 MOST_IMPATIENCE = 0.002
 """Learnt values are less noisy than a search's, so they can afford to wait for a better chance."""
-TRACE = 0.7
+TRACE = 0.8
 """Lambda: how much of a return comes from further on, and not from the next estimate."""
 # A sample is a row of floats. Whole numbers in it are exact.
 VIEWER, VALUED, TRIED, DISCOUNT, ON_COURSE, ENTRIES = range(6)
@@ -70,7 +70,9 @@ class SelfPlayer(Network):
     def _look_ahead(self, game: Game[Any], view: Game[Any], book: Any) -> None:
         samples, tallies, seat = book[0], book[4], game.seat
         control.copy_view(view, game, seat)
-        if self._imagines:
+        if lacks_locals(view):
+            control.copy_state(view, game)
+        elif self._imagines:
             view.dice.seed(self.dice.below(1 << 62))
             view.imagine(seat)
         self._think(view, False)

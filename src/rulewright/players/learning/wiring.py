@@ -97,7 +97,7 @@ def _value_terms(seats: int) -> Iterator[dict[str, float]]:
 def _action_terms(variant: Variant) -> Iterator[dict[str, float]]:
     """An action that is a record shares weights with those that have a part in common."""
     game = variant.start()
-    for entry in range(min(game.menu_size, LONGEST_MENU)):
+    for entry in range(min(control.menu_size(game), LONGEST_MENU)):
         action = control.action_at(game, 0, entry)
         names = record_fields(type(action)) or ()
         parts = [f"{name} {_named(getattr(action, name))}" for name in names]
