@@ -69,9 +69,6 @@ class Steal(ActiveAbility):
             if character.roll_to_hit(self.target) and self.game.tell(STEAL, self.target, character):
                 character.add(Laden, loot=self.target.disarm())
 
-        def worth(self, character: Character, target: Character) -> int:
-            return target.expected_weapon_damage(character)
-
 
 class Throw(ActiveAbility):
     reach = Param(4, least=1)

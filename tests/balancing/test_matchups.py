@@ -47,11 +47,12 @@ def test_every_composition_is_played_from_both_sides_a_designer_s_role_included(
     possible = Lineups(Variant("chronicle", include=[examples / "more_roles.py"], setup="duel"))
     assert {"mage", "thief"} <= set(possible.choices)
     lineups = possible.schedule(10_000, 1).lineups
-    assert len(set(lineups)) == 10 * 9
-    for plan in (Lineups(Variant("chronicle")).schedule(50_000, 1, most) for most in (None, 100)):
+    assert len(set(lineups)) == 21 * 20
+    for most in (None, 100):
+        plan = Lineups(Variant("chronicle")).schedule(50_000, 1, most)
         assert Counter(plan.lineups) == Counter(lineup[::-1] for lineup in plan.lineups)
         assert all(len(set(team)) == 3 for lineup in plan.lineups for team in lineup)
-        assert len(plan.lineups) == (100 if plan.sampled else 20 * 19)
+        assert len(plan.lineups) == (most or 2_500)
 
 
 def test_repeats_let_a_team_have_a_choice_twice(tug):

@@ -311,10 +311,12 @@ def test_every_rules_sentence_has_its_numbers_filled_in():
     assert all(sentence and "{" not in sentence for sentence in sentences)
 
 
-def test_there_are_6_roles_with_22_abilities():
-    catalogue = Variant(Encounter).catalogue
-    assert Variant(Encounter).template.lineup_choices() == ["mage", "berserker", "purger", "warlock", "psion", "warp"]
-    assert len([each for each in catalogue.subclasses(Ability) if each.rules]) == 22
+def test_there_are_17_roles_with_52_abilities():
+    whole = Variant(Encounter).with_extras()
+    roles = whole.template.lineup_choices()
+    assert (roles[:6], len(roles)) == (["mage", "berserker", "purger", "warlock", "psion", "warp"], 17)
+    abilities = {each.__name__ for each in whole.catalogue.subclasses(Ability) if ".rules.base" not in each.__module__}
+    assert len(abilities - {"Rhythm", "CrisisGem", "ScaleMail"}) == 52, "beside the rules of a resource and two items"
 
 
 def test_the_kit_fails_on_scripted_rolls_left_over():

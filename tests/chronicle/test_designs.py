@@ -22,7 +22,7 @@ from rulewright.chronicle import (
     Status,
     WeaponAttack,
 )
-from rulewright.chronicle.screens.cards import cards
+from rulewright.chronicle.screens.cards import cards, rules_text
 from rulewright.chronicle.testing import HITS, Scene, load_file, member
 from rulewright.engine.errors import RulewrightError
 
@@ -37,7 +37,7 @@ def trio(*kit, foe=(), **foes):
 
 def test_an_ability_may_be_its_own_only_rule():
     scene, rogue, _, foe = trio(tricks.ROGUE)
-    assert cards(scene.variant, scene.game)[1].text == "Throw your newest item."
+    assert rules_text(scene.variant, cards(scene.game)[1].ability) == "Throw your newest item."
     scene.use(rogue, tricks.Lob, on=foe)
     scene.use(rogue, tricks.Lob, on=foe)
     scene.next_turn_of(rogue)
@@ -187,7 +187,7 @@ def test_a_group_is_a_sequence_from_which_the_dead_drop_out():
             "line 7: Big: its rule Grows would still read zap.size",
         ),
         ("target = ALLY", "line 3: Zap: write `targets = ENEMY`"),
-        ("worth = Param(3)", "line 3: Zap: `worth` is the name of one of a rule's methods"),
+        ("fail = Param(3)", "line 3: Zap: `fail` is the name of one of a rule's methods"),
         ("class Once(Rule):\n  end: int", "line 4: Zap.Once: `end` is the name"),
         ("class Once(Rule):\n  used: bool\n  def allows(self, c): return not self.used", "cannot read `self.used`"),
         ("def allows(self, c): return self.owner.alive", "there is no `self.owner` yet. Use `character`"),

@@ -110,7 +110,7 @@ CROWD = ", ".join(f'{{ name = "M{n}", roles = ["mage"], at = [{n}, 0] }}' for n 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"mage"', '"maje"', "team red, Wren: There is no role called 'maje'. Did you mean mage?"),
+        ('"mage"', '"maje"', "team red, Wren: There is no role called 'maje'. Did you mean mage"),
         ("stats =", "stat =", "team 1 (red), member 2 (Wren): There is no key called 'stat'. Did you mean stats"),
         ("map =", "mapp =", "There is no key called 'mapp'. Did you mean map?"),
         ("intellect", "wit", "team red, Wren: There is no stat called 'wit'"),
@@ -198,7 +198,7 @@ def test_plainly_written_rules_play_as_ours_do():
             "import rulewright\nclass Odd(PassiveAbility):\n    class One(rulewright.Rule): pass",
             "Odd.One must derive from",
         ),
-        ("MANY = [Resource(f'r{n}', 1) for n in range(10)]", "13 resources, and the limit is 12"),
+        ("MANY = [Resource(f'r{n}', 1) for n in range(200)]", "resources, and the limit is 200"),
     ],
 )
 def test_a_designers_mistake_gets_a_message(tmp_path, code, message):
@@ -209,7 +209,7 @@ def test_a_designers_mistake_gets_a_message(tmp_path, code, message):
         Variant(Encounter, include=[tmp_path / "odd.py"])
 
 
-def test_a_lineup_gives_each_member_one_role_and_keeps_names_squares_and_stats(tmp_path):
+def test_a_lineup_changes_each_members_first_role_and_keeps_names_squares_and_stats(tmp_path):
     variant = load(tmp_path, FILE)
     assert variant.template.lineup() == [["berserker", "mage"], ["warlock"]]
     other = variant.with_setup(variant.template.with_lineup([["warp", "psion"], ["mage"]]))

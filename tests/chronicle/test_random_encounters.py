@@ -16,12 +16,16 @@ from rulewright.chronicle import (
     MANA,
     RAGE,
     SECONDS,
+    UNARMED,
     Action,
     Encounter,
     Firebolt,
+    Ire,
     Role,
     Rule,
+    Stamina,
     Status,
+    Weapon,
 )
 from rulewright.chronicle.rules.ai import improvise
 from rulewright.compiler import FaultError, Routine
@@ -36,6 +40,7 @@ HERE = Path(__file__).parent
 COMPILED, INTERPRETED = 2_000, int(os.environ.get("CHRONICLE_INTERPRETED", 40))
 AUDITED = Mode(audited=True)
 more = load_file(HERE.parent.parent / "examples" / "chronicle" / "more_roles.py")
+tactics = load_file(HERE.parent.parent / "examples" / "chronicle" / "tactics.py")
 plain = load_file(HERE / "designs" / "plain_rules.py")
 tricks = load_file(HERE / "designs" / "tricks.py")
 RAGER = Role("rager", plain.Rage, plain.Fury, weapon=GREATAXE, resource=RAGE)
@@ -44,7 +49,19 @@ Banner = more.Banner
 
 @cache
 def base():
-    return Variant(Encounter, include=[more, tricks, plain.STORMCALLER, RAGER], set={"max_rounds": 15})
+    include = more, tactics, tricks, plain.STORMCALLER, RAGER
+    return Variant(Encounter, include=include, set={"max_rounds": 15, "stand_off": 13}).with_extras()
+
+
+def random_kit(dice):
+    """A weapon or shield, something to wear and an ability that no role has, each half of the time."""
+    every = base().catalogue.family(Weapon)
+    items = [[item.name for item in every if isinstance(item, Weapon) == held] for held in (True, False)]
+    abilities = ["Innovation", "Mana Tide", "Life Siphon", "Daze", "Focus", "Inspiration"]
+    return {
+        "equipment": [dice.choice(names) for names in items if dice.random() < 0.5],
+        "abilities": dice.sample(abilities, dice.randint(0, 1)),
+    }
 
 
 def random_encounter(seed):
@@ -61,6 +78,7 @@ def random_encounter(seed):
                     "roles": dice.sample(roles, dice.choice((1, 1, 2, 2, 3, 4))),
                     "at": list(squares.pop()),
                     "stats": {dice.choice(("strength", "agility", "intellect", "will", "speed")): dice.randint(0, 12)},
+                    **random_kit(dice),
                 }
                 for number in range(32 // count if width == 30 else dice.randint(1, 3))
             ],
@@ -80,7 +98,7 @@ def check_ranges(game):
             assert 0 <= character.amount(resource) <= character.limit(resource)
         if character.alive:
             assert game.occupant(character.square) is character
-            assert game.terrain.is_floor(character.square)
+            assert game.is_floor(character.square)
             assert not game.is_free(character.square)
 
 
@@ -88,12 +106,22 @@ def check_that_statuses_leave_no_trace(game):
     for character in game.characters:
         character.forget(Banner)
         character.remove(Status)
+        character.take_off(character.armor)
+        character.take_off(character.accessory)
+        character.stowed.clear()
+        character.disarm()
+        character.disarm()
+        assert character.weapon is UNARMED
+    for character in game.characters:
+        character.remove(Status)  # Those that the deaths above have brought about.
+    changes_for_good = any(opening.ability is Ire or opening.ability is Stamina for opening in game._openings)
     for first in game._roster:
         character = game.characters[first.number]
         for index in range(len(first.stats)):
-            assert character.stats[index] == first.stats[index]
+            assert changes_for_good or character.stats[index] == first.stats[index]
         assert character.team == first.team
-        assert character._known == first._known
+        for ability in game.abilities:
+            assert character.knows(ability) == first.knows(ability)
         assert not character.ai
         assert not character.stealthed
 
@@ -144,7 +172,7 @@ def some_decisions(seed, players):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_the_menu_lists_exactly_what_is_allowed(seed):
-    for _, game in islice(some_decisions(seed, "greedy"), 0, None, 8):
+    for _, game in islice(some_decisions(seed, "random"), 0, None, 8):
         game.list_options()
         assert list(game.options) == [index for index in range(game.menu_size) if game.allows(game.action_at(index))]
 
@@ -152,7 +180,7 @@ def test_the_menu_lists_exactly_what_is_allowed(seed):
 def test_a_seats_copy_has_the_real_games_menu_and_trusted_bots_choose_alike_in_both():
     hidden = 0
     for seed in range(14):
-        for variant, game in some_decisions(seed, "greedy"):
+        for variant, game in some_decisions(seed, "random"):
             if game.turn.unseen():
                 hidden += 1
                 copy, choices = variant.copy_of(game, game.seat), []

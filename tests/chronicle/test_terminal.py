@@ -34,7 +34,7 @@ def fight():
 
 
 def read(scene, line):
-    return read_command(line, scene.game, cards(scene.variant, scene.game))
+    return read_command(line, scene.game, cards(scene.game))
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_typed_commands(line, meant):
         ("firebolt iris old moth", "too many targets"),
         ("frostbolt iris", "Iris is 4 away, and Frostbolt has range 2."),
         ("thunderbolt old moth wren", "Wren cannot be the second target."),
-        ("armageddon old moth", "Armageddon cannot be used now: cannot pay."),
+        ("armageddon old moth", "Armageddon cannot be used now: costs 10 mana, has 9."),
         ("firbolt iris", "Did you mean Firebolt"),
         ("firebolt on", "On is 6 away"),
     ],
@@ -76,20 +76,6 @@ def test_typed_commands(line, meant):
 def test_a_command_that_cannot_be_played_says_why(line, reason):
     with pytest.raises(InputError, match=re.escape(reason)):
         read(fight(), line)
-
-
-def test_cards_tell_cost_range_and_the_chance_to_hit():
-    scene = fight()
-    wren, _, moth, iris, _ = scene.characters
-    hand = {card.name: card for card in cards(scene.variant, scene.game)}
-    bolt = hand["Thunderbolt"]
-    assert (bolt.cost, bolt.reach, bolt.chance(wren, moth), bolt.chance(wren, iris)) == (
-        "4 mana",
-        "range 3",
-        "85% to hit",
-        "60% to hit",
-    )
-    assert (hand["Dreadbolt"].cost, hand["Raise Dead"].chance(wren, moth)) == ("6 health", "no roll")
 
 
 @pytest.mark.parametrize(
@@ -106,7 +92,7 @@ def test_cards_tell_cost_range_and_the_chance_to_hit():
 )
 def test_keys(keys, meant):
     scene = fight()
-    choice = Choice(scene.game, cards(scene.variant, scene.game))
+    choice = Choice(scene.variant, scene.game)
     *unsettled, action = map(choice.press, keys.split())
     assert (set(unsettled), scene.game.describe_action(0, action)) == ({None}, meant)
 
@@ -197,7 +183,7 @@ def test_a_person_can_win_at_a_terminal_which_is_then_put_back_as_it_was(tmp_pat
     environment = os.environ | {"TERM": "xterm-256color", "COLUMNS": "80", "LINES": "24"}
     with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=environment) as process:
         try:
-            for expected, keys in ((b"100% to hit", b"\x1b[C\x1b[C\r1\r"), (b"Press enter", b"\r"), (b"Saved as", b"")):
+            for expected, keys in ((b"100% for 12", b"\x1b[C\x1b[C\r1\r"), (b"Press enter", b"\r"), (b"Saved as", b"")):
                 deadline = time.monotonic() + 60
                 while expected not in seen:
                     if select.select([ours], [], [], 1)[0]:

@@ -25,7 +25,7 @@ def test_an_ability_costs_4_seconds_paid_first_and_is_refused_if_unaffordable():
     scene.use(warp, Attack, on=foe, rolls=[HITS, 1])
     kinds = [event.type for event in scene.events]
     assert kinds.index("lose seconds") < kinds.index("take damage")
-    assert (warp.amount(SECONDS), scene.offered()) == (2, [Vanish])
+    assert (warp.amount(SECONDS), scene.offered()) == (2, [])
     scene.use(warp, Attack, on=foe, rolls=[])
     assert (warp.amount(SECONDS), foe.health) == (2, 24)
 

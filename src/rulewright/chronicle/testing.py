@@ -19,10 +19,10 @@ from rulewright.chronicle.encounter import Encounter
 from rulewright.chronicle.rules import ai, using
 from rulewright.chronicle.rules.base import Ability, ActiveAbility, title
 from rulewright.chronicle.rules.character import Character
+from rulewright.chronicle.rules.items import Equipment, Weapon
 from rulewright.chronicle.rules.role import Role
 from rulewright.chronicle.rules.squares import Square
 from rulewright.chronicle.rules.turns import Action
-from rulewright.chronicle.rules.vocabulary import Weapon
 from rulewright.engine import control
 from rulewright.engine.dice import stream
 from rulewright.engine.files import load_file
@@ -48,6 +48,7 @@ def member(
     name: str | None = None,
     health: int | None = None,
     weapon: Weapon | None = None,
+    equipment: Sequence[Equipment] = (),
     stats: Mapping[str, int] | None = None,
     **resources: int,
 ) -> Member:
@@ -56,7 +57,8 @@ def member(
     abilities = [each for each in kit if not isinstance(each, Role)]
     table: dict[str, Any] = {"name": name, "roles": [role.name for role in roles], "at": list(at), "health": health}
     table |= {"abilities": [title(each) for each in abilities], "weapon": weapon and weapon.name}
-    return Member(table | {"stats": dict(stats or {}), "resources": resources}, (*roles, *abilities, weapon))
+    table |= {"equipment": [item.name for item in equipment], "stats": dict(stats or {}), "resources": resources}
+    return Member(table, (*roles, *abilities, weapon, *equipment))
 
 
 class Scene:
@@ -157,6 +159,7 @@ class Scene:
             legal = second is None or using.seconds(character, ability, target) & second.bit
             assert legal, f"{second} cannot be the second target."
             self.game.turn.use(ability, target, second, square)
+            self._let_interrupt()
 
     def walk(self, character: Character, to: tuple[int, int], rolls: Rolls = None) -> None:
         """Walks now if the character still may, and otherwise in its next turn."""
@@ -165,11 +168,18 @@ class Scene:
                 self.next_turn_of(character)
             assert to in self.walks(), f"{character} cannot walk to {to}."
             self.game.turn.play(Action(*to))
+            self._let_interrupt()
 
     def let_ai_play(self, rolls: Rolls = None) -> None:
         """The AI plays the rest of the present turn, short of ending it."""
         with self.rolling(rolls):
             self.game.turn.play(ai.improvise(self.game.turn, self.game.dice))
+            self._let_interrupt()
+
+    def _let_interrupt(self) -> None:
+        if self.game.round.is_interrupted():
+            self.game._give_way()
+            self.game.seat = self.actor.team
 
     def walks(self) -> list[Square]:
         """The squares that the actor may walk to now."""

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import inspect
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from types import FunctionType, ModuleType
 from typing import Any
@@ -24,6 +24,7 @@ from rulewright.engine.layout import (
     classes_within,
     hidden_cells,
     layout,
+    once_per_class,
     record_fields,
     resolve,
     shape_of,
@@ -58,10 +59,14 @@ def family_of(cls: type) -> type:
 
 
 class Catalogue:
-    def __init__(self, game: type[Game[Any]], includes: tuple[Any, ...]) -> None:
+    def __init__(self, game: type[Game[Any]], includes: tuple[Any, ...], with_extras: bool = False) -> None:
         self.game, self.includes, self.character = game, includes, game.character_class
         self.kinds: list[Any] = [Kind]
+        self.has_extras = with_extras or not game.extras
+        """Whether it has all of the game's `extras`."""
         self.params: dict[str, Param] = {}
+        self._found_params: list[Param] = []
+        self._renamed: dict[Param, str] = {}
         self._families: dict[type, list[Any]] = {}
         self._numbers: dict[Any, int] = {Kind: 0}
         self._seen: dict[int, Any] = {}
@@ -70,6 +75,8 @@ class Catalogue:
         check_settings(game)
         for root in (Kind, OVERRIDE, Rule, game, *includes):
             self._visit(root, whole_module=True)
+        self._visit(game.extras if with_extras else ())
+        self._name_params()
         self._param_numbers = {name: number for number, name in enumerate(self.params)}
         self.has_start = "start" not in layout(game).fields and callable(game.start)
         """False where the author has a field or a number of that name."""
@@ -128,9 +135,22 @@ class Catalogue:
         return [kind for kind in self.kinds if issubclass(kind, cls)]
 
     def param_cell(self, param: Param) -> int:
-        if param.name not in self._param_numbers:
-            raise DefinitionError(f"{param.name or 'A Param outside a class'} is no part of {self.game.__name__}.")
-        return self.params_start + self._param_numbers[param.name]
+        if (name := self.name_of(param)) not in self._param_numbers:
+            raise DefinitionError(f"{name or 'A Param outside a class'} is no part of {self.game.__name__}.")
+        return self.params_start + self._param_numbers[name]
+
+    def name_of(self, param: Param) -> str:
+        return self._renamed.get(param, param.name)
+
+    def is_extra(self, thing: Any) -> bool:
+        """Whether only the game's `extras`, or an included file that uses them, bring it in."""
+        return bool(self.game.extras and (self.includes or self.has_extras)) and id(thing) in _extras_of(self.game)
+
+    def preset_values(self, preset: Mapping[str, int]) -> dict[str, int]:
+        """A preset speaks of the game's own parameters, so it passes over the extras that are not here."""
+        shipped = catalogue_of(self.game, (), True).params if self.game.extras else {}
+        absent = {name for name, param in shipped.items() if id(param) not in self._seen}
+        return {self.name_of(shipped[n]) if n in shipped else n: v for n, v in preset.items() if n not in absent}
 
     # The search
 
@@ -140,7 +160,7 @@ class Catalogue:
         self._seen[id(thing)] = thing
         parts: Iterable[Any] = ()
         if isinstance(thing, Param):
-            self._add_param(thing)
+            self._found_params.append(thing)
         elif isinstance(thing, Constant):
             members = self._families.setdefault(family_of(type(thing)), [])
             self._numbers[thing] = len(members)
@@ -156,7 +176,7 @@ class Catalogue:
         elif not ships(type(thing)) and (names := record_fields(type(thing))):
             parts = [getattr(thing, name) for name in names]
         elif isinstance(thing, ModuleType) and whole_module:
-            parts = list(vars(thing).values())
+            parts = [each for each in vars(thing).values() if not (self.includes and self.is_extra(each))]
         elif isinstance(thing, property):
             parts = (thing.fget, thing.fset)
         elif isinstance(thing, staticmethod | classmethod):
@@ -188,7 +208,7 @@ class Catalogue:
                 and inspect.getattr_static(self.game if issubclass(cls, Game) else cls, name) is not value
             ):
                 continue
-            if name != "_declared":
+            if name != "_declared" and not (name == "extras" and issubclass(cls, Game)):
                 self._visit(value, whole_module=name == "content")
         if issubclass(cls, Array):
             self._visit(getattr(getattr(cls, "item", None), "cls", None))
@@ -197,8 +217,16 @@ class Catalogue:
             for field in layout(cls).fields.values():
                 self._visit(getattr(getattr(field.shape, "inner", field.shape), "cls", None))
 
+    def _name_params(self) -> None:
+        """An included file's parameter keeps its name, and an extra that has the same one gives way."""
+        extra = dict.fromkeys(each for each in self._found_params if self.includes and self.is_extra(each))
+        taken = {each.name for each in self._found_params if each not in extra}
+        self._renamed = {each: f"builtin.{each.name}" for each in extra if each.name in taken}
+        for param in self._found_params:
+            self._add_param(param)
+
     def _add_param(self, param: Param) -> None:
-        known = self.params.setdefault(param.name, param)
+        known = self.params.setdefault(self.name_of(param), param)
         if known.default != param.default:
             raise DefinitionError(
                 f"Two parameters are called {param.name}, with the defaults {known.default} and {param.default}. "
@@ -314,9 +342,16 @@ class Watched:
         return at in self.position or at in self.events
 
 
-@cache
-def catalogue_of(game: type[Game[Any]], includes: tuple[Any, ...] = ()) -> Catalogue:
-    return Catalogue(game, includes)
+_make_catalogue = cache(Catalogue)
+
+
+def catalogue_of(game: type[Game[Any]], includes: tuple[Any, ...] = (), with_extras: bool = False) -> Catalogue:
+    return _make_catalogue(game, includes, with_extras)
+
+
+@once_per_class
+def _extras_of(game: type[Game[Any]]) -> set[int]:
+    return catalogue_of(game, (), True)._seen.keys() - catalogue_of(game)._seen.keys()
 
 
 def _links(shape: shapes.Shape | None, at: int) -> Iterator[int]:

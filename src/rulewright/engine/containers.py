@@ -72,7 +72,7 @@ class Set(List[T]):
 
     def update(self, *others: Iterable[T]) -> None:
         for other in others:
-            for value in other:
+            for value in set(other):  # One of our own, since the order of walking does not matter here.
                 self.add(value)
 
     def difference_update(self, *others: Iterable[T]) -> None:

@@ -33,6 +33,7 @@ K = TypeVar("K", bound=Kind)
 MOST_SEATS = 8
 MOST_DECISIONS = 100_000
 """In one turn. Past this the game is unfinished."""
+MOST_IDLE_ROUNDS = 100
 LARGEST_PAYOFF = 1e100
 """Sums of squares must stay finite."""
 BLANK_WIDTH = 6
@@ -276,6 +277,23 @@ def end_turn(game: Game[Any]) -> None:
     game.turns += 1
     if not game.simultaneous:
         game.seat = 0 if game.seat + 1 >= game.seats else game.seat + 1
+
+
+def end_round(game: Any, in_this_step: int) -> bool:
+    """For a game with `rounds: History[int]` and `max_rounds`: counts a round, and says whether it was the last.
+
+    Enumerated there is no limit, but a step in which nobody ever decides must still end.
+    """
+    game.rounds += 1
+    return bool(in_this_step > MOST_IDLE_ROUNDS if game._mode.enumerated else game.rounds >= game.max_rounds)
+
+
+def keeps_steps_short(game: Game[Any]) -> bool:
+    """Whether a game that plays some turns by itself should stop between them, at a decision with one option.
+
+    The ways in which the dice can fall in one step multiply, where those of two steps only add.
+    """
+    return game._mode.enumerated
 
 
 # Endings and payoffs

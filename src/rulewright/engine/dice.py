@@ -228,7 +228,7 @@ class Dice(Struct):
         script = self._world.script
         if not script:
             raise AssertionError(f"A d{total} was rolled, but the scripted rolls have run out.")
-        face = script.popleft()
+        face = script(total) if callable(script) else script.popleft()
         if not 1 <= face <= total:
             raise AssertionError(f"The next scripted roll is {face}, but the die is a d{total}.")
         return face - 1

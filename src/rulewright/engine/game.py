@@ -66,6 +66,8 @@ class Game(Struct, Generic[A]):
     """Rules that are always in play, for anyone, ahead of attached ones. They have no owner and no fields."""
     content: ClassVar[tuple[Any, ...]] = ()
     """Classes, constants and modules that only a setup file would name."""
+    extras: ClassVar[tuple[Any, ...]] = ()
+    """Content that joins the game only when a setup or a parameter names some of it, and otherwise costs nothing."""
     bots: ClassVar[tuple[Any, ...]] = ()
     """Bot classes, or modules of them. By default, those in the game's own file."""
     default_players: ClassVar[tuple[str, ...]] = ("random",)
@@ -77,6 +79,8 @@ class Game(Struct, Generic[A]):
     starter_bot: ClassVar[str] = ""
     """A file beside the game's own, which `new bot` copies."""
     presets: ClassVar[Mapping[str, Mapping[str, int]]] = {}
+    former_values: ClassVar[Mapping[str, int]] = {}
+    """For a parameter that is newer than some saved games: the value that gives the rules which they were played by."""
     setups: ClassVar[Mapping[str, Path]] = {}
     """Ready setup files, which a user may give by name."""
     empty_setup: ClassVar[str] = ""

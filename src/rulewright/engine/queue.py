@@ -26,7 +26,7 @@ R = TypeVar("R", bound=Rule[Any])
 DEEPEST = 2_000
 EVENT_BUDGET = 100_000
 """Between one decision, or end of a turn, and the next."""
-MOST_KINDS, MOST_EVENT_TYPES = 1_024, 128
+MOST_KINDS, MOST_EVENT_TYPES = 2_048, 512
 MOST_COUNTED_ACTIONS = 64
 MOST_COUNTED_CHARACTERS = 32
 CHOSEN, FAILED, OFFERED = -1, -2, -3
@@ -79,7 +79,7 @@ class Audit(Struct):
     exposures: Array[int] = size(2 * MOST_COUNTED_CHARACTERS)
     """For each character: how often an enemy could not have targeted it, and how often it could."""
     latest: Array[Posting | None] = size(MOST_KINDS)
-    postings: List[Posting] = size(2 * MOST_KINDS)
+    postings: List[Posting] = size(MOST_KINDS)
     """Once it is full, only those that it has are kept up."""
 
     def post(self, kind: int, what: int, seat: int | None, amount: int) -> None:
@@ -116,7 +116,7 @@ class TurnQueue(Struct):
 
     def sought(self) -> Iterator[Rule[Any]]:
         """The rules from the oldest that is `_sought` onward, so that older ones add nothing to a search."""
-        yield from self._since(self._sought_from or address(self._rows) + len(self._rows) + 1)
+        yield from self._since(self._sought_from or self.next_address())
 
     def has_ended_in_secret(self) -> bool:
         """Whether a hidden rule, or one with hidden fields, has ended and is yet to be tidied away."""
@@ -135,6 +135,10 @@ class TurnQueue(Struct):
             if rule.holder is holder and not rule.ended:
                 yield rule
             at += rule._width()
+
+    def next_address(self) -> int:
+        """Every rule that is in play now has a lower address, until the next `tidy`."""
+        return address(self._rows) + len(self._rows) + 1
 
     def _since(self, at: int) -> Iterator[Rule[Any]]:
         while at <= address(self._rows) + len(self._rows):
@@ -221,6 +225,12 @@ class TurnQueue(Struct):
             self._count_held(rule.holder, -1)
             self._mark_untidy(address(rule))
 
+    def erase(self, rule: Rule[Any]) -> None:
+        """As `discard`, with all that it holds: for taking a rule out of a seat's copy of the game."""
+        for other in self.held_by(rule):
+            self.erase(other)
+        self.discard(rule)
+
     def end(self, rule: Rule[Any]) -> None:
         if rule.ended:
             return
@@ -247,10 +257,15 @@ class TurnQueue(Struct):
         game = self.game
         game._running = outer
         if game._mode.audited:
-            game._audit.called[rule._number] += 1
-            game._audit.acted[rule._number] += game._audit.acts != acts
+            self.count_call(rule, game._audit.acts != acts)
         if game._recorder is not None:
             game._recorder.leave()
+
+    def count_call(self, rule: Rule[Any], acted: bool) -> None:
+        game = self.game
+        if game._mode.audited:
+            game._audit.called[rule._number] += 1
+            game._audit.acted[rule._number] += acted
 
     # TurnEvents
 
@@ -305,6 +320,11 @@ class TurnQueue(Struct):
             if rule is not None and not rule.ended and (waiting.target is None or waiting.target is target):
                 yield rule
             waiting = waiting.next
+
+    def is_awaited(self, event_type: EventType) -> bool:
+        """Whether any attached rule may be waiting for this very type, before or after it takes effect."""
+        key = 2 * control.number_of(self.game, event_type)
+        return self._head(key) is not None or self._head(key + 1) is not None
 
     def remove(self, event_type: EventType) -> None:
         """Takes away the running rule's TurnEvents for `event_type`."""

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import sys
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
 from rulewright.engine.constants import written_name
+from rulewright.engine.containers import Set
 from rulewright.engine.dice import Dice
 from rulewright.engine.layout import layout
 from rulewright.engine.questions import is_waiting
@@ -105,6 +107,7 @@ class Recorder:
     def decided(self, seat: int, action: Any) -> None:
         """For an action, or the answer to a question. What was under way when that was asked stays open."""
         self.settled()
+        self._find_sets()
         pending = self.game._pending if is_waiting(self.game) else None
         prompt = f"{pending.prompt} " if pending and pending.prompt else ""
         prompt = f"{prompt.rstrip()}: " if prompt and prompt[-2].isalnum() else prompt
@@ -119,6 +122,15 @@ class Recorder:
     def revealed(self, seat: int, answer: Any) -> None:
         text = f"{self.game.seat_name(seat)} chose {self.game.describe_action(seat, answer)}"
         self._add("reveal", None, text, self._current())
+
+    def _find_sets(self) -> None:
+        """Rules move between decisions, and their sets with them."""
+        rows = self.game._queue._rows
+        moved = [at for at in self._piles if 0 < at - rows._at <= rows.capacity]
+        for at in moved:
+            del self._piles[at]
+        for rule in self.game._queue if moved else ():
+            self._piles |= {each._at: _show_pile(each) for each in _sets_of(rule)}
 
     def settled(self) -> None:
         if not is_waiting(self.game):
@@ -166,7 +178,7 @@ class Recorder:
         what, rule = self._name(at), self._rule_at(at)
         if what is None:
             return
-        pile = _short_list_at(self.game, at)
+        pile = _short_list_at(self.game, at) if rule is None else _set_at(rule, at)
         if rule is not None and at == rule._at + layout(Rule).fields["ended"].offset:
             if not in_rule or (rule.holder is not None and rule.holder.ended):
                 return  # The event, or the end of its holder, has told it already.
@@ -177,7 +189,7 @@ class Recorder:
             change = Change(what, self._earlier(shape, before), show(shape.read(world, at)))
         else:
             what = str(self._name(pile._at)).removesuffix(" count")
-            change = Change(what, self._piles.get(pile._at, "()"), show(tuple(pile)))
+            change = Change(what, self._piles.get(pile._at, "{}" if isinstance(pile, Set) else "()"), _show_pile(pile))
             self._piles[pile._at] = change.after
         if (event := self._current()) is None:
             return
@@ -249,12 +261,31 @@ def _short_list_at(view: Any, at: int) -> Any:
         index = (at - view._at - view._head) // view._stride
         if isinstance(view.item, Inline):
             return _short_list_at(view[index], at) if 0 <= index < len(view) else None
-        plain = isinstance(view.item, Whole | Member | Record)
+        plain = isinstance(view.item, Whole | Member | Record) or isinstance(view, Set)
         return view if isinstance(view, List) and plain and view.capacity <= _LONGEST_TOLD_WHOLE else None
     for each in layout(type(view)).fields.values():
         if isinstance(each.shape, Inline) and each.offset <= at - view._at < each.offset + each.shape.size:
             return _short_list_at(getattr(view, each.name), at)
     return None
+
+
+def _sets_of(rule: Rule[Any]) -> list[Set[Any]]:
+    fields = layout(type(rule)).fields.values()
+    return [getattr(rule, f.name) for f in fields if isinstance(f.shape, Inline) and issubclass(f.shape.cls, Set)]
+
+
+def _set_at(rule: Rule[Any], at: int) -> Set[Any] | None:
+    return next((each for each in _sets_of(rule) if 0 <= at - each._at <= each.capacity * each._stride), None)
+
+
+def _show_pile(pile: List[Any]) -> str:
+    if not isinstance(pile, Set):
+        return show(tuple(pile))
+    items = []
+    for place in range(len(pile)):
+        with suppress(LookupError):  # Room has been made for an item, which the next change writes.
+            items.append(show(pile[place]))
+    return f"{{{', '.join(items)}}}"
 
 
 def _name_within(view: Any, at: int, prefix: str) -> str | None:

@@ -61,11 +61,17 @@ class Variant:
         self.catalogue = catalogue_of(self.game_class, parts)
         self.params = self.catalogue.params | {param.name: param for param in bot_params(self)}
         self.values = {name: param.default for name, param in self.params.items()}
-        if preset is not None:
-            self._assign(self.game_class.presets[match_name(preset, self.game_class.presets, "preset")])
-        self._in_setup(lambda: self._assign(_dotted(self.table.pop("set", {}))))
-        self._assign(set or {})
-        self._configure()
+        presets = self.game_class.presets
+        self._preset = {} if preset is None else presets[match_name(preset, presets, "preset")]
+        self._assign(self.catalogue.preset_values(self._preset) if self._preset else {})
+        in_setup = self._in_setup(lambda: _dotted(self.table.pop("set", {})))
+
+        def settle() -> None:
+            self._in_setup(lambda: self._assign(in_setup))
+            self._assign(set or {})
+            self._configure()
+
+        self._with_extras_if_needed(settle)
         if self.catalogue.asks:
             self._number_options()
 
@@ -78,6 +84,24 @@ class Variant:
         self.template._menu.codes = likely_codes(self.template, seen)[:MOST_LISTED]
         self.template._menu.spare = _FEW_SPARE if closed else max(_MANY_SPARE, widest // 2)
         world.configuring = False
+
+    def _with_extras_if_needed(self, work: Callable[[], None]) -> None:
+        try:
+            work()
+        except InputError:
+            if self.catalogue.has_extras:
+                raise
+        else:
+            return
+        self._add_extras()
+        work()
+
+    def _add_extras(self) -> None:
+        self.catalogue, settled = catalogue_of(self.game_class, self.catalogue.includes, True), self.values
+        self.params = self.catalogue.params | self.params
+        self.values = {name: param.default for name, param in self.params.items()}
+        self._assign(self.catalogue.preset_values(self._preset))
+        self.values |= settled
 
     def _in_setup(self, work: Any) -> Any:
         try:
@@ -140,14 +164,24 @@ class Variant:
         """The same variant with some parameters changed."""
         other = copy.copy(self)
         other.values = dict(self.values)
-        other._assign(values)
-        other._configure(self if all(other.values[name] == self.values[name] for name in self._built_in) else None)
+        other._with_extras_if_needed(lambda: other._assign(values))
+        same_setup = all(other.values[name] == self.values[name] for name in self._built_in)
+        other._configure(self if same_setup and other.catalogue is self.catalogue else None)
         return other
 
     def with_setup(self, table: Mapping[str, Any]) -> Variant:
         """The same includes and parameters with another setup table."""
         other = copy.copy(self)
         other.table, other.setup_file = dict(table), None
+        other._with_extras_if_needed(other._configure)
+        return other
+
+    def with_extras(self) -> Variant:
+        """The same games, with all of the game's `extras` at hand, so that every setup shares one compiled form."""
+        if self.catalogue.has_extras:
+            return self
+        other = copy.copy(self)
+        other._add_extras()
         other._configure()
         return other
 
@@ -208,7 +242,7 @@ class _Watching(World):
         self.read: set[str] = set()
 
     def value(self, param: Param) -> int:
-        self.read.add(param.name)
+        self.read.add(self.catalogue.name_of(param))
         return super().value(param)
 
 
@@ -221,7 +255,7 @@ class _Values(dict[str, Any]):
 
         own, values = getattr(self.cls, name, None), self.variant.values
         if isinstance(own, Param):
-            return values.get(own.name, own.default)
+            return values.get(self.variant.catalogue.name_of(own), own.default)
         outermost = snake_case(written_name(self.cls).partition(".")[0])
         return values.get(f"{outermost}.{name}", values.get(name, "{" + name + "}" if own is None else own))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import mmap
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -50,7 +50,8 @@ class World:
         self.catalogue, self.cells, self.mode, self.notes = catalogue, cells, mode, notes
         self.reals = cells.cast("B").cast("d")
         self.recorder: Recorder | None = None
-        self.script: deque[int] | None = None
+        self.script: deque[int] | Callable[[int], int] | None = None
+        """The faces that the dice will show, or a function that gives one from a die's number of sides."""
         self.answers: deque[Any] = deque()
         """Scripted ones, which are given at once."""
         self.coroutine: Any = None

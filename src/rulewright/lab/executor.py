@@ -94,6 +94,7 @@ class Stage:
         self.request, self.interpreted, self.collector = request, interpreted, collector
         self.variant, self.players = request.resolve()
         self._lock = threading.Lock()
+        self._with_extras = lru_cache(1)(self.variant.with_extras)
         self._setups = lru_cache(_SETUPS_KEPT)(self._set_up)
         self._prepared = lru_cache(8)(self._prepare)
         self._simulators: dict[tuple[Any, ...], Simulator] = {}
@@ -119,7 +120,8 @@ class Stage:
     def _set_up(self, case: Case) -> Variant:
         game = self.variant.template
         if case.lineup:
-            return self.variant.with_setup(game.with_lineup([list(team) for team in case.lineup]))
+            whole = self._with_extras()
+            return whole.with_setup(whole.template.with_lineup([list(team) for team in case.lineup]))
         if case.level is not None:
             return self.variant.with_setup(game.list_stages()[case.level])
         if case.without is not None:

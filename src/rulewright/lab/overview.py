@@ -36,7 +36,13 @@ class Overview:
 
 def overview(variant: Variant) -> Overview:
     base = [kind for kind in variant.catalogue.subclasses(Kind) if not kind.__module__.startswith("rulewright.engine")]
-    rules = {written_name(kind): variant.sentence(kind) for kind in base if not _is_only_a_base(kind, base)}
+    own = {_outermost(kind) for kind in base if not variant.catalogue.is_extra(kind)}
+    rules = {
+        "builtin." * (variant.catalogue.is_extra(kind) and _outermost(kind) in own)
+        + written_name(kind): variant.sentence(kind)
+        for kind in base
+        if not _is_only_a_base(kind, base)
+    }
     bots = {name: resolve_name(bot) if isinstance(bot, str) else bot for name, bot in named_bots(variant).items()}
     return Overview(
         variant.name,
@@ -53,6 +59,10 @@ def overview(variant: Variant) -> Overview:
     )
 
 
+def _outermost(kind: type) -> str:
+    return written_name(kind).partition(".")[0]
+
+
 def _is_only_a_base(kind: type, kinds: list[type]) -> bool:
     return "." not in written_name(kind) and any(
         other is not kind and issubclass(other, kind) and other.__module__ != kind.__module__ for other in kinds
@@ -63,4 +73,4 @@ def games(game: GameName | None = None, **options: Unpack[GameOptions]) -> list[
     """One game, or with none every registered game."""
     if game is None:
         return [overview(Variant(name)) for name in registered_games()]
-    return [overview(Request(game, **options).variant())]
+    return [overview(Request(game, **options).variant().with_extras())]

@@ -103,6 +103,8 @@ class Replay(BaseModel):
             raise InputError(f"This game was played with {', '.join(self.includes)}. Give each file with --include.")
         setup = {key: value for key, value in self.setup.items() if key.strip().lower() not in ("include", "set")}
         variant = Variant(game or self.game, setup=setup, set=self.set, include=include)
+        if former := {n: v for n, v in variant.game_class.former_values.items() if n not in self.params}:
+            variant = variant.with_values(former)
         return (
             variant.with_values({n: v for n, v in self.params.items() if n in variant.params})
             if as_it_stood

@@ -10,7 +10,8 @@ from rulewright.chronicle.rules.character import Character
 from rulewright.chronicle.rules.common import Attack
 from rulewright.chronicle.rules.effects import Cooling
 from rulewright.chronicle.rules.menu import MOST_CHARACTERS
-from rulewright.chronicle.rules.vocabulary import MOST_RESOURCES, SPEED
+from rulewright.chronicle.rules.sheet import POOLS_ON_SHEET
+from rulewright.chronicle.rules.vocabulary import SPEED
 from rulewright.engine import control
 from rulewright.engine.dice import derive
 from rulewright.engine.machine import address, peek, wrapping_add
@@ -42,7 +43,7 @@ class Standing(Plain):
     _strength: Array[float] = size(MOST_CHARACTERS)
     _actor_mark: int
     _target_mark: int
-    _pools: Array[int] = size(MOST_RESOURCES)
+    _pools: Array[int] = size(POOLS_ON_SHEET)
 
     def note(self, game: Encounter, focus: int) -> None:
         actor, rows = game.turn.actor, game.queue._rows
@@ -54,7 +55,7 @@ class Standing(Plain):
             self._health[character.number] = character.health
             self._strength[character.number] = self._strength_of(character)
             self.key = derive(self.key, character.health << 10 ^ character.square.x * 32 + character.square.y)
-        for resource in range(MOST_RESOURCES):
+        for resource in range(POOLS_ON_SHEET):
             self._pools[resource] = actor.pools[resource]
 
     def leave_out_unseen(self, game: Encounter) -> None:
@@ -79,7 +80,7 @@ class Standing(Plain):
                 gain += self._sign(character) * SUMMONED * character.health
             elif self._living & character.bit and character.health != self._health[character.number]:
                 gain += self._sign(character) * (self._strength_of(character) - self._strength[character.number])
-        for resource in range(MOST_RESOURCES):
+        for resource in range(POOLS_ON_SHEET):
             gain += RESOURCE * max(0, game.turn.actor.pools[resource] - self._pools[resource])
         if not game._living & friends:
             return gain - VICTORY
@@ -87,7 +88,7 @@ class Standing(Plain):
 
     def spent_by(self, actor: Character) -> int:
         spent = 0
-        for resource in range(MOST_RESOURCES):
+        for resource in range(POOLS_ON_SHEET):
             spent |= (actor.pools[resource] < self._pools[resource]) << resource
         return spent
 

@@ -4,23 +4,10 @@ from rulewright import Param
 from rulewright.chronicle.rules.base import ActiveAbility, PassiveAbility, Rule, Status
 from rulewright.chronicle.rules.character import Character
 from rulewright.chronicle.rules.common import WeaponAttack
-from rulewright.chronicle.rules.events import (
-    ATTACK,
-    END_TURN,
-    HEAL,
-    START_TURN,
-    TAKE_DAMAGE,
-    TurnEvent,
-)
+from rulewright.chronicle.rules.events import ATTACK, END_TURN, HEAL, START_TURN, TAKE_DAMAGE, TurnEvent
+from rulewright.chronicle.rules.items import GREATAXE
 from rulewright.chronicle.rules.role import Role
-from rulewright.chronicle.rules.vocabulary import (
-    BLEED,
-    GAIN_RAGE,
-    GREATAXE,
-    LOSE_RAGE,
-    RAGE,
-    STRENGTH,
-)
+from rulewright.chronicle.rules.vocabulary import BLEED, GAIN_RAGE, HEALTH, LOSE_RAGE, RAGE, STRENGTH
 
 
 class Wrath(ActiveAbility):
@@ -33,9 +20,6 @@ class Wrath(ActiveAbility):
             if character.amount(RAGE) >= self.threshold:
                 character.weapon_attack(self.target, self.bonus)
                 self.finish()
-
-        def worth(self, character: Character, target: Character) -> int:
-            return super().worth(character, target) if character.amount(RAGE) >= self.threshold else 1
 
     class Calm(Rule):
         """Otherwise make a weapon attack -{penalty}, and gain {gain} rage if it hits."""
@@ -147,11 +131,6 @@ class Gut(ActiveAbility):
                     wounded = self.target.add(Wounded)
                 wounded.wounds += 1
 
-        def worth(self, character: Character, target: Character) -> int:
-            blow = character.expected_weapon_damage(target, -self.penalty)
-            turns_to_live = min(3, 100 * target.health // max(1, blow))
-            return blow + character.chance_to_hit(target) * turns_to_live * self.game.blank(Gut.Bleeds).bleed
-
     class Bleeds(Rule):
         """At the start of the target's turns, each wound separately deals {bleed} flat bleed damage."""
 
@@ -172,4 +151,4 @@ class Gut(ActiveAbility):
             self.owner.remove(Wounded)
 
 
-BERSERKER = Role("berserker", Wrath, Rage, Fury, Gut, weapon=GREATAXE, resource=RAGE)
+BERSERKER = Role("berserker", Wrath, Rage, Fury, Gut, weapon=GREATAXE, resource=RAGE, modifiers={HEALTH: 0})

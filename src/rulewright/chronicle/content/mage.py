@@ -1,25 +1,13 @@
 """The mage, who spends mana on bolts from afar."""
 
 from rulewright import Param
-from rulewright.chronicle.rules.base import ActiveAbility, Rule, Status
+from rulewright.chronicle.rules.base import ActiveAbility, PassiveAbility, Rule, Status
 from rulewright.chronicle.rules.character import Character
 from rulewright.chronicle.rules.common import Price, SpellAttack
-from rulewright.chronicle.rules.events import (
-    ACTIVATE_ABILITY,
-    MOVE,
-    START_TURN,
-    TAKE_DAMAGE,
-    TurnEvent,
-)
+from rulewright.chronicle.rules.events import ACTIVATE_ABILITY, END_TURN, MOVE, START_TURN, TAKE_DAMAGE, TurnEvent
+from rulewright.chronicle.rules.items import KNIFE
 from rulewright.chronicle.rules.role import Role
-from rulewright.chronicle.rules.vocabulary import (
-    FLAME,
-    FROST,
-    KNIFE,
-    LIGHTNING,
-    MAGIC,
-    MANA,
-)
+from rulewright.chronicle.rules.vocabulary import FLAME, FROST, HEALTH, LIGHTNING, MAGIC, MANA
 
 
 class Firebolt(ActiveAbility):
@@ -59,9 +47,6 @@ class Thunderbolt(ActiveAbility):
         def activate(self, character: Character) -> None:
             character.damage(self.target, self.base, MAGIC, LIGHTNING)
 
-        def worth(self, character: Character, target: Character) -> int:
-            return character.expected_damage(target, self.base, MAGIC, LIGHTNING)
-
     class Arc(Bolt):
         """Damage likewise a second enemy of your choice, within {chain_range} of the first."""
 
@@ -73,12 +58,6 @@ class Thunderbolt(ActiveAbility):
         def activate(self, character: Character) -> None:
             if self.second_target is not None:
                 character.damage(self.second_target, self.base, MAGIC, LIGHTNING)
-
-        def worth(self, character: Character, target: Character) -> int:
-            for other in character.enemies():
-                if other is not target and other.distance(target) <= self.chain_range:
-                    return super().worth(character, other)
-            return 0
 
 
 class Frozen(Status):
@@ -103,10 +82,6 @@ class Frostbolt(ActiveAbility):
         def on_hit(self, character: Character) -> None:
             if self.dice.at_least(self.freeze, 6):
                 self.target.add(Frozen)
-
-        def worth(self, character: Character, target: Character) -> int:
-            turn_lost = 0 if target.has(Frozen) else target.expected_weapon_damage(character)
-            return super().worth(character, target) + turn_lost * max(0, 7 - self.freeze) // 12
 
     class Holds(Rule):
         """A frozen character's moves and abilities are cancelled. Each such ability thaws it {thaw}% of the time."""
@@ -133,7 +108,7 @@ class Frostbolt(ActiveAbility):
 class CallingFire(Status):
     """One casting of Armageddon, which remembers its own centres and never picks one again."""
 
-    centres: int
+    centres: set[Character]
 
 
 class Armageddon(ActiveAbility):
@@ -152,19 +127,11 @@ class Armageddon(ActiveAbility):
         def activate(self, character: Character) -> None:
             if character.spell_attack(self.target, self.base, FLAME):
                 self.splash(character, self.target)
-            character.add(CallingFire, centres=self.target.bit)
+            character.add(CallingFire, centres={self.target})
 
         def splash(self, character: Character, centre: Character) -> None:
-            for other in self.game.around(centre.square, self.radius).without(centre.bit):
+            for other in self.game.around(centre.square, self.radius).without(centre):
                 character.spell_attack(other, self.base, FLAME)
-
-        def worth(self, character: Character, target: Character) -> int:
-            worth = 0
-            for other in character.enemies():
-                worth += super().worth(character, other)
-            for friend in self.game.around(target.square, self.radius):
-                worth -= 0 if character.is_enemy(friend) else super().worth(character, friend)
-            return worth
 
     class Rains(Blast):
         """As your next {turns} turns start, attack a random enemy not yet a centre, and splash, hit or miss."""
@@ -180,7 +147,7 @@ class Armageddon(ActiveAbility):
             casting = self.held_by(CallingFire)
             centre = self.owner.enemies().without(casting.centres).random()
             if centre is not None:
-                casting.centres |= centre.bit
+                casting.centres.add(centre)
                 self.owner.spell_attack(centre, self.base, FLAME)
                 self.splash(self.owner, centre)
             self.turns_left -= 1
@@ -188,4 +155,39 @@ class Armageddon(ActiveAbility):
                 casting.end()
 
 
-MAGE = Role("mage", Firebolt, Thunderbolt, Frostbolt, Armageddon, weapon=KNIFE, resource=MANA, regeneration=2)
+class Innovation(PassiveAbility):
+    class Gains(Rule):
+        """At the end of each of your turns gain {gain} mana, unless your role gives mana back already."""
+
+        on = END_TURN
+        gain = Param(2)
+
+        def notify(self, event: TurnEvent) -> None:
+            if not self.owner.regeneration(MANA):
+                self.owner.gain(MANA, self.gain)
+
+
+class ManaTide(PassiveAbility):
+    class Rises(Rule):
+        """At the end of each of your turns gain mana: 0 the first time, and 1 more each time after, up to {most}."""
+
+        on = END_TURN
+        most = Param(3)
+        _tide: int
+
+        def notify(self, event: TurnEvent) -> None:
+            self.owner.gain(MANA, self._tide)
+            self._tide = min(self.most, self._tide + 1)
+
+
+MAGE = Role(
+    "mage",
+    Firebolt,
+    Thunderbolt,
+    Frostbolt,
+    Armageddon,
+    weapon=KNIFE,
+    resource=MANA,
+    regeneration=2,
+    modifiers={HEALTH: 0},
+)

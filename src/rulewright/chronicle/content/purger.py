@@ -4,18 +4,10 @@ from rulewright import Param
 from rulewright.chronicle.rules.base import ALLY, ActiveAbility, PassiveAbility, Rule
 from rulewright.chronicle.rules.character import Character
 from rulewright.chronicle.rules.common import WeaponAttack
-from rulewright.chronicle.rules.events import (
-    ACTIVATE_ABILITY,
-    END_TURN,
-    TAKE_DAMAGE,
-    TurnEvent,
-)
+from rulewright.chronicle.rules.events import ACTIVATE_ABILITY, END_TURN, TAKE_DAMAGE, TurnEvent
+from rulewright.chronicle.rules.items import LONGSWORD
 from rulewright.chronicle.rules.role import Role
-from rulewright.chronicle.rules.using import random_bit
-from rulewright.chronicle.rules.vocabulary import (
-    FLAME,
-    LONGSWORD,
-)
+from rulewright.chronicle.rules.vocabulary import FLAME, HEALTH
 
 
 class Revelation(PassiveAbility):
@@ -29,17 +21,23 @@ class Revelation(PassiveAbility):
                 if ability is event.ability:
                     self.owner.exhaust(ability)
 
+        def price_tag_for(self, ability: type[ActiveAbility]) -> str:
+            return "its readiness" if ability in self.held_by(Revelation).siblings() else ""
+
+        def why_unready(self, ability: type[ActiveAbility]) -> str:
+            return "not ready; one returns at random as each turn ends" if self.price_tag_for(ability) else ""
+
     class Begins(Rule):
         """When the encounter starts, a random {share}% of them are ready, rounded up."""
 
         share = Param(50, most=100)
 
         def activate(self, character: Character) -> None:
-            revelation, count = self.held_by(Revelation), 0
-            for ability in revelation.siblings():
+            revelation = self.held_by(Revelation)
+            abilities = list(revelation.siblings())
+            for ability in abilities:
                 character.exhaust(ability)
-                count += 1
-            for _ in range((count * self.share + 99) // 100):
+            for _ in range((len(abilities) * self.share + 99) // 100):
                 revelation.ready_one()
 
     class Returns(Rule):
@@ -51,11 +49,9 @@ class Revelation(PassiveAbility):
             self.held_by(Revelation).ready_one()
 
     def ready_one(self) -> None:
-        unready = 0
-        for ability in self.siblings():
-            unready |= 0 if self.owner.is_ready(ability) else self.game.bit_of(ability)
+        unready = [ability for ability in self.siblings() if not self.owner.is_ready(ability)]
         if unready:
-            self.owner.ready(self.game.abilities[random_bit(unready, self.dice)])
+            self.owner.ready(self.dice.choice(unready) if len(unready) > 1 else unready[0])
 
 
 class Smite(ActiveAbility):
@@ -73,9 +69,6 @@ class Smite(ActiveAbility):
             if not self.hit:
                 self.target.take_damage(self.flame, FLAME)
 
-        def worth(self, character: Character, target: Character) -> int:
-            return (100 - character.chance_to_hit(target)) * self.flame
-
 
 class Mend(ActiveAbility):
     targets, reach = ALLY, Param(3, least=1)
@@ -87,9 +80,6 @@ class Mend(ActiveAbility):
 
         def activate(self, character: Character) -> None:
             self.target.heal(self.dice.roll(self.die) + self.base)
-
-        def worth(self, character: Character, target: Character) -> int:
-            return min(100 * (target.max_health - target.health), 100 * self.base + 50 * (self.die + 1))
 
 
 class Aegis(PassiveAbility):
@@ -103,4 +93,4 @@ class Aegis(PassiveAbility):
             self.end()
 
 
-PURGER = Role("purger", Revelation, Smite, Mend, Aegis, weapon=LONGSWORD)
+PURGER = Role("purger", Revelation, Smite, Mend, Aegis, weapon=LONGSWORD, modifiers={HEALTH: 0})

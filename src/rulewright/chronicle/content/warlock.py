@@ -3,26 +3,11 @@
 from rulewright import Param
 from rulewright.chronicle.rules.base import SELF, ActiveAbility, PassiveAbility, Rule, Status
 from rulewright.chronicle.rules.character import Character
-from rulewright.chronicle.rules.common import Countdown, Price, SpellAttack
-from rulewright.chronicle.rules.events import (
-    END_TURN,
-    MOVE,
-    TAKE_DAMAGE,
-    TurnEvent,
-)
+from rulewright.chronicle.rules.common import Countdown, Price, SpellAttack, Summoning
+from rulewright.chronicle.rules.events import END_TURN, MOVE, TAKE_DAMAGE, TurnEvent
+from rulewright.chronicle.rules.items import KNIFE
 from rulewright.chronicle.rules.role import Role
-from rulewright.chronicle.rules.vocabulary import (
-    AGILITY,
-    BLEED,
-    INTELLECT,
-    INTUITION,
-    KNIFE,
-    MANA,
-    NEURO,
-    STRENGTH,
-    TOUGHNESS,
-    WILL,
-)
+from rulewright.chronicle.rules.vocabulary import BLEED, HEALTH, MANA, NEURO
 
 
 class Frightened(Status):
@@ -40,10 +25,6 @@ class Dreadbolt(ActiveAbility):
         def on_hit(self, character: Character) -> None:
             if self.dice.at_least(self.fright, 6):
                 self.target.add(Frightened)
-
-        def worth(self, character: Character, target: Character) -> int:
-            turn_lost = target.expected_weapon_damage(character) if character.distance(target) > 1 else 0
-            return super().worth(character, target) + turn_lost * max(0, 7 - self.fright) // 12
 
     class Passes(Countdown):
         """The fright lasts until the end of the target's next turn (turns: {turns})."""
@@ -72,8 +53,28 @@ class Dreadbolt(ActiveAbility):
         def price_tag(self) -> str:
             return f"{self.cost} health"
 
-        def worth(self, character: Character, target: Character) -> int:
-            return -100 * self.cost * (10 if character.health <= self.cost else 1) // 2
+
+class LifeSiphon(ActiveAbility):
+    reach = Param(3, least=1)
+
+    class Bolt(SpellAttack):
+        """Make a spell attack, base {base} neuro."""
+
+        base, damage_type = Param(9), NEURO
+
+    class Drinks(Rule):
+        """On a hit, heal {share}% of the damage rolled, whatever the target then took."""
+
+        share = Param(50)
+
+        def activate(self, character: Character) -> None:
+            if self.hit:
+                character.heal(self.damage_rolled * self.share // 100)
+
+    class Toll(Dreadbolt.Toll):
+        """Last, hit or miss, you take {cost} flat neuro damage, which can kill you."""
+
+        cost = Param(3)
 
 
 class BloodPact(PassiveAbility):
@@ -115,34 +116,19 @@ class RaiseDead(ActiveAbility):
 
         cost = Param(4)
 
-    class Raises(Rule):
+    class Raises(Summoning):
         """Create a zombie on the first free square beside you: right, down, left, up. With none, it cannot be used.
 
         It is unarmed, has only Attack, and takes these shares of your stats: strength {strength}%, toughness
         {toughness}%, agility {agility}%, intuition {intuition}%, intellect {intellect}%, will {will}%.
         """
 
+        role = ZOMBIE
         strength, toughness, agility = Param(100), Param(130), Param(30)
         intuition, intellect, will = Param(50), Param(10), Param(70)
 
-        def allows(self, character: Character) -> bool:
-            return character.can_summon()
-
-        def activate(self, character: Character) -> None:
-            zombie = character.summon(
-                ZOMBIE,
-                (STRENGTH, character.stat(STRENGTH) * self.strength // 100),
-                (TOUGHNESS, character.stat(TOUGHNESS) * self.toughness // 100),
-                (AGILITY, character.stat(AGILITY) * self.agility // 100),
-                (INTUITION, character.stat(INTUITION) * self.intuition // 100),
-                (INTELLECT, character.stat(INTELLECT) * self.intellect // 100),
-                (WILL, character.stat(WILL) * self.will // 100),
-            )
-            if zombie is not None:
-                character.add(Bound, zombie)
-
-        def worth(self, character: Character, target: Character) -> int:
-            return 30 * character.max_health
+        def on_summon(self, character: Character, summoned: Character) -> None:
+            character.add(Bound, summoned)
 
     class Shares(Rule):
         """Each time the zombie takes damage you take {share}% of it, at least 1, as flat damage of the same type."""
@@ -159,4 +145,4 @@ class RaiseDead(ActiveAbility):
                 self.held_by(Bound).end()
 
 
-WARLOCK = Role("warlock", Dreadbolt, BloodPact, RaiseDead, weapon=KNIFE, resource=MANA, limit=8)
+WARLOCK = Role("warlock", Dreadbolt, BloodPact, RaiseDead, weapon=KNIFE, resource=MANA, limit=8, modifiers={HEALTH: 0})

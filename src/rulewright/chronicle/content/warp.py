@@ -4,21 +4,11 @@ from rulewright import Param
 from rulewright.chronicle.rules.base import SELF, ActiveAbility, Gate, PassiveAbility, Rule, Status
 from rulewright.chronicle.rules.character import Character
 from rulewright.chronicle.rules.common import Countdown, Price, WeaponAttack
-from rulewright.chronicle.rules.events import (
-    ACTIVATE_ABILITY,
-    ATTACK,
-    MOVE,
-    START_TURN,
-    TAKE_DAMAGE,
-    TurnEvent,
-)
+from rulewright.chronicle.rules.events import ACTIVATE_ABILITY, ATTACK, MOVE, START_TURN, TAKE_DAMAGE, TurnEvent
+from rulewright.chronicle.rules.items import KNIFE
 from rulewright.chronicle.rules.role import Role
 from rulewright.chronicle.rules.squares import Square, distance, shifted
-from rulewright.chronicle.rules.vocabulary import (
-    KNIFE,
-    SECONDS,
-    SPEED,
-)
+from rulewright.chronicle.rules.vocabulary import HEALTH, SECONDS, SPEED
 
 
 class Seconds(PassiveAbility):
@@ -54,6 +44,9 @@ class Seconds(PassiveAbility):
 
         def price_tag_for(self, ability: type[ActiveAbility]) -> str:
             return f"{self.price_of(ability)} seconds" if self.price_of(ability) else ""
+
+        def why_refused(self, character: Character) -> str:
+            return f"costs {SECONDS.counted(self.ability_cost)}, has {character.amount(SECONDS)}"
 
         def pay_for_ability(self, ability: type[ActiveAbility]) -> None:
             self.owner.lose(SECONDS, self.price_of(ability))
@@ -132,14 +125,19 @@ class Vanish(ActiveAbility):
         resource, cost = SECONDS, Param(1, least=1)
 
     class Fades(Rule):
-        """You become stealthed, and your turn goes on."""
+        """Unless you have attacked in this turn, you become stealthed, and your turn goes on."""
+
+        after_attack = Param(0, most=1, doc="1 allows Vanish after an attack, so that a warp need never be a target.")
+
+        def allows(self, character: Character) -> bool:
+            return self.after_attack == 1 or not character.attacked
+
+        def why_refused(self, character: Character) -> str:
+            return "you have attacked; back next turn"
 
         def activate(self, character: Character) -> None:
             character.remove(Stealthed)
             character.add(Stealthed)
-
-        def worth(self, character: Character, target: Character) -> int:
-            return 100 if character.enemies() and not character.stealthed else 0
 
     class Hides(Rule):
         """Enemies cannot see or target you, but you still block your square and splash still reaches you."""
@@ -164,4 +162,4 @@ class Vanish(ActiveAbility):
         turns = Param(4, least=1)
 
 
-WARP = Role("warp", Seconds, Backstab, Vanish, weapon=KNIFE, resource=SECONDS)
+WARP = Role("warp", Seconds, Backstab, Vanish, weapon=KNIFE, resource=SECONDS, modifiers={HEALTH: 0})

@@ -51,7 +51,9 @@ class Member(_Table):
     health: Annotated[StrictInt, Field(ge=1)] | None = None
     resources: dict[str, Amount] = {}
     weapon: str | None = None
-    abilities: list[str] = Field([], max_length=16)
+    equipment: list[str] = Field([], max_length=8)
+    abilities: list[str] = Field([], max_length=1_000)
+    without: list[str] = Field([], max_length=1_000)
 
     @property
     def square(self) -> Square:

@@ -9,13 +9,14 @@ from typing import Any
 
 from rulewright import Param
 from rulewright.chronicle.rules import events
-from rulewright.chronicle.rules.base import ASKED, Ability, ActiveAbility, Rule, Status, Targets, is_unset
-from rulewright.chronicle.rules.common import Cooldown, Price, SpellAttack
+from rulewright.chronicle.rules.base import Ability, ActiveAbility, PassiveAbility, Rule, Status, Targets, is_unset
+from rulewright.chronicle.rules.common import Charges, Cooldown, Price, SpellAttack, Summoning
+from rulewright.chronicle.rules.items import Accessory, Armor, Equipment, Weapon
 from rulewright.chronicle.rules.vocabulary import GAIN_RAGE, LOSE_RAGE
 from rulewright.engine.errors import DefinitionError
 from rulewright.engine.layout import layout, once_per_class, source_of, where
 
-_ASKED_BEFOREHAND = ("allows", "allows_second", "worth")
+_ASKED_BEFOREHAND = ("allows", "allows_second", "reach_for")
 _VERBS = {
     "health": "`take_damage` or `heal`",
     "max_health": "`boost` or `change_stat`, on HEALTH",
@@ -26,10 +27,10 @@ _VERBS = {
 _WRITE = re.compile(rf"\b(?:character|target|owner|source|enemy|ally|other)\.({'|'.join(_VERBS)}) *[-+*/]*=(?!=)")
 _CHANGE_OF_EVENT = re.compile(r"\bevent\.(cancel\(|(amount|target|other|square) *[-+*/]*=(?!=))")
 _WITH_AN_EFFECT = {
-    *(events.ACTIVATE_ABILITY, events.ATTACK, events.MOVE, events.TAKE_DAMAGE, events.HEAL, events.DEATH),
+    *(events.ACTIVATE_ABILITY, events.ATTACK, events.MOVE, events.STEP, events.TAKE_DAMAGE, events.HEAL, events.DEATH),
     *(events.GAIN_STATUS, GAIN_RAGE, LOSE_RAGE),
 }
-_NEEDED = {Price: "cost", Cooldown: "cooldown", SpellAttack: "base"}
+_NEEDED = {Price: "cost", Cooldown: "cooldown", SpellAttack: "base", Charges: "charges"}
 
 
 @once_per_class
@@ -37,6 +38,14 @@ def check_rule(rule: Any) -> None:
     if not rule.__module__.startswith("rulewright."):
         for member, fault in (*_in_any_rule(rule), *_in_an_ability(rule), *_in_questions(rule), *_left_out(rule)):
             raise DefinitionError(f"{where(rule, member)}: {rule.__qualname__}: {fault}")
+
+
+def check_item(item: Equipment) -> None:
+    if not isinstance(item, Weapon | Armor | Accessory):
+        raise DefinitionError(f"The item {item} must be a Weapon, a Shield, an Armor or an Accessory.")
+    for ability in item.grants:
+        if not (isinstance(ability, type) and issubclass(ability, ActiveAbility | PassiveAbility)):
+            raise DefinitionError(f"The item {item} grants {ability!r}, which is no ActiveAbility or PassiveAbility.")
 
 
 def _in_any_rule(rule: Any) -> Iterator[tuple[str, str]]:
@@ -55,9 +64,16 @@ def _left_out(rule: Any) -> Iterator[tuple[str, str]]:
     if rule.__subclasses__():  # They may supply it.
         return
     for ready, name in _NEEDED.items():
-        if issubclass(rule, ready) and is_unset(rule, name) and rule.activate is ready.activate:
+        if (
+            issubclass(rule, ready)
+            and is_unset(rule, name)
+            and not isinstance(getattr(rule, name), Param)
+            and rule.activate is ready.activate
+        ):
             yield "", f"a {ready.__name__} needs its `{name}`, as in `{name} = Param(3)`."
-    heard = {*rule._on, *rule._overrides} - {ASKED}
+    if issubclass(rule, Summoning) and not hasattr(rule, "role"):
+        yield "", "a Summoning needs its `role`, as in `role = WOLF`."
+    heard = {*rule._on, *rule._overrides} - {*events.NEVER_PUBLISHED}
     if heard and rule.notify is Rule.notify:
         yield "(on|overrides)", "it waits for an event, but has no `notify(self, event)`."
     if rule.activate.__module__.startswith("rulewright.chronicle.rules.base") or rule.activate is Rule.activate:
@@ -68,27 +84,41 @@ def _left_out(rule: Any) -> Iterator[tuple[str, str]]:
 
 
 def _in_an_ability(rule: Any) -> Iterator[tuple[str, str]]:
+    if "reach_for" in vars(rule) and not issubclass(rule, ActiveAbility):
+        yield "reach_for", "`reach_for` belongs in the ability itself, and not in one of its rules."
     if not issubclass(rule, Ability):
         return
-    if rule.rules and "activate" in vars(rule) and "activate" not in rule.activate.__code__.co_names:
+    if (
+        rule.rules
+        and "activate" in vars(rule)
+        and not re.search(r"\.activate\b", source_of(rule.activate) or ".activate")
+    ):
         yield "activate", "its own `activate` would keep its rules from running. Move that into a Rule of its own."
     for part in rule.rules:
-        for name, param in vars(part).items():
-            lent = isinstance(param, Param) and param is getattr(part._written_in, name, None)
-            if lent and getattr(rule, name) is not param:
+        for name in sorted(vars(part).get("_lent", ())):
+            param = getattr(part, name)
+            if getattr(rule, name, param) is not param and _reads(part, name):
                 yield name, f"its rule {part.__name__} would still read {param.name}. Derive from that rule too."
     if not issubclass(rule, ActiveAbility):
         return
     if not isinstance(rule.targets, Targets) or isinstance(vars(rule).get("target"), Targets):
         yield "targets?", "write `targets = ENEMY`, or ALLY, ANYONE, SELF or SQUARE."
+    if callable(rule.reach) or isinstance(rule.reach, property):
+        yield "reach", "to work its reach out, write `def reach_for(self, character)`."
     if not isinstance(rule.reach, int | Param) or ("range" in vars(rule) and "reach" not in vars(rule)):
         yield "(range|reach)", "give its range as `reach`, a number or a Param."
+
+
+def _reads(rule: type, name: str) -> bool:
+    methods = [getattr(member, "fget", member) for base in rule.__mro__ for member in vars(base).values()]
+    own = (source_of(each) for each in methods if not getattr(each, "__module__", "").endswith(".rules.base"))
+    return any(re.search(rf"\bself\.{name}\b", source) for source in own)
 
 
 def _in_questions(rule: Any) -> Iterator[tuple[str, str]]:
     """These methods are asked of the class, when no rule of it is in play."""
     for method in _ASKED_BEFOREHAND:
-        if getattr(rule, method) is getattr(Rule, method) or issubclass(rule, Status):
+        if getattr(rule, method, None) in (None, getattr(ActiveAbility, method)) or issubclass(rule, Status):
             continue
         code = source_of(getattr(rule, method))
         if code and not re.search(r"\b(return|raise|lambda)\b", code):

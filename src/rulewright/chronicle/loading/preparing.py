@@ -3,26 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
-from rulewright import InputError, SetupError, match_name
-from rulewright.chronicle.encounter import MOST_OPENINGS, During, Encounter, Income, Opening
+from rulewright import InputError, SetupError
 from rulewright.chronicle.loading import files
-from rulewright.chronicle.loading.mistakes import check_rule
-from rulewright.chronicle.rules.base import Ability, ActiveAbility, PassiveAbility, Rule, Status, nested_rules, title
+from rulewright.chronicle.loading.members import Outfit
+from rulewright.chronicle.loading.mistakes import check_item, check_rule
+from rulewright.chronicle.rules.ability_sets import MOST_ACTIVE_ABILITIES, WORD_BITS
+from rulewright.chronicle.rules.base import Ability, ActiveAbility, PassiveAbility, Rule, Status, nested_rules
+from rulewright.chronicle.rules.battlefield import MOST_OPENINGS, During, Income, Opening
 from rulewright.chronicle.rules.character import Character
-from rulewright.chronicle.rules.menu import MOST_ACTIVE_ABILITIES
+from rulewright.chronicle.rules.common import SwitchWeapon
+from rulewright.chronicle.rules.items import Equipment
 from rulewright.chronicle.rules.role import Role
-from rulewright.chronicle.rules.vocabulary import MOST_RESOURCES, MOST_STATS, Resource, Stat, Weapon
+from rulewright.chronicle.rules.sheet import MOST_RESOURCES, POOLS_ON_SHEET, SETS
+from rulewright.chronicle.rules.vocabulary import MOST_STATS, Resource, Stat
 from rulewright.engine.files import read_toml
 
-T = TypeVar("T")
+if TYPE_CHECKING:
+    from rulewright.chronicle.encounter import Encounter
 
 
 def prepare(game: Encounter, table: dict[str, Any]) -> None:
     file = files.read(table or read_toml(next(iter(game.setups.values()))))
     for rule in game._catalogue.subclasses(Rule):
         check_rule(rule)
+    for item in game._catalogue.family(Equipment):
+        check_item(item)
     _list_content(game)
     _list_status_rules(game)
     game.seats = len(file.teams)
@@ -33,7 +40,7 @@ def prepare(game: Encounter, table: dict[str, Any]) -> None:
         for member in team.members:
             game.notes["names"].append(member.name)
             try:
-                _enrol(game, member, seat)
+                _enrol(game, Outfit(game, member), seat)
             except InputError as error:
                 raise SetupError(f"team {team.name}, {member.name}: {error}") from None
 
@@ -41,19 +48,39 @@ def prepare(game: Encounter, table: dict[str, Any]) -> None:
 def _list_content(game: Encounter) -> None:
     catalogue = game._catalogue
     actives = [kind for kind in catalogue.subclasses(ActiveAbility) if kind is not ActiveAbility]
+    # Saved games name abilities by slot, so a designer's keep theirs whatever else is in the game.
+    actives.sort(key=lambda kind: kind is SwitchWeapon or catalogue.is_extra(kind))
+    resources, roles = catalogue.family(Resource), catalogue.family(Role)
     for what, count, most in (
         ("active abilities", len(actives), MOST_ACTIVE_ABILITIES),
         ("stats", len(catalogue.family(Stat)), MOST_STATS),
-        ("resources", len(catalogue.family(Resource)), MOST_RESOURCES),
+        ("resources", len(resources), MOST_RESOURCES),
     ):
         if count > most:
             raise SetupError(f"include: the game would have {count} {what}, and the limit is {most}.")
-    for ability in actives:
-        game.abilities.append(ability)
-    for kind in catalogue.kinds:
-        game._slots.append(actives.index(kind) if kind in actives else MOST_ACTIVE_ABILITIES)
-    for stat in catalogue.family(Stat):
-        game._stats.append(stat)
+    slots = {ability: slot for slot, ability in enumerate(actives)}
+    game.abilities.extend(actives)
+    game._slots.extend(slots.get(kind, len(actives)) for kind in catalogue.kinds)
+    game._stats.extend(catalogue.family(Stat))
+    game._resources.extend(resources)
+    claimed = {pool.resource for role in roles for pool in role.pools}
+    game._unclaimed.extend(
+        each for each in resources if each.full and not (each in claimed or catalogue.is_extra(each))
+    )
+    game._set_words = len(actives) // WORD_BITS + 1
+    game._overflow_width = len(SETS) * (game._set_words - 1) + 2 * max(0, len(resources) - POOLS_ON_SHEET)
+    for abilities in ((), *(role.actives for role in roles)):
+        _fix_set(game, abilities)
+
+
+def _fix_set(game: Encounter, abilities: Iterable[type[ActiveAbility]]) -> int:
+    number = len(game._fixed_sets) // game._set_words
+    if len(game._fixed_sets) + game._set_words > game._fixed_sets.capacity:
+        raise SetupError(f"include: the game has too many roles: there is room for about {number}.")
+    game._fixed_sets.extend([0] * game._set_words)
+    for ability in abilities:
+        game._fixed_set(number).put(ability, True)
+    return number
 
 
 def _list_status_rules(game: Encounter) -> None:
@@ -69,71 +96,41 @@ def _list_status_rules(game: Encounter) -> None:
             game._during.append(During(status, rule, None if ability is definers.get(rule.during) else ability))
 
 
-def find(name: str, things: Iterable[T], what: str) -> T:
-    """Where two have one name, a designer's takes the place of ours."""
-    by_name = {title(each) if isinstance(each, type) else str(each): each for each in things}
-    squeezed = {"".join(key.casefold().split()): each for key, each in by_name.items()}
-    found = squeezed.get("".join(name.casefold().replace("_", " ").split()))
-    return by_name[match_name(name, by_name, what)] if found is None else found
-
-
-def _enrol(game: Encounter, member: files.Member, seat: int) -> None:
-    catalogue, index = game._catalogue, len(game._roster)
-    roles = [find(name, catalogue.constants(Role), "role") for name in member.roles]
-    if len(set(roles)) < len(roles):
+def _enrol(game: Encounter, outfit: Outfit, seat: int) -> None:
+    index = len(game._roster)
+    if len(set(outfit.roles)) < len(outfit.roles):
         raise SetupError("a role is listed twice.")
+    outfit.check_equipment()
     character = game._roster.add()
-    character._create(index, roles[0], seat, member.square)
-    passives: dict[type[PassiveAbility], int] = {}
+    game._roster_overflow.extend([0] * game._overflow_width)
+    outfit.fill_in(character, index, seat)
+    _start_low(character, outfit)
+    passives = [each for each in outfit.abilities if issubclass(each, PassiveAbility)]
     incomes: dict[Resource, int] = {}
-    for role in roles:
-        character._take_role(role)
-        for passive in role.passives:
-            passives[passive] = passives.get(passive, 0) | game.actives_of(role)
-        if role.regeneration is not None:
-            incomes[role.resource] = max(incomes.get(role.resource, 0), game.value(role.regeneration))
-    known = [kind for kind in catalogue.subclasses(Ability) if kind not in (Ability, ActiveAbility, PassiveAbility)]
-    for name in member.abilities:
-        ability = find(name, known, "ability")
-        if issubclass(ability, PassiveAbility):
-            passives.setdefault(ability, 0)
-        else:
-            character._known = character._learned = character._learned | game.bit_of(ability)
-    if len(game._openings) + len(passives) > MOST_OPENINGS:
+    for pool in (pool for role in outfit.roles for pool in role.pools):
+        if pool.regeneration is not None:
+            incomes[pool.resource] = max(incomes.get(pool.resource, 0), game.value(pool.regeneration))
+    if max(len(game._openings) + len(passives), len(game._incomes) + len(incomes)) > MOST_OPENINGS:
         raise SetupError(f"the teams have more than {MOST_OPENINGS:,} passive abilities between them.")
-    for passive, siblings in passives.items():
-        game._openings.append(Opening(index, passive, siblings))
-    for resource, amount in incomes.items():
-        game._incomes.append(Income(index, resource, amount))
-    _adjust(character, member)
+    game._openings.extend(Opening(index, passive, _siblings(game, outfit, passive)) for passive in passives)
+    game._incomes.extend(Income(index, resource, amount) for resource, amount in incomes.items())
 
 
-def _adjust(character: Character, member: files.Member) -> None:
-    game = character.game
-    stats = {find(name, game._catalogue.family(Stat), "stat"): value for name, value in member.stats.items()}
-    for stat in sorted(stats, key=lambda stat: bool(stat.parts)):
-        character._add_to_stat(stat, stats[stat] - character.stats[game.number(stat)])
-    character.max_health = character._full_health()
-    if (member.health or 0) > character.max_health:
-        raise SetupError(f"health is {member.health}, but its maximum is {character.max_health}. Raise its stats.")
-    character.health = member.health or character.max_health
-    for name, amount in member.resources.items():
-        resource = find(name, game._catalogue.family(Resource), "resource")
-        if amount > character.limit(resource):
-            raise SetupError(f"{resource} is {amount}, but its limit is {character.limit(resource)}.")
-        character.pools[game.number(resource)] = amount
-    if member.weapon is not None:
-        character._own_weapon = character.weapon = find(member.weapon, game._catalogue.family(Weapon), "weapon")
+def _siblings(game: Encounter, outfit: Outfit, passive: type[PassiveAbility]) -> int:
+    roles = [role for role in outfit.roles if passive in role.passives]
+    if len(roles) > 1 or (roles and outfit.lacking):
+        return _fix_set(game, [each for role in roles for each in role.actives if each not in outfit.lacking])
+    return game._set_of_role(roles[0]) if roles else 0
 
 
-def relined(file: files.EncounterFile, lineup: list[list[str]]) -> dict[str, Any]:
-    sizes = [len(team.members) for team in file.teams]
-    if [len(roles) for roles in lineup] != sizes:
-        raise SetupError(f"A lineup needs a role for each member, and the teams have {sizes} members.")
-    table = file.model_dump(exclude_defaults=True)
-    for team, roles in zip(table["teams"], lineup, strict=True):
-        team["members"] = [
-            {key: member[key] for key in ("name", "at", "stats") if key in member} | {"roles": [role]}
-            for member, role in zip(team["members"], roles, strict=True)
-        ]
-    return table
+def _start_low(character: Character, outfit: Outfit) -> None:
+    """The health and resources that the file gives."""
+    member = outfit.member
+    if (member.health or 0) > character.health:
+        raise SetupError(f"health is {member.health}, but its maximum is {character.health}. Raise its stats.")
+    character.health = member.health or character.health
+    for name, resource in outfit.resources.items():
+        amount, limit = member.resources[name], outfit.limit(character, resource)
+        if amount > limit:
+            raise SetupError(f"{resource} is {amount}, but its limit is {limit}.")
+        character._fill(resource, amount)

@@ -15,16 +15,17 @@ from rulewright.chronicle.rules.vocabulary import SPEED
 def improvise(turn: Turn, dice: Dice) -> Action:
     """A whole turn: any usable ability, on the target with the shortest walk to its side, after walking toward it."""
     game, actor = turn.game, turn.actor
-    usable = 0
+    usable, count = game._usable, 0
     for ability in actor.abilities():
-        usable |= game.bit_of(ability) if turn.offers(ability) else 0
-    if usable == 0:
+        if game.blank(ability).picked_at_random and turn.offers(ability):
+            usable[count] = ability
+            count += 1
+    if count == 0:
         return END
-    slot = using.random_bit(usable, dice)
-    ability = game.abilities[slot]
+    ability = usable[dice.below(count) if count > 1 else 0]
     targets = game.blank(ability).targets
     if targets is SELF:
-        return Action(NONE, NONE, slot, actor.number, NONE, NONE, NONE, True)
+        return Action(NONE, NONE, game.slot_of(ability), actor.number, NONE, NONE, NONE, True)
     nearest = nearest_by_walk(turn, actor._enemies() if targets is SQUARE else legal_targets(turn, ability))
     if nearest == 0:
         return END
@@ -78,7 +79,7 @@ def plan(turn: Turn, end: Square, ability: type[ActiveAbility], target: Characte
 def square_near(turn: Turn, start: Square, ability: type[ActiveAbility], target: Character) -> Square:
     """Of the squares that the ability could be aimed at from `start`, the nearest to `target`; or NOWHERE."""
     best = NOWHERE
-    for square in turn.game.squares_around(start, turn.actor.reach(ability)):
+    for square in using.squares_in_reach(turn.actor, ability, start):
         nearer = best == NOWHERE or distance(square, target.square) < distance(best, target.square)
         if nearer and square != start and turn.accepts_target(ability, turn.actor, square):
             best = square

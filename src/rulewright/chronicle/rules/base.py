@@ -1,4 +1,4 @@
-"""The classes that a designer derives from: Rule, Status, Gate, and the two kinds of Ability."""
+"""The classes that a designer derives from: Rule, Status, Stance, Gate, Payer and the two kinds of Ability."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ from enum import Enum
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import rulewright
-from rulewright import EventType, Param
-from rulewright.chronicle.rules.events import LOSE_STATUS, TurnEvent
+from rulewright import Param
+from rulewright.chronicle.rules.events import ASKED, LOSE_STATUS, MEASURED, PRICED, TurnEvent
 from rulewright.chronicle.rules.squares import Square
 from rulewright.chronicle.rules.vocabulary import Resource
 from rulewright.engine.constants import snake_case, written_name
@@ -23,9 +23,6 @@ else:
     from rulewright.engine.rules import C as Character
 
 R = TypeVar("R", bound="Rule")
-
-ASKED = EventType("asked")
-"""Never published: a Gate waits for it so that it can be found without a search."""
 
 
 class Targets(Enum):
@@ -50,12 +47,22 @@ class Rule(rulewright.Rule[Character]):
 
     during: ClassVar[type[Status] | None] = None
     """The rule is in play for whoever has this status, for as long as they have it."""
+    before_attack: ClassVar[bool] = False
+    """It and its ability's earlier rules act before ATTACK is published. If one of them fails, there is no attack."""
     _written_in: ClassVar[type[Ability] | None] = None
+    _stands_alone: ClassVar[bool] = False
+    """Written inside another class, it is still no part of that one."""
+    _lent: ClassVar[frozenset[str]] = frozenset()
 
     if TYPE_CHECKING:
 
         @property
         def game(self) -> Encounter: ...
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if cls.change_reach is not Rule.change_reach:
+            cls._on = (*cls._on, MEASURED)
 
     def notify(self, event: TurnEvent) -> None:
         """Called for each event that the rule has a TurnEvent for."""
@@ -64,17 +71,45 @@ class Rule(rulewright.Rule[Character]):
         """Define this, and the ability takes a second target, from among those for whom it is true."""
         return True
 
-    def worth(self, character: Character, target: Character) -> int:
-        """For bots: about how many points of damage this rule is as good as, times 100."""
-        return 0
+    def change_reach(self, ability: type[ActiveAbility], reach: int) -> int:
+        """Define this to change how far the owner's abilities reach. It must write nothing and roll nothing."""
+        return reach
 
     def is_price_in(self, resource: Resource) -> bool:
         """Whether this rule is its ability's price in `resource`."""
         return False
 
+    def _most_charges(self) -> int:
+        return 0
+
+    def _count_down_from(self, turns: int) -> None:
+        """Only a Countdown does anything."""
+
+    @classmethod
+    def _may_look_at_aim(cls) -> bool:
+        """Whether `allows` might read the target or the square."""
+        return True
+
     def price_tag(self) -> str:
         """What the ability's card says that this rule costs. Never compiled."""
-        return f"cost {cost}" if (cost := getattr(self, "cost", None)) else ""
+        cost = None if "cost" in self._lent else getattr(self, "cost", None)
+        return f"cost {cost}" if cost else ""
+
+    def price_tag_for(self, ability: type[ActiveAbility]) -> str:
+        """What an ability's card says that this rule, being in play, charges for it. Never compiled."""
+        return ""
+
+    def why_refused(self, character: Character) -> str:
+        """What a player is told when `allows` is false. By default, the rule's sentence. Never compiled."""
+        return ""
+
+    def why_unready(self, ability: type[ActiveAbility]) -> str:
+        """What a player is told about an ability that this rule has exhausted. Never compiled."""
+        return ""
+
+    @property
+    def private(self) -> bool:  # type: ignore[override]
+        return self.holder is not None and self.holder.private
 
     @property
     def _part_of(self) -> rulewright.Rule[Character] | None:
@@ -99,7 +134,7 @@ class Rule(rulewright.Rule[Character]):
         holder = self._part_of
         if isinstance(holder, ActiveAbility):
             return holder._target
-        return self.game._asked.target if owner_of(self) is None else self.owner
+        return self.game._asked.look_at_target() if owner_of(self) is None else self.owner
 
     @property
     def second_target(self) -> Character | None:
@@ -112,13 +147,19 @@ class Rule(rulewright.Rule[Character]):
         holder = self._part_of
         if isinstance(holder, ActiveAbility):
             return holder._square
-        return self.game._asked.square if owner_of(self) is None else self.owner.square
+        return self.game._asked.look_at_square() if owner_of(self) is None else self.owner.square
 
     @property
     def hit(self) -> bool:
         """Whether the latest roll to hit in this use of the ability succeeded."""
         holder = self._part_of
         return isinstance(holder, ActiveAbility) and holder._hit
+
+    @property
+    def damage_rolled(self) -> int:
+        """The latest damage rolled in this use of the ability, before anything reduced or cancelled it."""
+        holder = self._part_of
+        return holder._rolled if isinstance(holder, ActiveAbility) else 0
 
     def fail(self) -> None:
         """The ability's later rules do nothing."""
@@ -142,8 +183,11 @@ class Rule(rulewright.Rule[Character]):
 
     def release(self) -> None:
         """Takes back every boost and other change that this rule holds. The rule itself goes on."""
-        for rule in self.queue.held_by(self):
-            rule.end()
+        if self._held:
+            self.game._postpone_deaths()
+            for rule in self.queue.held_by(self):
+                rule.end()
+            self.game._settle_deaths()
 
     def __str__(self) -> str:
         return written_name(type(self))
@@ -162,10 +206,6 @@ class Gate(Rule):
     def allows_walk(self, square: Square) -> bool:
         return True
 
-    def price_tag_for(self, ability: type[ActiveAbility]) -> str:
-        """What an ability's card says that this rule charges for it. Never compiled."""
-        return ""
-
     def pay_for_ability(self, ability: type[ActiveAbility]) -> None:
         """Called once nothing has cancelled the ability, before its first rule."""
 
@@ -173,13 +213,45 @@ class Gate(Rule):
         """Called once nothing has cancelled the walk, before the character moves."""
 
 
+class Payer(Rule):
+    """Pays some of its owner's prices in a way of its own: in another resource, at a discount, or on credit."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls._on = (*cls._on, PRICED)
+
+    def covers(self, ability: type[Ability], resource: Resource) -> bool:
+        """Whether it takes over this ability's price in `resource`. Of several, the oldest does."""
+        return True
+
+    def can_pay(self, resource: Resource, cost: int) -> bool:
+        return self.owner.amount(resource) >= cost
+
+    def pay(self, resource: Resource, cost: int) -> None:
+        self.owner.lose(resource, cost)
+
+    def payment_tag(self, resource: Resource, cost: int) -> str:
+        """What the ability's card says is paid. Never compiled."""
+        return resource.counted(cost)
+
+
 class Status(Rule):
     """A rule with a source and an end. It holds the rules that are `during` it, and they end with it."""
 
-    _sought = True
+    _sought = _stands_alone = True
     unique: ClassVar[bool] = False
     """Adding it to someone who has it changes nothing."""
     outlives_source: ClassVar[bool] = False
+
+    def last_for(self, turns: int) -> None:
+        """Sets the turns that are left on its Countdown."""
+        self._count_down_from(turns)
+        for rule in self.queue.held_by(self):
+            if isinstance(rule, Rule):
+                rule._count_down_from(turns)
+
+    def _make_way(self) -> None:
+        """Called just before it is activated."""
 
     def end(self) -> None:
         if not self.ended:
@@ -191,6 +263,17 @@ class Status(Rule):
             self.queue.finish(event)
 
 
+class Stance(Status):
+    """A status of which a character has one at a time: taking a stance ends the one before."""
+
+    unique = True
+
+    def _make_way(self) -> None:
+        for status in self.owner.statuses():
+            if isinstance(status, Stance) and status is not self:
+                status.end()
+
+
 def nested_rules(cls: type) -> Iterator[type[Rule]]:
     """The rules written inside a class and its bases. One that takes another's name takes its place."""
     written: dict[str, Any] = {}
@@ -200,31 +283,25 @@ def nested_rules(cls: type) -> Iterator[type[Rule]]:
         is_rule = isinstance(value, type) and any(hasattr(value, each) for each in ("activate", "notify", "allows"))
         if is_rule and not issubclass(value, Rule):
             raise DefinitionError(f"{cls.__name__}.{name} must derive from the Rule in rulewright.chronicle.")
-        if is_rule and not issubclass(value, Status | Ability) and not name.startswith("_"):
+        if is_rule and not value._stands_alone and not name.startswith("_"):
             yield value
 
 
-def mentions(rule: type, method: str, names: set[str], seen: frozenset[str] = frozenset()) -> bool:
-    """Whether a method, or another of the class that it calls, mentions any of `names`."""
-    member = getattr(rule, method, None)
-    code = getattr(getattr(member, "fget", member), "__code__", None)
-    if code is None or method in seen or member is getattr(Rule, method, None):
-        return False
-    return any(name in names or mentions(rule, name, names, seen | {method}) for name in code.co_names)
-
-
 def is_unset(rule: type, name: str) -> bool:
-    """Whether the rule has no such attribute, or only the default of a ready rule such as Price."""
-    return all(name not in vars(base) or base.__module__ == f"{__package__}.common" for base in rule.__mro__)
+    """Whether the rule has no such attribute, or only a lent one, or the default of a ready rule such as Price."""
+    return all(
+        name not in vars(base) or name in vars(base).get("_lent", ()) or base.__module__ == f"{__package__}.common"
+        for base in rule.__mro__
+    )
 
 
 def _lend_params(ability: type, rule: type[Rule]) -> None:
     """A rule may read its ability's parameters as its own, as in `self.reach`."""
-    methods = [getattr(member, "fget", member) for member in vars(rule).values()]
-    named = {name for method in methods if hasattr(method, "__code__") for name in method.__code__.co_names}
-    for name in sorted(named.union(dir(rule))):
-        if isinstance(param := getattr(ability, name, None), Param) and is_unset(rule, name):
-            setattr(rule, name, param)
+    params = {name: param for name in dir(ability) if isinstance(param := getattr(ability, name), Param)}
+    lent = frozenset(name for name in params if is_unset(rule, name))
+    for name in lent:
+        setattr(rule, name, params[name])
+    rule._lent = lent
 
 
 class Ability(Rule):
@@ -232,6 +309,8 @@ class Ability(Rule):
 
     rules: ClassVar[tuple[type[Rule], ...]] = ()
     """Those that are activated with it: all but the ones that are `during` a status."""
+
+    _stands_alone = True
 
     _stopped: bool
 
@@ -253,7 +332,11 @@ class PassiveAbility(Ability):
 
     def siblings(self) -> Iterator[type[ActiveAbility]]:
         """The active abilities of the role that it came with, Attack aside."""
-        yield from self.game.abilities_in(self._siblings)
+        yield from self.game._fixed_set(self._siblings)
+
+    def more_weapons(self) -> int:
+        """How many more weapons than usual its owner may carry. It may read only its parameters."""
+        return 0
 
     def activate(self, character: Character) -> None:
         for kind in self.rules:
@@ -270,42 +353,63 @@ class ActiveAbility(Ability):
     free: ClassVar[bool] = False
     """Using it does not end the turn."""
 
+    aims_at_walls: ClassVar[bool] = False
+    """With `targets = SQUARE`, a wall may be the square too."""
+    picked_at_random: ClassVar[bool] = True
+    """The `random` AI, which also plays a berserk character, may pick it."""
+
+    _opening_rules: ClassVar[tuple[type[Rule], ...]] = ()
+    _main_rules: ClassVar[tuple[type[Rule], ...]] = ()
     _gates: ClassVar[tuple[type[Rule], ...]] = ()
     _target_gates: ClassVar[tuple[type[Rule], ...]] = ()
     _second_gates: ClassVar[tuple[type[Rule], ...]] = ()
-    _advises: ClassVar[bool] = False
 
     _target: Character
     _second: Character | None
     _square: Square
     _hit: bool
+    _chosen: bool
+    _rolled: int
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         asked = (cls, *cls.rules)
         gates = [rule for rule in asked if rule.allows is not Rule.allows]
-        cls._target_gates = tuple(rule for rule in gates if mentions(rule, "allows", {"target", "square"}))
+        cls._target_gates = tuple(rule for rule in gates if rule._may_look_at_aim())
         cls._gates = tuple(rule for rule in gates if rule not in cls._target_gates)
         cls._second_gates = tuple(rule for rule in asked if rule.allows_second is not Rule.allows_second)
-        cls._advises = any(rule.worth not in (Rule.worth, ActiveAbility.worth) for rule in asked)
+        opening = max((place for place, rule in enumerate(cls.rules, 1) if rule.before_attack), default=0)
+        cls._opening_rules, cls._main_rules = cls.rules[:opening], cls.rules[opening:]
+
+    def reach_for(self, character: Character) -> int:
+        """Define this to work the reach out. It must write nothing and roll nothing."""
+        reach: int = self.reach
+        return reach if reach >= 0 else character.weapon_reach
 
     def activate(self, character: Character) -> None:
-        for kind in self.rules:
-            if self._stopped or self.ended:
-                return
+        for kind in self._opening_rules:
+            self._run(kind, character)
+        attack = None
+        if len(self._opening_rules) and character.is_enemy(self._target) and not (self._stopped or self.ended):
+            attack = character._begin_attack(type(self), self._target, self._square, self._chosen)
+            self._stopped, self._target = attack.cancelled, attack.other or character
+        for kind in self._main_rules:
+            self._run(kind, character)
+        if attack is not None:
+            self.queue.finish(attack)
+
+    def _run(self, kind: type[Rule], character: Character) -> None:
+        if not (self._stopped or self.ended):
             self.queue.run(self.queue.create(kind, character, character, self))
 
+    @classmethod
+    def priced_in(cls) -> list[Resource]:
+        """The resources that its rules name as their `resource`. Never compiled."""
+        named = [getattr(rule, "resource", None) for rule in (cls, *cls.rules)]
+        return [each for each in named if isinstance(each, Resource)]
+
     def has_price_in(self, resource: Resource) -> bool:
-        for kind in self._gates:
+        for kind in self.rules:
             if self.game.blank(kind).is_price_in(resource):
                 return True
-        return False
-
-    def worth(self, character: Character, target: Character) -> int:
-        """The sum of its rules' worth. If none says, a little more than a weapon attack, so that it is tried."""
-        if not self._advises:
-            return character.expected_weapon_damage(target) + 1
-        total = 0
-        for kind in self.rules:
-            total += self.game.blank(kind).worth(character, target)
-        return total
+        return self.is_price_in(resource)

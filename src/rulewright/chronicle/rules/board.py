@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from rulewright import Array, Struct, size
@@ -49,7 +50,15 @@ class Terrain(Struct):
         return 0 <= square.x < self.width and 0 <= square.y < self.height
 
     def is_floor(self, square: Square) -> bool:
+        """At the start. The game's own `is_floor` follows the walls as they change."""
         return self.contains(square) and self.floor[self.word(square)] & self.bit(square) != 0
+
+    def around(self, centre: Square, radius: int) -> Iterator[Square]:
+        """The squares within `radius`, walls included, row by row."""
+        for y in range(max(0, centre.y - radius), min(self.height, centre.y + radius + 1)):
+            across = radius - abs(y - centre.y)
+            for x in range(max(0, centre.x - across), min(self.width, centre.x + across + 1)):
+                yield Square(x, y)
 
     def word(self, square: Square) -> int:
         return self._word_of_row[square.y]
@@ -135,6 +144,14 @@ class Paths(Part):
             steps -= 1
             square = self.beside(square, steps)
         return square
+
+    def first_step(self, start: Square, goal: Square, most_steps: int) -> Square:
+        """On a shortest way, the first of right, down, left and up; or NOWHERE if there is no way so short."""
+        self.search(goal, most_steps - 1)
+        for steps in range(min(most_steps, self.steps + 1)):
+            if (square := self.beside(start, steps)) != NOWHERE:
+                return square
+        return NOWHERE
 
     def last_free(self, end: Square) -> Square:
         """How far the way to `end` goes before it meets someone whom the search ignored."""

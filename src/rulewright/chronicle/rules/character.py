@@ -1,36 +1,41 @@
-"""A Character, and the verbs that rules are written with. Those for stats, health and resources are in sheet.py."""
+"""A Character, and the verbs that rules are written with. More are in sheet.py and kit.py."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from rulewright.chronicle.rules import using
-from rulewright.chronicle.rules.base import Ability, ActiveAbility, PassiveAbility, Rule, Status
-from rulewright.chronicle.rules.effects import Cooling, Influence, Regeneration
-from rulewright.chronicle.rules.events import DODGE, GAIN_STATUS, HIT, MOVE, READY_ABILITY, SUMMON, TurnEvent
-from rulewright.chronicle.rules.groups import Group
-from rulewright.chronicle.rules.role import Role
-from rulewright.chronicle.rules.sheet import Sheet
-from rulewright.chronicle.rules.squares import DIRECTIONS, NOWHERE, Square, distance, shifted
-from rulewright.chronicle.rules.vocabulary import (
-    ACCURACY,
-    EVASION,
-    MAGIC,
-    POWER,
-    UNARMED,
-    DamageType,
-    Resource,
-    Stat,
-    Weapon,
+from rulewright.chronicle.rules import movement, using
+from rulewright.chronicle.rules.base import Ability, ActiveAbility, PassiveAbility, Rule, Stance, Status
+from rulewright.chronicle.rules.effects import Fatigue, Regeneration
+from rulewright.chronicle.rules.events import (
+    ATTACK,
+    BREAK_WALL,
+    BUILD_WALL,
+    DODGE,
+    GAIN_STATUS,
+    HIT,
+    PUT_THING,
+    SUMMON,
+    TurnEvent,
 )
+from rulewright.chronicle.rules.groups import Group
+from rulewright.chronicle.rules.kit import Kit
+from rulewright.chronicle.rules.role import Role
+from rulewright.chronicle.rules.squares import DIRECTIONS, NOWHERE, Square, distance, shifted
+from rulewright.chronicle.rules.things import Thing
+from rulewright.chronicle.rules.vocabulary import ACCURACY, EVASION, MAGIC, POWER, DamageType, Resource, Stat
 
+if TYPE_CHECKING:
+    from rulewright import EventType
+
+T = TypeVar("T", bound=Thing)
 S = TypeVar("S", bound=Status)
 
 ANY_DISTANCE = 1_000
 
 
-class Character(Sheet):
+class Character(Kit):
     # Attacking
 
     def needed_to_hit(self, target: Character) -> int:
@@ -52,21 +57,41 @@ class Character(Sheet):
             if not game.tell(HIT if hit else DODGE, target, self):
                 hit = not hit
                 game.queue.finish(game.begin(HIT if hit else DODGE, target, self))
-        running = game._running
-        holder = running._part_of if isinstance(running, Rule) else None
-        if isinstance(holder, ActiveAbility):
-            holder._hit = hit
+        use = self._present_use()
+        if use is not None:
+            use._hit = hit
         return hit
+
+    def _present_use(self) -> ActiveAbility | None:
+        running = self.game._running
+        holder = running._part_of if isinstance(running, Rule) else None
+        return holder if isinstance(holder, ActiveAbility) else None
+
+    def _begin_attack(self, ability: type[Ability], target: Character, square: Square, chosen: bool) -> TurnEvent:
+        """Opens ATTACK, and tells the overrides."""
+        attack = self.game.begin(ATTACK, self, self)
+        attack.ability, attack.other, attack.square, attack.chosen = ability, target, square, chosen
+        if self.game.queue.permits(attack):
+            self.game.turn._attackers |= self.bit
+        return attack
 
     def raw_damage(self, target: Character, base: int, stat: Stat, damage_type: DamageType) -> int:
         return max(1, self.stat(stat) * base // target.stat(damage_type.resisted_by))
 
+    def roll_damage(self, target: Character, base: int, stat: Stat, damage_type: DamageType) -> int:
+        """`stat` against what resists the type, less the variance. Nothing is dealt."""
+        raw = self.raw_damage(target, base, stat, damage_type)
+        rolled = raw - self.game.dice.below_divided(raw, 10, 1)
+        use = self._present_use()
+        if use is not None:
+            use._rolled = rolled
+        return rolled
+
     def damage(self, target: Character, base: int, stat: Stat, damage_type: DamageType) -> int:
-        """Rolled damage: `stat` against what resists the type, less the variance. Returns how much was dealt."""
+        """Rolls damage and deals it. Returns how much was dealt."""
         if not target.alive:
             return 0
-        raw = self.raw_damage(target, base, stat, damage_type)
-        return target.take_damage(raw - self.game.dice.below_divided(raw, 10, 1), damage_type, self)
+        return target.take_damage(self.roll_damage(target, base, stat, damage_type), damage_type, self)
 
     def attack(self, target: Character, base: int, stat: Stat, damage_type: DamageType) -> bool:
         """A roll to hit and, on a hit, rolled damage. Returns whether it hit."""
@@ -78,11 +103,13 @@ class Character(Sheet):
     def spell_attack(self, target: Character, base: int, damage_type: DamageType) -> bool:
         return self.attack(target, base, MAGIC, damage_type)
 
-    def weapon_attack(self, target: Character, bonus: int = 0) -> bool:
-        return self.attack(target, self.game.value(self.weapon.base) + bonus, POWER, self.weapon.damage_type)
+    def weapon_attack(self, target: Character, bonus: int = 0, damage_type: DamageType | None = None) -> bool:
+        """Its type is the weapon's, unless another is given."""
+        dealt_as = self.weapon.damage_type if damage_type is None else damage_type
+        return self.attack(target, self.game.value(self.weapon.base) + bonus, POWER, dealt_as)
 
     def expected_damage(self, target: Character, base: int, stat: Stat, damage_type: DamageType) -> int:
-        """About what an `attack` would deal, times 100. For a rule's `worth`."""
+        """About what an `attack` would deal, times 100."""
         return self.chance_to_hit(target) * self.raw_damage(target, base, stat, damage_type)
 
     def expected_weapon_damage(self, target: Character, bonus: int = 0) -> int:
@@ -145,6 +172,10 @@ class Character(Sheet):
     def has(self, kind: type[Status]) -> bool:
         return self.find(kind) is not None
 
+    @property
+    def stance(self) -> Stance | None:
+        return self.find(Stance)
+
     def remove(self, kind: type[Status]) -> None:
         """Ends each of its statuses of a kind."""
         for status in self.statuses():
@@ -170,91 +201,7 @@ class Character(Sheet):
         influence._hides = True
         self._exert(influence)
 
-    def wield(self, weapon: Weapon) -> None:
-        influence = self._influence()
-        influence._weapon = weapon
-        self._exert(influence)
-
-    def grant(self, ability: type[Ability]) -> None:
-        """It has an ability, active or passive."""
-        if issubclass(ability, ActiveAbility):
-            influence = self._influence()
-            influence._granted = self.game.bit_of(ability)
-            self._exert(influence)
-        elif self.alive and not self.knows(ability):
-            self.game.queue.attach(ability, self, self, self.game._running)
-
-    def forbid(self, ability: type[ActiveAbility]) -> None:
-        """It is without an active ability."""
-        influence = self._influence()
-        influence._forbidden = self.game.bit_of(ability)
-        self._exert(influence)
-
-    def _influence(self) -> Influence:
-        return self.game.queue.create(Influence, self, None, self.game._running)
-
-    def _exert(self, influence: Influence) -> None:
-        if self.alive:
-            self.game.queue.activate(influence)
-        else:
-            self.game.queue.discard(influence)
-
-    def _derive(self) -> None:
-        team, ai, hidden, weapon, known = self._home, self._always_ai, False, self._own_weapon, self._learned
-        for rule in self.game.queue.sought():
-            if isinstance(rule, Influence) and rule.owner is self:
-                other_team, other_weapon = rule._team, rule._weapon
-                team = team if other_team is None else other_team
-                weapon = weapon if other_weapon is None else other_weapon
-                ai = rule._ai if rule._controls else ai
-                hidden = hidden or rule._hides
-                known = (known | rule._granted) & ~rule._forbidden
-        self.game._regroup(self, team, hidden)
-        self.team, self.ai, self.weapon, self._known = team, ai, weapon, known
-
-    # Weapons and abilities
-
-    def equip(self, weapon: Weapon) -> Weapon:
-        """Swaps its own weapon for good, and returns the old one."""
-        old, self._own_weapon = self._own_weapon, weapon
-        self._derive()
-        return old
-
-    def disarm(self) -> Weapon:
-        return self.equip(UNARMED)
-
-    def abilities(self) -> Iterator[type[ActiveAbility]]:
-        """Its active abilities, usable now or not."""
-        yield from self.game.abilities_in(self._known)
-
-    def knows(self, ability: type[Ability]) -> bool:
-        if issubclass(ability, ActiveAbility):
-            return self._known & self.game.bit_of(ability) != 0
-        for rule in self.game.queue:
-            if type(rule) is ability and rule.owner is self:
-                return True
-        return False
-
-    def learn(self, ability: type[Ability]) -> None:
-        """Gains an ability for good."""
-        if issubclass(ability, ActiveAbility):
-            self._learned |= self.game.bit_of(ability)
-            self._derive()
-        elif self.alive and not self.knows(ability):
-            self.game.queue.attach(ability, self)
-
-    def forget(self, ability: type[Ability]) -> None:
-        if issubclass(ability, ActiveAbility):
-            self._learned &= ~self.game.bit_of(ability)
-            self._derive()
-            return
-        for rule in self.game.queue:
-            if type(rule) is ability and rule.owner is self:
-                rule.end()
-
-    def reach(self, ability: type[ActiveAbility]) -> int:
-        reach: int = self.game.blank(ability).reach
-        return reach if reach >= 0 else self.game.value(self.weapon.reach)
+    # Using abilities
 
     def can_use(self, ability: type[ActiveAbility], target: Character | None = None) -> bool:
         """Whether it is ready and its rules allow it; with a target, also whether that one is legal and in range."""
@@ -275,36 +222,15 @@ class Character(Sheet):
         """As `use`, for an ability that targets a square."""
         return using.can_aim(self, ability, self, square) and using.use(self, ability, self, None, square, False)
 
-    def is_ready(self, ability: type[ActiveAbility]) -> bool:
-        return self._unready & self.game.bit_of(ability) == 0
+    # Turns
 
-    def exhaust(self, ability: type[ActiveAbility]) -> None:
-        """The ability cannot be used until `ready` is called."""
-        self._unready |= self.game.bit_of(ability)
+    def take_extra_turn(self) -> bool:
+        """It has a whole turn more, once the present one has ended. False if the round has had too many."""
+        return self.game.round.owe_turn(self, False)
 
-    def ready(self, ability: type[ActiveAbility]) -> None:
-        if not self.is_ready(ability):
-            self._unready &= ~self.game.bit_of(ability)
-            self.game.announce(READY_ABILITY, self, ability)
-
-    def cooldown(self, ability: type[ActiveAbility]) -> int:
-        """How many of its turns must end before the ability can be used."""
-        for rule in self.game.queue.sought():
-            if isinstance(rule, Cooling) and rule.owner is self and rule._cooled is ability:
-                return rule.turns_left
-        return 0
-
-    def cool(self, ability: type[ActiveAbility], turns: int) -> None:
-        """Sets the ability's cooldown."""
-        queue = self.game.queue
-        if self._cooling & self.game.bit_of(ability):
-            for rule in queue.sought():
-                if isinstance(rule, Cooling) and rule.owner is self and rule._cooled is ability:
-                    rule.end()
-        if turns > 0 and self.alive:
-            cooling = queue.create(Cooling, self)
-            cooling._cooled, cooling.turns_left = ability, turns
-            queue.activate(cooling)
+    def interrupt(self) -> bool:
+        """It has a whole turn as soon as the present walk or ability is over, and then the present turn goes on."""
+        return self.game.round.owe_turn(self, True)
 
     # Others
 
@@ -358,7 +284,7 @@ class Character(Sheet):
 
     def teleport(self, square: Square) -> bool:
         """Moves it, if the landing square is free. Returns whether it moved."""
-        return self.alive and self.game.is_free(square) and self._move(square, False)
+        return self.alive and self.game.is_free(square) and movement.move(self, square, False, movement.JUMP)
 
     def push(self, target: Character, steps: int) -> int:
         """Slides `target` away until something blocks it, or with negative steps pulls it. Returns how far it went."""
@@ -370,36 +296,55 @@ class Character(Sheet):
             if not self.game.is_free(beyond):
                 break
             square = beyond
-        return distance(start, target.square) if target.teleport(square) else 0
+        if square != start:
+            movement.move(target, square, False, abs(steps))
+        return distance(start, target.square)
 
     def swap(self, other: Character) -> bool:
         """Two characters trade squares, unless either's MOVE is cancelled."""
-        if other is self or not (self.alive and other.alive):
-            return False
-        game, here, there = self.game, self.square, other.square
-        mine = game.begin(MOVE, self, self._cause(None), distance(here, there))
-        mine.square = there
-        if game.queue.permits(mine):
-            theirs = game.begin(MOVE, other, mine.source, mine.amount)
-            theirs.square = here
-            if game.queue.permits(theirs) and self.alive and other.alive:
-                self.square, other.square = other.square, self.square
-            else:
-                mine.cancelled = theirs.cancelled = True
-            game.queue.finish(theirs)
-        return game.queue.finish(mine)
+        return other is not self and self.alive and other.alive and movement.swap(self, other)
 
-    def _move(self, square: Square, chosen: bool) -> bool:
+    def stop(self) -> None:
+        """From a rule that has noticed a step: its present walk or slide goes no further."""
+        self.game._halted |= self.bit
+
+    # The board
+
+    def put(self, kind: type[T], square: Square, **fields: Any) -> T:
+        """Lays a thing on a square. On a wall or off the map it has already `ended`.
+
+        `fields` are set before the thing is activated.
+        """
         game = self.game
-        event = game.begin(MOVE, self, self if chosen else self._cause(None), distance(self.square, square))
-        event.square, event.chosen = square, chosen
-        if game.queue.permits(event) and chosen and game.is_free(event.square):
-            using.pay_for_walk(self, event.square)
-        if not event.cancelled and self.alive and game.is_free(event.square):
-            event.amount = distance(self.square, event.square)
-            game._flip(self.square)
-            self.square = event.square
-            game._flip(self.square)
+        thing = game.queue.create(kind, self)
+        if not (self.alive and game.is_floor(square)):
+            game.queue.discard(thing)
+            return thing
+        thing._lay(square)
+        outer, acts = game.queue.enter(thing, "activate")
+        for name, value in fields.items():
+            setattr(thing, name, value)
+        game.queue.leave(thing, outer, acts)
+        game.queue.activate(thing)
+        for part in thing._parts:
+            game.queue.attach(part, self, self, thing)
+        thing._tell(PUT_THING)
+        return thing
+
+    def build_wall(self, square: Square) -> bool:
+        """Turns a free square into a wall, for good. Returns whether it did."""
+        return self.game.is_free(square) and self._change_wall(BUILD_WALL, square, True)
+
+    def break_wall(self, square: Square) -> bool:
+        """Turns a wall into floor, for good. Returns whether it did."""
+        return self.game.is_wall(square) and self._change_wall(BREAK_WALL, square, False)
+
+    def _change_wall(self, event_type: EventType, square: Square, builds: bool) -> bool:
+        game = self.game
+        event = game.begin(event_type, self, self)
+        event.square = square
+        if game.queue.permits(event) and (game.is_free(square) if builds else game.is_wall(square)):
+            game._flip_wall(square)
         else:
             event.cancel()
         return game.queue.finish(event)
@@ -416,21 +361,34 @@ class Character(Sheet):
         place = self.free_neighbour() if at == NOWHERE else at
         if not (game.has_room() and game.is_free(place)):
             return None
-        summoned = game.characters.add()
+        summoned = game._add_character()
         summoned._create(len(game.characters) - 1, role, self.team, place)
+        for resource in role.priced_in:
+            summoned._afford(resource)
         for stat, value in stats:
             summoned._add_to_stat(stat, value - summoned.stats[game.number(stat)])
         summoned.health = summoned.max_health = summoned._full_health()
         event = game.begin(SUMMON, summoned, self)
         summoned._always_ai = summoned.ai = self.ai
         game._enter(summoned)
-        resource, regeneration = role.resource, role.regeneration
-        if resource is not None and regeneration is not None:
-            summoned._regenerate(resource, game.value(regeneration))
+        summoned._get_ready()
+        for pool in role.pools:
+            regeneration = pool.regeneration
+            if regeneration is not None:
+                summoned._regenerate(pool.resource, game.value(regeneration))
         for passive in role.passives:
-            summoned._open(passive, game.actives_of(role))
+            summoned._open(passive, game._set_of_role(role))
         game.queue.finish(event)
         return summoned
+
+    def _get_ready(self) -> None:
+        """What a character who has just entered owes to its equipment, and to the rule against stand-offs."""
+        if self.weapon.has_effects or not (self.shield is None and self.armor is None and self.accessory is None):
+            self._refit()
+        if len(self.stowed):
+            self._derive()
+        if self.game.stand_off:
+            self.game.queue.attach(Fatigue, self)
 
     def _regenerate(self, resource: Resource, amount: int) -> None:
         rule = self.game.queue.create(Regeneration, self)

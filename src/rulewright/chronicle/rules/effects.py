@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 
 from rulewright.chronicle.rules.base import ActiveAbility, Rule
 from rulewright.chronicle.rules.events import END_TURN, READY_ABILITY, TurnEvent
-from rulewright.chronicle.rules.vocabulary import Resource, Stat, Weapon
+from rulewright.chronicle.rules.items import Equipment, Weapon
+from rulewright.chronicle.rules.vocabulary import FATIGUE, Resource, Stat
 
 if TYPE_CHECKING:
     from rulewright.chronicle.rules.character import Character
@@ -26,7 +27,48 @@ class Boost(Rule):
         character.change_stat(self._stat, self._amount)
 
     def deactivate(self) -> None:
+        if self.owner.health <= self.game.health_per_point * self._amount:
+            self._undo_losses_first()
         self.owner.change_stat(self._stat, -self._amount)
+
+    def _undo_losses_first(self) -> None:
+        """Changes that end together can kill only by their sum."""
+        for rule in self.queue:
+            if isinstance(rule, Boost) and rule.owner is self.owner and rule._amount < 0:
+                holder = rule.holder
+                while holder is not None and not holder.ended:
+                    holder = holder.holder
+                if holder is not None:
+                    rule.end()
+
+
+class RaisedLimit(Rule):
+    """A change to a resource's limit lasts as long as the rule that made it."""
+
+    _resource: Resource
+    _amount: int
+
+    def activate(self, character: Character) -> None:
+        character._change_limit(self._resource, self._amount)
+
+    def deactivate(self) -> None:
+        self.owner._change_limit(self._resource, -self._amount)
+
+
+class Equipped(Rule):
+    """An item gives its abilities and modifiers while it is held or worn."""
+
+    _item: Equipment
+
+    def activate(self, character: Character) -> None:
+        for modifier in self._item.modifiers:
+            stat, resource = modifier.stat, modifier.resource
+            if stat is not None:
+                character.boost(stat, self.game.value(modifier.amount))
+            if resource is not None:
+                character.raise_limit(resource, self.game.value(modifier.amount))
+        for ability in self._item.grants:
+            character.grant(ability)
 
 
 class Influence(Rule):
@@ -38,8 +80,8 @@ class Influence(Rule):
     _controls: bool
     _hides: bool
     _weapon: Weapon | None
-    _granted: int
-    _forbidden: int
+    _granted: type[ActiveAbility] | None
+    _forbidden: type[ActiveAbility] | None
 
     def activate(self, character: Character) -> None:
         character._derive()
@@ -68,13 +110,36 @@ class Cooling(Rule):
     turns_left: int
 
     def activate(self, character: Character) -> None:
-        character._cooling |= self.game.bit_of(self._cooled)
+        character._mark_cooling(self._cooled, True)
 
     def notify(self, event: TurnEvent) -> None:
-        self.turns_left -= 1
-        if self.turns_left <= 0:
+        self.shorten(1)
+
+    def shorten(self, turns: int) -> None:
+        before = self.turns_left
+        self.turns_left = max(0, before - turns)
+        if self.turns_left == 0:
             self.end()
-            self.game.announce(READY_ABILITY, self.owner, self._cooled)
+            self.game.announce(READY_ABILITY, self.owner, self._cooled, before)
 
     def deactivate(self) -> None:
-        self.owner._cooling &= ~self.game.bit_of(self._cooled)
+        self.owner._mark_cooling(self._cooled, False)
+
+
+class SpentCharges(Rule):
+    """An ability's charges stay spent until a rule gives them back."""
+
+    _sought = True
+    _charged: type[ActiveAbility]
+    _count: int
+
+
+class Fatigue(Rule):
+    """If `stand_off` is set, each turn of yours past that many ends with damage: 1, then 2, and so on."""
+
+    on = END_TURN
+    _turns: int
+
+    def notify(self, event: TurnEvent) -> None:
+        self._turns += 1
+        self.owner.take_damage(self._turns - self.game.stand_off, FATIGUE)

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 from collections import namedtuple
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from rulewright.chronicle.rules.sheet import Sheet
 from rulewright.chronicle.rules.squares import Square, distance
 from rulewright.chronicle.rules.using import random_bit
 from rulewright.engine.machine import lowest_bit
 
 if TYPE_CHECKING:
-    from rulewright.chronicle.encounter import Encounter
+    from rulewright.chronicle.rules.battlefield import Battlefield
     from rulewright.chronicle.rules.character import Character
 
     @dataclass
     class _Members(Sequence[Character]):
-        game: Encounter
+        game: Battlefield
         mask: int
 
 else:
@@ -50,9 +51,16 @@ class Group(_Members):
             mask |= character.bit if least <= distance(centre, character.square) <= radius else 0
         return Group(self.game, mask)
 
-    def without(self, mask: int) -> Group:
-        """`mask` is one character's `bit`, or several joined with `|`."""
-        return Group(self.game, self.mask & ~mask)
+    def without(self, left_out: Character | Iterable[Character] | int) -> Group:
+        """Leaves out one character, or several, or those whose `bit`s are in a mask."""
+        if isinstance(left_out, int):
+            return Group(self.game, self.mask & ~left_out)
+        if isinstance(left_out, Sheet):
+            return Group(self.game, self.mask & ~left_out.bit)
+        mask = self.mask
+        for character in left_out:
+            mask &= ~character.bit
+        return Group(self.game, mask)
 
     def nearest(self, square: Square) -> Character | None:
         """Ties go to whoever joined first."""

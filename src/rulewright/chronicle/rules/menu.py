@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from rulewright import List, size
 from rulewright.chronicle.rules import using
+from rulewright.chronicle.rules.ability_sets import MOST_ACTIVE_ABILITIES
 from rulewright.chronicle.rules.base import SELF, SQUARE, ActiveAbility
 from rulewright.chronicle.rules.board import Part
 from rulewright.chronicle.rules.squares import Square
@@ -11,7 +12,6 @@ from rulewright.chronicle.rules.turns import END, NONE, Action
 from rulewright.chronicle.rules.vocabulary import SPEED
 
 MOST_CHARACTERS = 32
-MOST_ACTIVE_ABILITIES = 62
 
 
 class Menu(Part):
@@ -72,7 +72,7 @@ class Menu(Part):
         game, turn, actor = self.game, self.game.turn, self.game.turn.actor
         targets = game.blank(ability).targets
         if targets is SQUARE:
-            for square in game.squares_around(actor.square, actor.reach(ability)):
+            for square in using.squares_in_reach(actor, ability, actor.square):
                 if turn.accepts_target(ability, actor, square):
                     game.options.append(start + self._place(square))
             return

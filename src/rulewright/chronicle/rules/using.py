@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from rulewright import Dice, Struct
-from rulewright.chronicle.rules.base import ALLY, ANYONE, ASKED, ENEMY, SELF, SQUARE, ActiveAbility, Gate
-from rulewright.chronicle.rules.events import ACTIVATE_ABILITY, ATTACK, FAIL_ABILITY, TurnEvent
+from rulewright.chronicle.rules.base import ALLY, ANYONE, ENEMY, SELF, SQUARE, ActiveAbility, Gate, Rule
+from rulewright.chronicle.rules.events import ACTIVATE_ABILITY, ASKED, FAIL_ABILITY, TurnEvent
+from rulewright.chronicle.rules.sheet import COOLING, UNREADY
 from rulewright.chronicle.rules.squares import Square, distance
 from rulewright.engine.machine import lowest_bit
 
@@ -21,14 +22,27 @@ else:
 class Question(Struct):
     """What a rule's `allows` is being asked about. No rule is in play then, so the rule cannot hold this itself."""
 
-    ability: type[ActiveAbility]
-    target: Character
+    ability: type[ActiveAbility] | None
+    target: Character | None
     square: Square
+    looked: bool
+    """The rule has read the target or the square, so its answer holds for that aim alone."""
+    user: Character
+    """Whose card is being worded."""
     unseen: int
     """While a player's choices are worked out: the characters that it cannot see, which count as absent."""
+    viewer: int | None
+    """Meanwhile, its team."""
 
-    def ask(self, ability: type[ActiveAbility], target: Character, square: Square) -> None:
-        self.ability, self.target, self.square = ability, target, square
+    def look_at_target(self) -> Character:
+        self.looked, target = True, self.target
+        if target is None:
+            raise LookupError("there is no target yet")
+        return target
+
+    def look_at_square(self) -> Square:
+        self.looked = True
+        return self.square
 
 
 def random_bit(mask: int, dice: Dice) -> int:
@@ -45,15 +59,43 @@ def gates(character: Character) -> Iterator[Gate]:
             yield rule
 
 
-def is_usable(user: Character, ability: type[ActiveAbility]) -> bool:
+def refuses(
+    rule: type[Rule], user: Character, ability: type[ActiveAbility], target: Character, square: Square
+) -> tuple[bool, bool]:
+    """Whether a rule refuses this aim, and whether it looked at the aim to say so. It may ask questions of its own."""
+    asked = user.game._asked
+    outer_ability, outer_target, outer_square, outer_looked = asked.ability, asked.target, asked.square, asked.looked
+    asked.ability, asked.target, asked.square, asked.looked = ability, target, square, False
+    refused = not user.game.blank(rule).allows(user)
+    looked = asked.looked
+    asked.ability, asked.target, asked.square, asked.looked = outer_ability, outer_target, outer_square, outer_looked
+    return refused, looked
+
+
+def stand_in(user: Character, ability: type[ActiveAbility]) -> Character:
+    """Someone to ask about, when the question is whether an ability can be used at all."""
     game = user.game
-    if (user._unready | user._cooling) & game.bit_of(ability) or not user.alive:
+    found = candidates(user, ability) or game._living & ~game._stealthed & ~user.bit
+    return game.characters[lowest_bit(found)] if found else user
+
+
+def is_usable(user: Character, ability: type[ActiveAbility]) -> bool:
+    """On some target or other. A rule that refuses without a look at the target would refuse every one."""
+    game, blank = user.game, user.game.blank(ability)
+    if ability in user._set(UNREADY) or ability in user._set(COOLING) or not user.alive:
         return False
-    game._asked.ask(ability, user, user.square)
-    for kind in game.blank(ability)._gates:
-        if not game.blank(kind).allows(user):
-            return False
-    return True
+    outer, game._asked.ability = game._asked.ability, ability
+    paid_for = True
+    for kind in blank._gates:
+        paid_for = paid_for and game.blank(kind).allows(user)
+    game._asked.ability = outer
+    if paid_for:
+        for kind in blank._target_gates:
+            target = stand_in(user, ability)
+            refused, looked = refuses(kind, user, ability, target, target.square)
+            if refused and not looked:
+                return False
+    return paid_for
 
 
 def may_choose(user: Character, ability: type[ActiveAbility]) -> bool:
@@ -99,17 +141,27 @@ def candidates(user: Character, ability: type[ActiveAbility]) -> int:
 
 def accepts_target(user: Character, ability: type[ActiveAbility], target: Character, square: Square) -> bool:
     """Whether the rules that look at the target allow it."""
-    game = user.game
-    for kind in game.blank(ability)._target_gates:
-        game._asked.ask(ability, target, square)
-        if not game.blank(kind).allows(user):
+    for kind in user.game.blank(ability)._target_gates:
+        refused, looked = refuses(kind, user, ability, target, square)
+        if refused and looked:
             return False
     return True
 
 
+def can_bear_aim(user: Character, ability: type[ActiveAbility], square: Square) -> bool:
+    game = user.game
+    return game.terrain.contains(square) if game.blank(ability).aims_at_walls else game.is_floor(square)
+
+
+def squares_in_reach(user: Character, ability: type[ActiveAbility], start: Square) -> Iterator[Square]:
+    for square in user.game.terrain.around(start, user.reach(ability)):
+        if can_bear_aim(user, ability, square):
+            yield square
+
+
 def in_reach(user: Character, ability: type[ActiveAbility], start: Square, square: Square) -> bool:
     targets = user.game.blank(ability).targets
-    if targets is SQUARE and not user.game.terrain.is_floor(square):
+    if targets is SQUARE and not can_bear_aim(user, ability, square):
         return False
     return targets is SELF or distance(start, square) <= user.reach(ability)
 
@@ -127,7 +179,7 @@ def seconds(user: Character, ability: type[ActiveAbility], target: Character) ->
     if len(rules) == 0:
         return 0
     for other in game.among(candidates(user, ability) & ~target.bit):
-        game._asked.ask(ability, target, target.square)
+        game._asked.ability, game._asked.target, game._asked.square = ability, target, target.square
         allowed = True
         for kind in rules:
             allowed = allowed and game.blank(kind).allows_second(other)
@@ -163,28 +215,27 @@ def use(
         if chosen:
             _pay_for_ability(user, ability)
         aim = activation.other
-        if aim is not None and user.is_enemy(aim):
-            attack = game.begin(ATTACK, user, user)
-            attack.ability, attack.other, attack.square, attack.chosen = ability, aim, activation.square, chosen
-            used = queue.permits(attack)
+        if aim is not None and user.is_enemy(aim) and not len(game.blank(ability)._opening_rules):
+            attack = user._begin_attack(ability, aim, activation.square, chosen)
+            used = not attack.cancelled
             if used:
-                game.turn._attackers |= user.bit
-                _activate(user, ability, attack, second)
+                activate(user, ability, attack, second)
             queue.finish(attack)
         else:
-            _activate(user, ability, activation, second)
+            activate(user, ability, activation, second)
     queue.finish(activation)
     if not used:
         game.count_failure(ability, user.team)
     return used
 
 
-def _activate(user: Character, ability: type[ActiveAbility], event: TurnEvent, second: Character | None) -> None:
+def activate(user: Character, ability: type[ActiveAbility], event: TurnEvent, second: Character | None) -> None:
     """The target comes from the event, where an override may have changed it."""
     if not user.alive:
         return
     game, target = user.game, event.other
     used = game.queue.create(ability, user)
     used._target, used._second, used._square = user if target is None else target, second, event.square
+    used._chosen = event.chosen
     if game.queue.run(used):
         game._lingering = True

@@ -1,10 +1,10 @@
-"""Stats, damage types, weapons and resources. Each is an open family: a designer's file may add to it."""
+"""Stats, damage types and resources. Each is an open family: a designer's file may add to it."""
 
 from __future__ import annotations
 
 from rulewright import Constant, EventType, Param
 
-MOST_STATS, MOST_RESOURCES = 24, 12
+MOST_STATS = 24
 LARGEST_NUMBER = 1_000_000
 
 
@@ -16,21 +16,24 @@ def named_param(owner: str, attribute: str, default: int, *, least: int = 0, doc
 
 
 class Stat(Constant):
-    """A number on every character. With `parts` it is their sum plus any bonus; without, it starts at `base`."""
+    """A number on every character. With `parts` it is their sum plus any bonus; without, it starts at `base`.
+
+    However far it is lowered, it reads as `least` or more.
+    """
 
     parts: tuple[Stat, ...]
 
-    def __init__(self, name: str, *parts: Stat, base: int = 5) -> None:
+    def __init__(self, name: str, *parts: Stat, base: int = 5, least: int = 1) -> None:
         super().__init__(name)
         if any(part.parts for part in parts):
             raise ValueError(f"{name} can be the sum only of stats that are not sums themselves")
-        self.parts = parts
+        self.parts, self.least = parts, least
         self.base = None if parts else named_param(name, "base", base, doc=f"Everyone's {name} at the start.")
 
 
 STRENGTH, TOUGHNESS, AGILITY = Stat("strength"), Stat("toughness"), Stat("agility")
 INTUITION, INTELLECT, WILL = Stat("intuition"), Stat("intellect"), Stat("will")
-SPEED = Stat("speed", base=4)
+SPEED = Stat("speed", base=4, least=0)
 
 HEALTH = Stat("health", STRENGTH, TOUGHNESS)
 EVASION = Stat("dodge", AGILITY, INTUITION)
@@ -42,6 +45,11 @@ DEFENSE = Stat("defense", WILL, TOUGHNESS)
 RESILIENCE = Stat("resilience", TOUGHNESS, INTUITION)
 VITALITY = Stat("vitality", INTELLECT, STRENGTH)
 CRIT = Stat("crit", WILL, INTUITION)
+STATS = (
+    *(HEALTH, STRENGTH, TOUGHNESS, ACCURACY, INTELLECT, AGILITY, EVASION, INTUITION),
+    *(MAGIC, WILL, POWER, DEFENSE, SPEED, RESILIENCE, VITALITY, CRIT),
+)
+"""In the order of a character's `stats`, which is also the order in which saved games list their changes."""
 
 
 class DamageType(Constant):
@@ -54,26 +62,11 @@ class DamageType(Constant):
 SLASH, STAB, SMASH = (DamageType(name, DEFENSE) for name in ("slash", "stab", "smash"))
 FLAME, FROST, LIGHTNING = (DamageType(name, RESILIENCE) for name in ("flame", "frost", "lightning"))
 TOXIN, BLEED, NEURO = (DamageType(name, VITALITY) for name in ("toxin", "bleed", "neuro"))
-
-
-class Weapon(Constant):
-    """Its numbers are the parameters `NAME.base` and `NAME.reach`."""
-
-    def __init__(self, name: str, base: int, damage_type: DamageType, *, reach: int = 1) -> None:
-        super().__init__(name)
-        self.damage_type = damage_type
-        self.base = named_param(name, "base", base, doc=f"Base {damage_type} damage.")
-        self.reach = named_param(name, "reach", reach, least=1, doc="Range of a weapon attack.")
-
-
-UNARMED = Weapon("unarmed", 4, SMASH)
-KNIFE = Weapon("knife", 7, STAB)
-LONGSWORD = Weapon("longsword", 11, SLASH)
-GREATAXE = Weapon("greataxe", 13, SLASH)
+FATIGUE = DamageType("fatigue", VITALITY)
 
 
 class Resource(Constant):
-    """A pool that runs from 0 to the parameter `NAME.limit`. A role that names it starts `full`, or else empty."""
+    """A pool that runs from 0 to the parameter `NAME.limit`. Whoever has it starts `full`, or else empty."""
 
     def __init__(self, name: str, limit: int, *, full: bool = False, singular: str = "") -> None:
         super().__init__(name)
@@ -83,6 +76,9 @@ class Resource(Constant):
         )
         self.gained = EventType(f"gain {name}", f"{{target}} gained {{amount:{self.singular}|{name}}}")
         self.lost = EventType(f"lose {name}", f"{{target}} lost {{amount:{self.singular}|{name}}}")
+
+    def counted(self, amount: int) -> str:
+        return f"{amount} {self.singular if amount == 1 else self.name}"
 
 
 MANA = Resource("mana", 10, full=True)

@@ -55,11 +55,12 @@ def _axis(param: Param, given: object) -> Sequence[int]:
 class Grid:
     def __init__(self, variant: Variant, vary: Vary) -> None:
         self.axes: dict[str, Sequence[int]] = {}
+        params = variant.with_extras().params
         for given, values in named_parts(vary, "--vary", "NAME=LO..HI[:STEP]"):
-            name = match_name(given, variant.params, "parameter")
+            name = match_name(given, params, "parameter")
             if name in self.axes:
                 raise InputError(f"{name} is varied twice.")
-            self.axes[name] = _axis(variant.params[name], values)
+            self.axes[name] = _axis(params[name], values)
         if len(self.axes) > MOST_VARIED:
             raise InputError(f"{len(self.axes)} parameters are varied, and the limit is {MOST_VARIED}.")
         self.size = prod(map(len, self.axes.values()))

@@ -98,7 +98,8 @@ class Lineups:
     """The compositions that a variant allows. A team has no choice twice, unless `repeats` or too few choices."""
 
     def __init__(self, variant: Variant, repeats: bool = False) -> None:
-        self.variant, game = variant, variant.template
+        self.variant = variant.with_extras()
+        game = self.variant.template
         self.noun, self.choices = game.lineup_noun, list(dict.fromkeys(game.lineup_choices()))
         self.sizes = [len(team) for team in game.lineup()]
         if len(self.choices) < 2:

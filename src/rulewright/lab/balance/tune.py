@@ -139,7 +139,7 @@ class _Job:
 
     def run(self, games: int | None, tries: int, progress: Progress | None) -> Tuning:
         grid, stage, played, interrupted = self.grid, self.ladder.leader.stage, Meter(None, 0), False
-        present = tuple(stage.variant.values[name] for name in grid.axes)
+        present = tuple(stage.variant.with_extras().values[name] for name in grid.axes)
         with Executor(stage, self.jobs, self.scheduler) as executor:
             gauge = Gauge(executor, self.targets, self.repeats, self.exact, played)
             tuner = self._tuner(gauge, present, games, tries)

@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from rulewright import InputError
+from rulewright import InputError, Variant
 from rulewright.chronicle.encounter import Encounter
 from rulewright.chronicle.rules.base import SELF, SQUARE
 from rulewright.chronicle.rules.character import Character
 from rulewright.chronicle.rules.squares import DIRECTIONS, NOWHERE, Square, distance, shifted
 from rulewright.chronicle.rules.turns import END, NONE, Action
-from rulewright.chronicle.screens.cards import Card, legal_actions
-from rulewright.chronicle.screens.terminal.commands import aimed, walk_to
+from rulewright.chronicle.screens.cards import Card, cards, legal_actions
+from rulewright.chronicle.screens.forecasts import Forecast, Forecaster
+from rulewright.chronicle.screens.terminal.commands import allowed
 
 _ARROWS = dict(zip(("right", "down", "left", "up"), DIRECTIONS, strict=True))
 _ARROWS |= dict(zip("ljhk", DIRECTIONS, strict=True))
 
 
 class Choice:
-    def __init__(self, view: Encounter, cards: list[Card]) -> None:
-        self.view, self.cards = view, cards
-        self.walks = {Square(each.walk_x, each.walk_y) for each in legal_actions(view) if each.walk_x != NONE}
+    def __init__(self, variant: Variant, view: Encounter) -> None:
+        actions = legal_actions(view)
+        self.view, self.cards, self.forecaster = view, cards(view, actions), Forecaster(variant, view)
+        self.walks = {Square(each.walk_x, each.walk_y) for each in actions if each.walk_x != NONE}
         self.cursor = view.turn.actor.square
         self.chosen: int | None = None
         self.first: Character | None = None
@@ -43,6 +45,13 @@ class Choice:
         pointed, actor = self.view.occupant(self.cursor), self.view.turn.actor
         return pointed if pointed is not None and actor.is_enemy(pointed) else actor.nearest_enemy()
 
+    def forecast(self, card: Card) -> Forecast:
+        """For whoever is under the cursor, if the card is meant for such a one, and otherwise for the nearest."""
+        subjects, pointed = card.subjects(self.view.turn.actor), self.view.occupant(self.cursor)
+        if not subjects:
+            return Forecast()
+        return self.forecaster.of(card.ability, pointed if pointed in subjects and pointed else subjects[0])
+
     def advice(self) -> str:
         if self.first is not None:
             return "Second target: tab to choose, enter to confirm, n for none, esc to go back"
@@ -65,7 +74,7 @@ class Choice:
         elif key in ("escape", "backspace"):
             self.chosen, self.first, self.cursor = None, None, self.view.turn.actor.square
         elif key == "n" and self.card is not None and self.first is not None:
-            return aimed(self.view, self.card, self.first, None, NOWHERE)
+            return self.view.use(self.card.ability, self.first)
         elif key in ("enter", " "):
             return self._confirm()
         return END if key == "e" else None
@@ -80,7 +89,7 @@ class Choice:
     def _walk_or_pick_a_card(self) -> Action | None:
         pointed = self.view.occupant(self.cursor)
         if pointed is None:
-            return walk_to(self.view, self.cursor)
+            return allowed(self.view, self.view.walk(*self.cursor))
         for index, card in enumerate(self.cards):
             if any(action.target == pointed.number for action in card.actions):
                 self._choose(index)
@@ -94,15 +103,15 @@ class Choice:
         if card.refusal:
             raise InputError(f"{card.name} cannot be used now: {card.refusal}.")
         if card.ability.targets is SQUARE:
-            return aimed(view, card, None, None, self.cursor)
+            return allowed(view, view.use(card.ability, at=self.cursor))
         if not card.actions:
             raise InputError(f"{card.name} has no target in range. Esc goes back.")
         pointed = view.turn.actor if card.ability.targets is SELF else view.occupant(self.cursor)
         if pointed is None:
             raise InputError("Nobody stands there. Tab finds the next target.")
         if self.first is not None:
-            return aimed(view, card, self.first, pointed, NOWHERE)
-        action = aimed(view, card, pointed, None, NOWHERE)
+            return allowed(view, view.use(card.ability, self.first, pointed))
+        action = allowed(view, view.use(card.ability, pointed))
         self.first = pointed
         if not self.aims():
             return action

@@ -10,12 +10,10 @@ from typing import TypeVar
 from rulewright import InputError, match_name
 from rulewright.chronicle.bots import Greedy
 from rulewright.chronicle.encounter import Encounter
-from rulewright.chronicle.rules import using
-from rulewright.chronicle.rules.base import SELF, SQUARE
+from rulewright.chronicle.rules.base import SQUARE
 from rulewright.chronicle.rules.character import Character
-from rulewright.chronicle.rules.squares import NOWHERE, Square
-from rulewright.chronicle.rules.turns import END, NONE, Action
-from rulewright.chronicle.rules.vocabulary import SPEED
+from rulewright.chronicle.rules.squares import Square
+from rulewright.chronicle.rules.turns import END, Action
 from rulewright.chronicle.screens.cards import Card
 from rulewright.chronicle.screens.terminal.drawing import tokens
 
@@ -41,13 +39,13 @@ def read_command(line: str, view: Encounter, cards: list[Card]) -> Action:
     if not words:
         raise InputError("Type a command, or `help`.")
     if words[0] in ("walk", "move", "w"):
-        return walk_to(view, _square(words[1:]))
+        return allowed(view, view.walk(*_square(words[1:])))
     numbered = {str(number): card for number, card in enumerate(cards, start=1)}
     card = numbered[words.pop(0)] if words[0] in numbered else _take(words, {c.name: c for c in cards}, "ability")
     if card.refusal:
         raise InputError(f"{card.name} cannot be used now: {card.refusal}.")
     if card.ability.targets is SQUARE:
-        return aimed(view, card, None, None, _square(words))
+        return allowed(view, view.use(card.ability, at=_square(words)))
     named: list[Character] = []
     while words:
         named.append(_take_character(words, view))
@@ -59,7 +57,7 @@ def read_command(line: str, view: Encounter, cards: list[Card]) -> Action:
         named.append(view.characters[targets[0]])
     if len(named) > 1 + bool(card.ability._second_gates):
         raise InputError(f"That is too many targets for {card.name}.")
-    return aimed(view, card, named[0], named[1] if named[1:] else None, NOWHERE)
+    return allowed(view, view.use(card.ability, named[0], named[1] if named[1:] else None))
 
 
 def greedy_choice(view: Encounter) -> Action:
@@ -81,35 +79,10 @@ def _take_character(words: list[str], view: Encounter) -> Character:
     return _take(words, {labels[each.number]: each for each in view.living()} | names, "character")
 
 
-def walk_to(view: Encounter, square: Square) -> Action:
-    action, actor = view.walk(*square), view.turn.actor
-    if view.allows(action):
-        return action
-    if not view.turn.may_walk:
-        raise InputError(f"{actor} has walked already.")
-    if not view.terrain.is_floor(square):
-        raise InputError(f"{square} is {'a wall' if view.terrain.contains(square) else 'off the map'}.")
-    if occupant := view.occupant(square):
-        raise InputError(f"{occupant} stands on {square}.")
-    if view.paths.reaches(square):
-        raise InputError(f"{actor} cannot pay for that walk, or is not allowed it.")
-    raise InputError(f"{actor} cannot reach {square} in {actor.stat(SPEED)} steps.")
-
-
-def aimed(view: Encounter, card: Card, target: Character | None, second: Character | None, at: Square) -> Action:
-    action, actor = view.use(card.ability, target, second, at), view.turn.actor
-    if action in card.actions:
-        return action
-    if target is None:
-        raise InputError(f"{card.name} cannot be aimed at {at}.")
-    if action._replace(second=NONE) in card.actions:
-        raise InputError(f"{second} cannot be the second target.")
-    if not using.candidates(actor, card.ability) & target.bit:
-        wanted = "its user" if card.ability.targets is SELF else f"a visible {card.ability.targets.name.lower()}"
-        raise InputError(f"{card.name} is for {wanted.replace('anyone', 'other')}, and not for {target}.")
-    if actor.distance(target) > actor.reach(card.ability):
-        raise InputError(f"{target} is {actor.distance(target)} away, and {card.name} has {card.reach}.")
-    raise InputError(f"{card.name} cannot be used on {target}.")
+def allowed(view: Encounter, action: Action) -> Action:
+    if not view.allows(action):
+        raise InputError(f"{view.describe_refusal(view.seat, action)}.")
+    return action
 
 
 def _words(text: str) -> list[str]:

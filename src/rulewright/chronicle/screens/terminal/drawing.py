@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from itertools import count
 from string import ascii_lowercase
 
@@ -14,11 +14,13 @@ from rich.text import Text
 
 from rulewright import Variant
 from rulewright.chronicle.encounter import Encounter
-from rulewright.chronicle.rules.base import PassiveAbility, title
+from rulewright.chronicle.loading.members import items_in_use
+from rulewright.chronicle.rules.base import title
 from rulewright.chronicle.rules.character import Character
 from rulewright.chronicle.rules.squares import NOWHERE, Square
-from rulewright.chronicle.rules.vocabulary import Resource, Stat
-from rulewright.chronicle.screens.cards import Card, rules_text
+from rulewright.chronicle.rules.vocabulary import Stat
+from rulewright.chronicle.screens.cards import Card, belongings, passives, pools, rules_text
+from rulewright.chronicle.screens.forecasts import Forecast
 from rulewright.screen import plain
 
 CARD_WIDTH = 16
@@ -62,6 +64,7 @@ def draw_map(
     """`marked` squares can be walked to, and `aimed` ones targeted. A map too large for its room follows the cursor."""
     terrain, labels = view.terrain, tokens(view)
     standing = {each.square: each for each in view.living()}
+    lying = {thing.square: thing for thing in view.things()}
     focus = view.turn.actor.square if cursor == NOWHERE else cursor
     columns = _window(terrain.width, max(1, (room[0] - 3) // 3), focus.x)
     rows = _window(terrain.height, max(1, room[1] - 1), focus.y)
@@ -75,8 +78,11 @@ def draw_map(
                 acts = who is view.turn.actor and not view.over
                 cell = labels[who.number] + ("!" if square in aimed else "<" if acts else " ")
                 style = f"{colour(view, who.team)} {'italic' if who.stealthed else 'bold'}"
-            elif not terrain.is_floor(square):
+            elif not view.is_floor(square):
                 cell, style = "███", "grey50"
+            elif (thing := lying.get(square)) is not None:
+                cell = f"{'+' if square in marked or square in aimed else ' '}{type(thing).__name__[0].lower()}*"
+                style = colour(view, thing.owner.home) + " italic" * thing.hidden
             else:
                 cell, style = (" + ", "") if square in marked or square in aimed else (" · ", "grey50")
             style += " on dark_goldenrod" if square in aimed else " on dark_green" if square in marked else ""
@@ -85,10 +91,7 @@ def draw_map(
 
 
 def _notes(character: Character) -> str:
-    resources = [
-        each for each in character.game._catalogue.family(Resource) if character.uses(each) or character.amount(each)
-    ]
-    notes = [f"{each} {character.amount(each)}/{character.limit(each)}" for each in resources]
+    notes = [f"{each} {'?' if amount is None else amount}/{limit}" for each, amount, limit in pools(character)]
     statuses = Counter(title(type(status)).lower() for status in character.statuses())
     notes = [name if times == 1 else f"{name} x{times}" for name, times in statuses.items()] + notes
     return ", ".join(["AI"] * character.ai + notes)
@@ -120,8 +123,7 @@ def draw_teams(view: Encounter, focus: Character | None = None, room: int = 1000
 
 
 def _abilities(character: Character) -> list[type]:
-    passives = [type(r) for r in character.game.queue if isinstance(r, PassiveAbility) and r.owner is character]
-    return [*character.abilities(), *passives]
+    return [*character.abilities(), *passives(character)]
 
 
 def draw_sheet(variant: Variant, character: Character) -> Text:
@@ -129,6 +131,7 @@ def draw_sheet(variant: Variant, character: Character) -> Text:
     ordered = sorted(variant.catalogue.family(Stat), key=lambda stat: bool(stat.parts))
     stats = ", ".join(f"{stat} {character.stat(stat)}" for stat in ordered)
     lines = [plain(describe(character), "bold"), plain(stats, "dim")]
+    lines += [Text.assemble(plain(f"{name}: ", "bold"), plain(text)) for name, text in belongings(character)]
     for kind in dict.fromkeys([*map(type, character.statuses()), *_abilities(character)]):
         lines.append(Text.assemble(plain(f"{title(kind)}: ", "bold"), plain(rules_text(variant, kind))))
     return Text("\n").join(lines)
@@ -139,10 +142,10 @@ def describe(character: Character) -> str:
     powers = ", ".join(map(title, _abilities(character)))
     where = "unseen" if character.square == NOWHERE else f"at {character.square}"
     who = f"{character}, {character.role} for {view.seat_name(character.team)}"
-    return f"{who}, {where}, with {character.weapon}: {powers}."
+    return f"{who}, {where}, with {', '.join(map(str, items_in_use(character)))}: {powers}."
 
 
-def draw_cards(cards: list[Card], actor: Character, target: Character | None, chosen: int | None, room: int) -> Table:
+def draw_cards(cards: list[Card], forecast: Callable[[Card], Forecast], chosen: int | None, room: int) -> Table:
     """As many as there is room for, around the chosen one."""
     panels, width = [], max(CARD_WIDTH, min(28, room // max(1, len(cards))))
     for index in _window(len(cards), max(1, room // CARD_WIDTH), chosen or 0):
@@ -150,7 +153,7 @@ def draw_cards(cards: list[Card], actor: Character, target: Character | None, ch
         lines = (
             plain(f"{index + 1} {card.name}", "bold"),
             plain(card.cost),
-            plain(card.refusal or card.chance(actor, target)),
+            plain(card.refusal or forecast(card).briefly()),
         )
         body = Text("\n", no_wrap=True, overflow="ellipsis").join(lines)
         border = "bold yellow" if index == chosen else "green" if card.actions else "grey50"

@@ -17,7 +17,7 @@ from rulewright import InputError, RulewrightError
 from rulewright.chronicle.encounter import Encounter
 from rulewright.chronicle.rules.character import Character
 from rulewright.chronicle.rules.turns import Action
-from rulewright.chronicle.screens.cards import Card, cards
+from rulewright.chronicle.screens.cards import Card, rules_text
 from rulewright.chronicle.screens.terminal import drawing
 from rulewright.chronicle.screens.terminal.choosing import Choice
 from rulewright.chronicle.screens.terminal.commands import HELP, greedy_choice, read_character, read_command
@@ -91,7 +91,7 @@ class EncounterScreen(Screen):
         super().finish(game, outcome)
 
     def ask(self, view: Encounter, seat: int, hint: Hint) -> Action:
-        choice = Choice(view, cards(self.variant, view))
+        choice = Choice(self.variant, view)
         if len(view.living()) > 2:  # Too many to solve, and a hint must not keep the player waiting to learn that.
             hint = partial(_quick_hint, view)
         return self._ask_by_line(choice, hint) if self._keyboard is None else self._ask_by_key(choice, hint)
@@ -121,7 +121,7 @@ class EncounterScreen(Screen):
         view = choice.view
         self.console.print(drawing.draw_map(view, choice.walks), drawing.draw_teams(view), sep="\n")
         for number, card in enumerate(choice.cards, start=1):
-            self.console.print(plain(f"[{number}] {card.name}: {card.cost}, {card.reach}; {_targets(view, card)}"))
+            self.console.print(plain(f"[{number}] {card.name}: {card.cost}, {card.reach}; {_targets(choice, card)}"))
 
     # Full screen
 
@@ -209,8 +209,8 @@ class EncounterScreen(Screen):
             walks = choice.walks if card is None else ()
             board = drawing.draw_map(view, walks, choice.aims(), choice.cursor, (map_width, board_lines))
             focus = view.occupant(choice.cursor) or actor
-            hand = drawing.draw_cards(choice.cards, actor, quarry, choice.chosen, width)
-            about = self._about(focus) if card is None else f"{card.name}: {card.text}"
+            hand = drawing.draw_cards(choice.cards, choice.forecast, choice.chosen, width)
+            about = self._about(focus) if card is None else f"{card.name}: {rules_text(self.variant, card.ability)}"
             heading += "" if quarry is None else f" · chances against {quarry}"
         top, page = Layout(size=board_lines), Layout()
         top.split_row(Layout(board, size=map_width + 2), Layout(drawing.draw_teams(view, focus, board_lines)))
@@ -247,9 +247,9 @@ def _edited(typed: str, key: str) -> str | None:
     return typed[:-1] if key == "backspace" else (typed + key * (len(key) == 1))[:LONGEST_COMMAND]
 
 
-def _targets(view: Encounter, card: Card) -> str:
-    actor = view.turn.actor
+def _targets(choice: Choice, card: Card) -> str:
+    view, actor = choice.view, choice.view.turn.actor
     targets = [view.characters[number] for number in dict.fromkeys(action.target for action in card.actions)]
     if card.refusal or not targets or targets == [actor]:
         return card.refusal or ("usable" if targets else "no target in range")
-    return ", ".join(f"{each} ({card.chance(actor, each)})" for each in targets)
+    return ", ".join(f"{each} ({choice.forecaster.of(card.ability, each)})".removesuffix(" ()") for each in targets)
