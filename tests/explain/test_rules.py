@@ -233,8 +233,9 @@ def test_an_ability_s_later_rule_is_never_activated_after_a_miss(played):
 def test_an_ability_that_was_not_on_the_menu_shows_the_check_that_said_no(played):
     saved = played("chronicle", setup="duel", set={"thunderbolt.cost": 99})
     account = explain(saved, rule="Thunderbolt.Bolt", turn=1)
-    assert account.summary.endswith("it was never activated. Thunderbolt.Cost said no to a choice.")
-    assert account.findings[0].stop.values["self.cost"] == "99"
+    assert account.summary.endswith("it was unaffordable. Thunderbolt.Cost said no to a choice.")
+    refusal = next(each for each in account.findings if each.reason is Reason.REFUSED)
+    assert refusal.stop.values["self.cost"] == "99"
 
 
 def test_a_piece_that_was_not_asked_is_told_who_ended_the_level(played):

@@ -5,7 +5,7 @@ import pytest
 
 from rulewright import Variant, simulate
 from rulewright.engine.errors import IllegalActionError
-from rulewright.kerplop import Archer, Drawable, GamePiece, Guard, Move, Moveable, Window
+from rulewright.kerplop import MOVE, STEP, Archer, Door, Drawable, GamePiece, Guard, Move, Moveable, Room, Window
 from rulewright.kerplop.levels import ORIGINAL
 from rulewright.kerplop.testing import Trial
 
@@ -147,3 +147,22 @@ def test_random_play_wins_as_often_as_an_independent_calculation_says(levels, ch
     result = simulate("kerplop", players="random", setup={"levels": list(levels)}, games=games, seed=1, jobs=1)
     assert result.engine == "compiled"
     assert abs(result.outcomes["won"].rate - chance) < 4 * math.sqrt(chance * (1 - chance) / games)
+
+
+def test_a_pieces_text_gives_the_true_odds_of_its_weights():
+    usual, changed = (Variant("kerplop", set=values) for values in ({}, {"door.hit": 0, "room.none": 5}))
+    assert usual.sentence(Door) == "Within 1: a point 42.9%, next level 4.8%, a hit 52.4% (weights 45:5:55)."
+    assert changed.sentence(Door) == "Within 1: a point 90%, next level 10%, a hit 0% (weights 45:5:0)."
+    assert changed.sentence(Room) == "Within 1: a hit 40%, a point 40%, death 10%, nothing 10%."
+
+
+@pytest.mark.parametrize(("cancelled", "beat"), [(MOVE, 0), (STEP, 1)])
+def test_cancelling_the_movement_step_skips_every_move_and_cancelling_a_step_only_holds_the_piece(cancelled, beat):
+    class Ice(Drawable):
+        symbol, overrides = "I", cancelled
+
+        def notify(self, event):
+            event.cancel()
+
+    trial = Trial("_I_____A_", start=0, include=[Ice]).move(1)
+    assert (trial.row, trial.piece(Archer).beat) == ("_I_____A_", beat)

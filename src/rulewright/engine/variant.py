@@ -6,6 +6,7 @@ import copy
 import inspect
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from enum import Enum
 from pathlib import Path
 from typing import Any
@@ -226,7 +227,7 @@ class Variant:
         return other
 
     def sentence(self, cls: type) -> str:
-        """A class's own docstring, with the present values of its parameters filled in."""
+        """A class's own docstring, with the present values of its parameters and properties filled in."""
         text = " ".join(inspect.cleandoc(vars(cls).get("__doc__") or "").split())
         try:
             return text.format_map(_Values(self, cls))
@@ -256,6 +257,9 @@ class _Values(dict[str, Any]):
         own, values = getattr(self.cls, name, None), self.variant.values
         if isinstance(own, Param):
             return values.get(self.variant.catalogue.name_of(own), own.default)
+        if isinstance(own, property) and self.cls in self.variant.catalogue.kinds:
+            with suppress(LookupError):  # One that needs a rule in play has no value to give here.
+                return getattr(control.blank_of(self.variant.template, self.cls), name)
         outermost = snake_case(written_name(self.cls).partition(".")[0])
         return values.get(f"{outermost}.{name}", values.get(name, "{" + name + "}" if own is None else own))
 

@@ -1,7 +1,18 @@
 """KerPlop: a dungeon of one row, whose pieces anyone can add to."""
 
 from rulewright import Param
-from rulewright.kerplop.events import ADVANCE, GET_POINT, HIT, KILL, START_LEVEL, STEP, InteractionResult, PieceEvent
+from rulewright.kerplop.events import (
+    ADVANCE,
+    GET_POINT,
+    HIT,
+    INTERACT,
+    KILL,
+    MOVE,
+    START_LEVEL,
+    STEP,
+    InteractionResult,
+    PieceEvent,
+)
 from rulewright.kerplop.game import KerPlop, Move
 from rulewright.kerplop.pieces import Archer, Door, Guard, King, Room, Window
 from rulewright.kerplop.row import Drawable, GamePiece, Moveable, Player
@@ -10,7 +21,9 @@ __all__ = [
     "ADVANCE",
     "GET_POINT",
     "HIT",
+    "INTERACT",
     "KILL",
+    "MOVE",
     "START_LEVEL",
     "STEP",
     "Archer",

@@ -156,6 +156,9 @@ class KerPlop(Game[Move]):
     def list_stages(self) -> dict[str, dict[str, Any]]:
         return {f"level {number}": {"levels": [level]} for number, level in enumerate(self.notes["levels"], 1)}
 
+    def describe_refusal(self, seat: int, action: Move) -> str:
+        return "that is off the board"
+
     def describe_event(self, event: Any) -> str:
         return super().describe_event(event).replace(f" on {NOWHERE} ", " ")
 

@@ -5,6 +5,10 @@ from rulewright.kerplop.events import InteractionResult
 from rulewright.kerplop.row import Drawable, GamePiece, Moveable, Player
 
 
+def _as_percentages(*weights: int) -> list[str]:
+    return [f"{round(100 * weight / max(1, sum(weights)), 1):g}%" for weight in weights]
+
+
 class Archer(GamePiece, Moveable):
     """Kills on its square and hits within {reach}. Paces away, to, away, to, to."""
 
@@ -47,10 +51,14 @@ class King(GamePiece):
 
 
 class Door(GamePiece):
-    """Within {reach}: a point {point}%, the next level {advance}%, a hit {hit}%."""
+    """Within {reach}: a point {odds[0]}, next level {odds[1]}, a hit {odds[2]} (weights {point}:{advance}:{hit})."""
 
     symbol = "D"
     reach, point, advance, hit = Param(1), Param(45), Param(5), Param(55)
+
+    @property
+    def odds(self) -> list[str]:
+        return _as_percentages(self.point, self.advance, self.hit)
 
     def interact(self, player: Player) -> InteractionResult:
         if self.distance(player) > self.reach:
@@ -63,10 +71,14 @@ class Door(GamePiece):
 
 
 class Room(GamePiece):
-    """Within {reach}: a hit {hit}%, a point {point}%, death {kill}%, nothing {none}%."""
+    """Within {reach}: a hit {odds[0]}, a point {odds[1]}, death {odds[2]}, nothing {odds[3]}."""
 
     symbol = "R"
     reach, hit, point, kill, none = Param(1), Param(20), Param(20), Param(5), Param(55)
+
+    @property
+    def odds(self) -> list[str]:
+        return _as_percentages(self.hit, self.point, self.kill, self.none)
 
     def interact(self, player: Player) -> InteractionResult:
         if self.distance(player) > self.reach:

@@ -173,5 +173,5 @@ class Harvest(PassiveAbility):
                 enemy.take_damage(2, TOXIN)
 
 
-ROGUE = Role("rogue", Packed, Lob, Pickpocket, Sap, SetTrap, weapon=KNIFE)
+ROGUE = Role("tinker", Packed, Lob, Pickpocket, Sap, SetTrap, weapon=KNIFE)
 JESTER = Role("jester", Guardian, Taunt, Mimic, Harvest)

@@ -98,7 +98,8 @@ class Outfit:
                 character._pack(item)
         character.weapon = character._own_weapon
         granted = [ability for item in (self.weapon, *self.equipment) for ability in item.grants]
-        actives = [each for each in (*self.abilities, *granted) if issubclass(each, ActiveAbility)]
+        abilities: list[type[Ability]] = [*self.abilities, *granted]
+        actives = [each for each in abilities if issubclass(each, ActiveAbility)]
         for resource in (each for active in actives for each in active.priced_in()):
             character._afford(resource)
         for ability in (*self.own, *self.lacking):

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import sys
-from contextlib import ExitStack, suppress
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from rich.console import Group, RenderableType
-from rich.control import Control
 from rich.layout import Layout
 from rich.rule import Rule
 from rich.text import Text
@@ -26,7 +25,7 @@ from rulewright.engine.recording import Event
 from rulewright.screen import Hint, QuitError, Screen, plain
 
 if TYPE_CHECKING:
-    from rulewright.chronicle.screens.terminal.keys import Keyboard
+    from rulewright.chronicle.screens.terminal.window import FullScreen
 
 PAUSE = 0.5
 """Seconds for which each of the bots' moves is shown, unless a key is pressed."""
@@ -36,8 +35,7 @@ _CARD_LINES, _TEXT_LINES, _LEAST_LOG, _TEAM_WIDTH = 5, 2, 4, 40
 
 class EncounterScreen(Screen):
     def open(self) -> None:
-        self._stack = ExitStack()
-        self._keyboard: Keyboard | None = None
+        self._window: FullScreen | None = None
         self._log: list[Text] = []
         self._scrolled = 0
         self._message = Text()
@@ -46,19 +44,19 @@ class EncounterScreen(Screen):
             and self.console.is_terminal
             and not (self.console.is_dumb_terminal or self.console.legacy_windows)
         ):
-            from rulewright.chronicle.screens.terminal.keys import Keyboard
+            from rulewright.chronicle.screens.terminal.window import FullScreen  # prompt_toolkit is slow to import.
 
-            self._keyboard = Keyboard(self._stack)
-            self._window = self._stack.enter_context(self.console.screen())
+            self._window = FullScreen()
         elif "human" in self.names:
             self.console.print(plain(HELP, "dim"))
 
     def close(self) -> None:
-        self._stack.close()
+        if self._window is not None:
+            self._window.close()
 
     def tell(self, view: Encounter, seat: int | None, events: list[Event]) -> None:
         lines = list(story(events))
-        if self._keyboard is None:
+        if self._window is None:
             for line in lines:
                 self.console.print(line)
             return
@@ -68,23 +66,21 @@ class EncounterScreen(Screen):
                 if name == "human":
                     view.conceal(other)  # They share the screen.
         if view.over:
-            self._draw(
-                view, None, plain(f"Outcome: {self.variant.outcomes[view.outcome]}. Press enter.", "bold reverse")
-            )
-            while self._key(lambda: None) not in ("enter", "q", "escape", " "):
+            prompt = plain(f"Outcome: {self.variant.outcomes[view.outcome]}. Press enter.", "bold reverse")
+            while self._key(partial(self._draw, view, None, prompt)) not in ("enter", "q", "escape", " "):
                 pass
         elif self.names[view.seat] != "human":
             self._draw(view, None, plain("space skips the pause · q quits", "dim"))
-            if self._keyboard.wait(PAUSE) and self._keyboard.take() == "q":
+            if self._window.key(PAUSE) == "q":
                 raise QuitError
 
     def refuse(self, reason: str) -> None:
-        if self._keyboard is None:
+        if self._window is None:
             super().refuse(reason)
         self._message = plain(reason, "bold red")
 
     def finish(self, game: Encounter, outcome: str) -> None:
-        if self._keyboard is not None:
+        if self._window is not None:
             for line in self._log[-12:]:
                 self.console.print(line)
         self.console.print(drawing.draw_map(game), drawing.draw_teams(game), sep="\n")
@@ -94,7 +90,7 @@ class EncounterScreen(Screen):
         choice = Choice(self.variant, view)
         if len(view.living()) > 2:  # Too many to solve, and a hint must not keep the player waiting to learn that.
             hint = partial(_quick_hint, view)
-        return self._ask_by_line(choice, hint) if self._keyboard is None else self._ask_by_key(choice, hint)
+        return self._ask_by_line(choice, hint) if self._window is None else self._ask_by_key(choice, hint)
 
     # Line by line
 
@@ -125,14 +121,14 @@ class EncounterScreen(Screen):
 
     # Full screen
 
-    def _key(self, redraw: Any) -> str:
-        assert self._keyboard is not None
-        size = self.console.size
-        while not self._keyboard.wait(0.25):
-            if self.console.size != size:
-                size = self.console.size
-                redraw()
-        return self._keyboard.take()
+    def _key(self, draw: Callable[[], None]) -> str:
+        """Shows a page, unless keys are waiting already, and shows it again whenever the window changes its size."""
+        assert self._window is not None
+        while True:
+            if not self._window.has_keys():
+                draw()
+            if key := self._window.key():
+                return key
 
     def _ask_by_key(self, choice: Choice, hint: Hint) -> Action:
         typed: str | None = None
@@ -142,9 +138,6 @@ class EncounterScreen(Screen):
             self._draw(choice.view, choice, prompt)
 
         while True:
-            assert self._keyboard is not None
-            if not self._keyboard.wait(0):
-                redraw()
             key, action = self._key(redraw), None
             self._message = Text()
             try:
@@ -172,9 +165,9 @@ class EncounterScreen(Screen):
                 return action
 
     def _advise(self, choice: Choice, hint: Hint) -> None:
-        assert self._keyboard is not None
+        assert self._window is not None
         self._draw(choice.view, choice, plain("Working out a hint. Ctrl-C gives up.", "dim"))
-        with suppress(KeyboardInterrupt), self._keyboard.interruptible():
+        with self._window.interruptible():
             advice = (f"{choice.view.describe_action(choice.view.seat, action)}: {why}" for action, why in hint()[:3])
             self._message = plain("; ".join(advice), "green")
 
@@ -184,14 +177,15 @@ class EncounterScreen(Screen):
             room = max(1, self.console.height - 1)
             more = first + room < len(lines)
             prompt = plain("any key for more" if more else "any key to go back", "reverse")
-            self._show(Text("\n").join([*lines[first : first + room], prompt]))
-            if self._key(lambda: None) == "escape" or not more:
+            page = Text("\n").join([*lines[first : first + room], prompt])
+            if self._key(partial(self._show, page)) == "escape" or not more:
                 return
             first += room
 
     def _confirm_quitting(self, choice: Choice) -> None:
-        self._draw(choice.view, choice, plain("Leave the encounter? y or n", "bold reverse"))
-        if self._key(lambda: None) in ("y", "q"):
+        if self._key(
+            partial(self._draw, choice.view, choice, plain("Leave the encounter? y or n", "bold reverse"))
+        ) in ("y", "q"):
             raise QuitError
 
     def _draw(self, view: Encounter, choice: Choice | None, prompt: Text) -> None:
@@ -228,9 +222,10 @@ class EncounterScreen(Screen):
         self._show(page)
 
     def _show(self, page: RenderableType) -> None:
-        with self.console:
-            self.console.control(Control.home())
-            self._window.update(page)
+        assert self._window is not None
+        with self.console.capture() as drawn:
+            self.console.print(page)
+        self._window.show(drawn.get().removesuffix("\n"))
 
     def _about(self, character: Character) -> str:
         statuses = dict.fromkeys(self.variant.sentence(type(status)) for status in character.statuses())
