@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from rulewright import InputError, PlayError, Variant, matchups
-from rulewright.lab.balance.lineups import Lineups
+from rulewright.lab.balance.lineups import Lineups, widest
 
 
 def rates(result):
@@ -47,12 +47,11 @@ def test_every_composition_is_played_from_both_sides_a_designer_s_role_included(
     possible = Lineups(Variant("chronicle", include=[examples / "more_roles.py"], setup="duel"))
     assert {"mage", "thief"} <= set(possible.choices)
     lineups = possible.schedule(10_000, 1).lineups
-    assert len(set(lineups)) == 21 * 20
-    for most in (None, 100):
-        plan = Lineups(Variant("chronicle")).schedule(50_000, 1, most)
+    assert len(set(lineups)) == 10 * 9
+    for plan in (Lineups(Variant("chronicle")).schedule(50_000, 1, most) for most in (None, 100)):
         assert Counter(plan.lineups) == Counter(lineup[::-1] for lineup in plan.lineups)
         assert all(len(set(team)) == 3 for lineup in plan.lineups for team in lineup)
-        assert len(plan.lineups) == (most or 2_500)
+        assert len(plan.lineups) == (100 if plan.sampled else 20 * 19)
 
 
 def test_repeats_let_a_team_have_a_choice_twice(tug):
@@ -76,3 +75,8 @@ def test_a_failure_names_its_lineup(tug):
 def test_a_game_without_lineups_is_refused(no_play):
     with pytest.raises(InputError, match="pig has no lineups"):
         matchups("pig")
+
+
+def test_a_games_extras_are_among_the_choices_unless_a_setup_leaves_them_out():
+    variants = Variant("chronicle"), Variant("chronicle", setup="duel"), Variant("chronicle", setup="siege")
+    assert [len(Lineups(widest(each)).choices) for each in variants] == [17, 6, 17]

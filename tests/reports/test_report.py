@@ -116,7 +116,7 @@ def test_a_lopsided_encounter_is_traced_to_its_parameter_and_ability(encounter):
     assert causes[0] == ("parameter", "thunderbolt.base")
     assert ("source", "Thunderbolt") in causes
     assert "--vary thunderbolt.base=" in encounter.causes[0].command
-    assert len(encounter.matchups.choices) == 17 and encounter.seating.lineups_rotated
+    assert len(encounter.matchups.choices) == 6 and encounter.seating.lineups_rotated
 
 
 def test_a_broken_role_outside_the_setup_costs_only_the_matchups(faire):

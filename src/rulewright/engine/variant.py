@@ -63,8 +63,8 @@ class Variant:
         self.params = self.catalogue.params | {param.name: param for param in bot_params(self)}
         self.values = {name: param.default for name, param in self.params.items()}
         presets = self.game_class.presets
-        self._preset = {} if preset is None else presets[match_name(preset, presets, "preset")]
-        self._assign(self.catalogue.preset_values(self._preset) if self._preset else {})
+        self.preset = {} if preset is None else presets[match_name(preset, presets, "preset")]
+        self._assign(self.catalogue.preset_values(self.preset) if self.preset else {})
         in_setup = self._in_setup(lambda: _dotted(self.table.pop("set", {})))
 
         def settle() -> None:
@@ -101,7 +101,7 @@ class Variant:
         self.catalogue, settled = catalogue_of(self.game_class, self.catalogue.includes, True), self.values
         self.params = self.catalogue.params | self.params
         self.values = {name: param.default for name, param in self.params.items()}
-        self._assign(self.catalogue.preset_values(self._preset))
+        self._assign(self.catalogue.preset_values(self.preset))
         self.values |= settled
 
     def _in_setup(self, work: Any) -> Any:

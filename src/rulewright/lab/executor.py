@@ -120,7 +120,8 @@ class Stage:
     def _set_up(self, case: Case) -> Variant:
         game = self.variant.template
         if case.lineup:
-            whole = self._with_extras()
+            at_hand = set(game.lineup_choices()).issuperset(choice for team in case.lineup for choice in team)
+            whole = self.variant if at_hand else self._with_extras()
             return whole.with_setup(whole.template.with_lineup([list(team) for team in case.lineup]))
         if case.level is not None:
             return self.variant.with_setup(game.list_stages()[case.level])

@@ -94,12 +94,16 @@ class Schedule:
         return Estimate(rate, of_one_game / variance, games, spread)
 
 
+def widest(variant: Variant) -> Variant:
+    """A question about the game as a whole takes in its extras. One about a user's setup has only what that names."""
+    return variant.with_extras() if variant.preset or not variant.table else variant
+
+
 class Lineups:
     """The compositions that a variant allows. A team has no choice twice, unless `repeats` or too few choices."""
 
     def __init__(self, variant: Variant, repeats: bool = False) -> None:
-        self.variant = variant.with_extras()
-        game = self.variant.template
+        self.variant, game = variant, variant.template
         self.noun, self.choices = game.lineup_noun, list(dict.fromkeys(game.lineup_choices()))
         self.sizes = [len(team) for team in game.lineup()]
         if len(self.choices) < 2:

@@ -9,7 +9,7 @@ from typing import Any, Unpack
 
 from rulewright.engine.errors import InputError
 from rulewright.engine.variant import GameName
-from rulewright.lab.balance.lineups import MOST_LINEUPS, Lineups, Schedule, leaders
+from rulewright.lab.balance.lineups import MOST_LINEUPS, Lineups, Schedule, leaders, widest
 from rulewright.lab.balance.summary import Summarised
 from rulewright.lab.executor import Case, Executor
 from rulewright.lab.scores import Reading, point_of
@@ -107,7 +107,7 @@ def matchups(
     if lineups is not None and not 2 <= lineups <= MOST_LINEUPS:
         raise InputError(f"--lineups must be from 2 to {MOST_LINEUPS:,}, not {lineups:,}.")
     request, seed = Request(game, players, **options).with_open_hands(open_hands), chosen_seed(seed)
-    possible = Lineups(first_stage(request).variant, repeats)
+    possible = Lineups(widest(first_stage(request).variant), repeats)
     present = Case(lineup=tuple(map(tuple, possible.variant.template.lineup())))
     ladder = ladder_of(request, minutes=minutes, skills=skills, seed=seed, jobs=jobs, progress=progress, case=present)
     return matchups_under(ladder, possible, games, seed, lineups, jobs, scheduler, progress)

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from rulewright.engine.errors import InputError, match_name
 from rulewright.engine.variant import Variant
 from rulewright.lab.balance.grid import named_parts
-from rulewright.lab.balance.lineups import MOST_LINEUPS, Lineups, leaders
+from rulewright.lab.balance.lineups import MOST_LINEUPS, Lineups, leaders, widest
 from rulewright.lab.executor import Case, Executor, Task
 from rulewright.lab.scores import POINT, Estimate
 from rulewright.runner.tally import Tally
@@ -52,7 +52,7 @@ def _target(variant: Variant, outcomes: Iterable[str], given: str, value: object
     if noun.casefold() == "ending":
         name = match_name(name, variant.catalogue.verbs.reasons, "ending")
         return Target(f"ending:{name}", "ending", name, _value(name, value, True), True)
-    lineups = Lineups(variant)
+    lineups = Lineups(widest(variant))
     if noun.casefold() != lineups.noun.casefold():
         raise InputError(f"Write {lineups.noun}:{name} for this target, not {given.strip()}.")
     name, is_rate = match_name(name, lineups.choices, lineups.noun), not variant.scored
@@ -97,7 +97,7 @@ class Gauge:
         self._choices = [target.name for target in targets if target.kind == "choice"]
         if exact and any(target.kind == "ending" for target in targets):
             raise InputError("--exact does not give the rates of named endings. Leave it out for this target.")
-        self._lineups = Lineups(executor.stage.variant, repeats) if self._choices else None
+        self._lineups = Lineups(widest(executor.stage.variant), repeats) if self._choices else None
         if exact and self._lineups and self._lineups.count > MOST_LINEUPS:
             raise InputError(f"--exact would solve {self._lineups.count:,} lineups, and the limit is {MOST_LINEUPS:,}.")
         self._at: object = None
