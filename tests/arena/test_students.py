@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rulewright import InputError, PlayError, check, new_bot, play, simulate
+from rulewright import InputError, PlayError, check, new_bot, play, simulate, tournament, train
+from rulewright.arena.history import game_replay
 from rulewright.runner.bot_dice import Luck, QuickLuck
 
 
@@ -100,3 +101,24 @@ def test_a_bot_looks_ahead_in_copies_of_its_view_and_is_told_which_action_was_re
 
     assert (result.meetings["deep", "shallow"].wins, result.meetings["shallow", "deep"].wins) == (1, 1)
     assert [each.reason for each in result.troubles] == ["3 is not allowed now: the actions are 0 to 2."]
+
+
+def test_check_tells_how_well_a_bot_can_be_beaten(contest):
+    (game := contest.root / "counting.py").write_text(COUNTING)
+    bot = contest.file(
+        "ann.py", "from rulewright import Bot\nclass Mine(Bot):\n    def choose(self, view):\n        return 0"
+    )
+
+    assert check(game, bot, games=2, best_reply=True).best_reply.chance == pytest.approx(1)
+
+
+def test_a_trained_player_is_an_entrant(contest):
+    train("pig", set={"goal": 10}, games=50, seed=1, out=contest.folder / "learner.player")
+    contest.file("torn.player", b"not a player")
+    options = {"game": "pig", "set": {"goal": 10}}
+
+    result = contest.run("random", games=2, **options)
+
+    assert result.meetings["learner", "random"].games == 2 and [each.name for each in result.unranked] == ["torn"]
+    assert tournament(entries="hold20", db=contest.db, **options).new_games == 4
+    assert game_replay(contest.db, ["learner", "random"], 1).outcome

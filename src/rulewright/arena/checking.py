@@ -18,9 +18,11 @@ from rulewright.arena.results import Meeting
 from rulewright.arena.seeds import one_way
 from rulewright.arena.tournament import USUAL_GAMES, even_games, variant_for
 from rulewright.engine.bots import bot_name
-from rulewright.engine.errors import PlayError
+from rulewright.engine.errors import InputError, PlayError
+from rulewright.engine.files import is_file_name
 from rulewright.engine.variant import GameName
 from rulewright.runner.players import GameOptions, Request, chosen_seed, own_bots
+from rulewright.solver.replies import Reply, best_reply_to, command_for
 
 _REPEATED = range(32)
 _REMEMBERS = (
@@ -48,6 +50,10 @@ class Checked:
     limits: Limits
     confined: bool
     printed: str
+    best_reply: Reply | None
+    """How well it can be beaten by a player that knows it, if that was asked for."""
+    solve_command: str | None
+    """The same as a command, for a Python bot in a game of two seats."""
 
 
 def check(
@@ -59,10 +65,14 @@ def check(
     time: float = Limits.time,
     memory: int = Limits.memory,
     sleep: float = Limits.sleep,
+    best_reply: bool = False,
     progress: Callable[[int, int], None] | None = None,
     **options: Unpack[GameOptions],
 ) -> Checked:
-    """Plays `games` against each bot that ships. The bot is confined where this machine can do that."""
+    """Plays `games` against each bot that ships. The bot is confined where this machine can do that.
+
+    `best_reply` solves the game against it too. That runs it in this process, so it is for your own bot.
+    """
     limits, seed, request = Limits(time, memory, sleep), chosen_seed(seed), Request(game, **options)
     plain = replace(request, set=None).variant()
     opponents = list(map(built_in, dict.fromkeys((trials.SPARRING.name, *map(bot_name, own_bots(plain))))))
@@ -83,6 +93,13 @@ def check(
                 if progress:
                     progress(len(against), len(opponents))
             problem = f"{forfeit[0].capitalize()}. {forfeit[1]}" if forfeit else _unrepeatable(referee, entry, seed)
+            own = Path(entry.bot)
+            solvable = (
+                not problem and variant.seats == 2 and is_file_name(entry.bot) and not intake.workspace.holds(own)
+            )
+            if best_reply and not (solvable or problem):
+                raise InputError("--best-reply needs a game of two seats, and a Python bot that is not in a zip.")
+            own = Path(bot) if Path(bot).is_file() and is_file_name(str(bot)) else own
             return Checked(
                 variant.name,
                 entry.name,
@@ -96,6 +113,8 @@ def check(
                 limits=limits,
                 confined=pool.confines,
                 printed=shown(pool.printed(entry.name)),
+                best_reply=best_reply_to(request, own) if best_reply and solvable else None,
+                solve_command=command_for(request, own) if solvable else None,
             )
 
 

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from rulewright.arena.database import Entrant, opened
-from rulewright.arena.entries import Entry, built_in, clean_name
+from rulewright.arena.entries import Entry, clean_name
 from rulewright.arena.finals import add_final, final_in, final_tables
 from rulewright.arena.intake import Intake
 from rulewright.arena.limits import Limits
@@ -40,7 +40,9 @@ class FinalReferee:
 
     def _entry(self, entrant: Entrant) -> Entry:
         if entrant.built_in:
-            return self._entries.setdefault(f"/{entrant.built_in}", built_in(entrant.built_in))
+            return self._entries.setdefault(
+                f"/{entrant.built_in}", Entry(entrant.name, entrant.built_in, digest=entrant.digest)
+            )
         if entrant.name not in self._entries:
             told = "name its file, or the folder or zip of entrants, when you start `serve`"
             raise InputError(f"To let {entrant.name} play, {told}.")

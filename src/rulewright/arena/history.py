@@ -16,7 +16,7 @@ from rulewright.arena.legs import Result
 from rulewright.arena.limits import Cause, Forfeit
 from rulewright.arena.schedule import seating_of
 from rulewright.engine.errors import InputError, PlayError, match_name
-from rulewright.engine.files import registered_games
+from rulewright.engine.files import is_file_name, registered_games
 from rulewright.engine.outcomes import Outcome
 from rulewright.engine.variant import GameName, Variant
 from rulewright.runner.players import Request, seated
@@ -170,5 +170,12 @@ def contest_variant(settings: dict[str, Any], game: GameName | None, include: tu
         raise InputError(f"This contest is of {settings['game']!r}, which is not installed. Give its file with --game.")
     if settings["includes"] and not include:
         raise InputError(f"This contest used {', '.join(settings['includes'])}. Give each file with --include.")
-    request = Request(game or settings["game"], settings["built_in"], settings["setup"], None, settings["set"], include)
-    return request.with_players(settings["built_in"])[0]
+    # A trained player's file may have gone, and a database must not name a file of code.
+    bots = [
+        bot
+        for bot in settings["built_in"]
+        if not is_file_name(bot) and (Path(bot).is_file() or not Path(bot).is_absolute())
+    ]
+    return Request(game or settings["game"], bots, settings["setup"], None, settings["set"], include).with_players(
+        bots
+    )[0]

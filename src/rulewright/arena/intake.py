@@ -17,7 +17,7 @@ from rulewright.arena.limits import Cause
 from rulewright.engine.errors import InputError, match_name
 from rulewright.engine.files import is_file_name
 from rulewright.engine.variant import Variant
-from rulewright.runner.players import named_bots
+from rulewright.runner.players import SEARCHING, TRAINED_SUFFIX, find_player, is_trained, named_bots
 
 MOST_ENTRANTS = 1_000
 _ZIPS_WITHIN_ZIPS = 2
@@ -41,7 +41,8 @@ class Intake:
         self.workspace.close()
 
     def _ships(self, given: str | Path) -> bool:
-        return isinstance(given, str) and given.strip().casefold() in map(str.casefold, named_bots(self._variant))
+        name = given.strip().casefold() if isinstance(given, str) else ""
+        return name in map(str.casefold, named_bots(self._variant)) or name.startswith(SEARCHING)
 
     def _path(self, given: str | Path) -> Path | None:
         """None for the name of a bot that ships, however it is spelt."""
@@ -57,7 +58,10 @@ class Intake:
     def one(self, given: str | Path) -> Entry:
         """One student's bot."""
         if (path := self._path(given)) is None:
-            return built_in(match_name(str(given), named_bots(self._variant), "bot, file or folder"))
+            known = [str(given).strip()] if is_trained(self._variant, given) else named_bots(self._variant)
+            return built_in(match_name(str(given), known, "bot, file or folder"))
+        if path.is_file() and is_trained(self._variant, path):
+            return self._trained(path)
         if path.is_dir():
             return self._student(_title(path), path)
         if is_zip(path):
@@ -66,13 +70,21 @@ class Intake:
             raise InputError(f"{path}: a bot is a Python file, a folder or a zip file.")
         return file_entry(path)
 
+    def _trained(self, file: Path) -> Entry:
+        """It holds no code, so it plays as a bot that ships does."""
+        try:
+            find_player(self._variant, file)
+        except InputError as error:
+            return flawed(file.stem, file, str(error))
+        return file_entry(file)
+
     def all(self, given: Iterable[str | Path], known: Mapping[str, str] | None = None) -> list[Entry]:
         """The entrants in order of name. `known` has the name that each person already goes by."""
         found: dict[object, Entry] = {}
         for each in given:
             source = (path := self._path(each)) and path.resolve()
             for entry in self._entries(path) if path else [self.one(each)]:
-                found[entry.person or (entry.name, entry.path)] = replace(entry, source=source)
+                found[entry.person or (entry.name, entry.path or entry.bot)] = replace(entry, source=source)
                 if len(found) > MOST_ENTRANTS:
                     raise InputError(f"A contest takes at most {MOST_ENTRANTS:,} entrants.")
         return _named_apart(list(found.values()), known or {})
@@ -106,6 +118,8 @@ class Intake:
                 yield replace(self._student(user, item), person=f"github {user.lower()}")
             elif (item.is_dir() and holds_code(item)) or (is_zip(item) and not _is_unpacked(item)):
                 yield from self._student_or_download(item, depth)
+            elif item.suffix == TRAINED_SUFFIX and not (item.is_symlink() or self.workspace.holds(item)):
+                yield self._trained(item)
             elif not (item.is_file() and is_file_name(item.name)):
                 self.skipped.append(Path(self.workspace.shown(str(item))))
             elif not self._search.is_test(item):
@@ -194,7 +208,7 @@ def _is_unpacked(archive: Path) -> bool:
 
 def _named_apart(entries: list[Entry], known: Mapping[str, str]) -> list[Entry]:
     """Namesakes get their site's number after the name, and a bot that ships gives way to a student's."""
-    counts = Counter(entry.name.casefold() for entry in entries if entry.path)
+    counts = Counter(entry.name.casefold() for entry in entries if entry.source)
     owners = {name.casefold(): person for person, name in known.items()}
     named: dict[str, Entry] = {}
     for entry in entries:
@@ -203,7 +217,7 @@ def _named_apart(entries: list[Entry], known: Mapping[str, str]) -> list[Entry]:
             entry = replace(entry, name=known[entry.person])
         elif entry.person and (counts[folded] > 1 or folded in owners):
             entry = replace(entry, name=f"{entry.name} ({entry.person.partition(' ')[2]})")
-        elif not entry.path and folded in counts:
+        elif not entry.source and folded in counts:
             entry = replace(entry, name=f"{entry.name} (built in)")
         if (other := named.setdefault(entry.name.casefold(), entry)) is not entry:
             raise InputError(f"Two entrants are called {entry.name!r}: {other.path} and {entry.path}. Rename one.")

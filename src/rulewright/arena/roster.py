@@ -33,7 +33,7 @@ def gather(intake: Intake, given: Sequence[str | Path], earlier: Sequence[Entran
     students = {each.name.casefold() for each in earlier if not each.built_in}
     named = {}
     for entry in intake.all(given, known):
-        clashes = not entry.path and entry.name.casefold() in students
+        clashes = not entry.source and entry.name.casefold() in students
         entry = replace(entry, name=f"{entry.name} (built in)") if clashes else entry
         named[entry.name.casefold()] = entry
     everyone = [each.name for each in earlier] + [entry.name for entry in named.values()]
@@ -75,7 +75,7 @@ def _recall(roster: Roster, intake: Intake, kept: list[Entrant], known: dict[str
     intake.skipped = skipped
     for each in kept:
         entry = found.get((each.source, each.name, each.digest))
-        if each.built_in:
+        if each.built_in and not each.source:
             entry = replace(built_in(each.built_in), name=each.name)
         elif entry is None:
             entry = Entry(each.name, digest=each.digest, person=each.person, source=each.source)

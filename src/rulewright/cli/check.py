@@ -19,6 +19,9 @@ def command(
     time: c.TimeOption = Limits.time,
     memory: c.MemoryOption = Limits.memory,
     sleep: c.SleepOption = Limits.sleep,
+    best_reply: Annotated[
+        bool, typer.Option("--best-reply", help="Solve for how well it can be beaten. This runs it unconfined.")
+    ] = False,
     as_json: o.JsonOption = False,
     **options: Any,
 ) -> None:
@@ -35,6 +38,7 @@ def command(
             time=time,
             memory=memory,
             sleep=sleep,
+            best_reply=best_reply,
             progress=progress,
             **options,
         )
@@ -60,4 +64,8 @@ def command(
             say(f"{question}: {'yes' if verdict else 'no'}", "bold green" if verdict else "bold red")
     for problem in result.problems:
         say(problem)
+    if result.best_reply:
+        say(f"\n{result.best_reply.words}")
+    elif result.solve_command:
+        say("\nTo see how well a player that knows it can do, add --best-reply.", "dim")
     raise typer.Exit(1 if result.problems else 0)
