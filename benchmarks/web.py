@@ -5,6 +5,7 @@ Each is timed from the page in Chromium, and over a bare socket, whose empty req
 
 import http.client
 import json
+import os
 import random
 import shutil
 import subprocess
@@ -14,7 +15,10 @@ from statistics import median
 
 from playwright.sync_api import sync_playwright
 
-MOVES, SLIDES = 60, 15
+from benchmarks.harness import HERE
+
+MOVES, SLIDES, EDITS = 60, 15, 2
+EDITED = "connect_four/connect_four.py", "chronicle/more_roles.py", "chronicle/newcomers.toml"
 SLIDERS = {"pig": "goal", "codefest": "hp", "kerplop": "door.point", "chronicle": "thunderbolt.base"}
 
 _FETCH = """async ([path, body]) => {
@@ -25,6 +29,10 @@ _FETCH = """async ([path, body]) => {
   for (let read; !text.includes("\\n") && !(read = await reader.read()).done; ) text += read.value;
   (window.unread ??= []).push(reader);
   return [(performance.now() - began) / 1000, text.split("\\n")[0]];
+}"""
+_RENEWED = """() => {
+  const figures = document.querySelector(".figures");
+  return figures.firstChild !== figures.before && figures.querySelector(".comparison");
 }"""
 _SCRUB = """(step) => new Promise((done) => {
   const [table, scrubber] = [document.querySelector(".table"), document.querySelector(".transport input")];
@@ -122,19 +130,57 @@ def time_scrubbing(bench, page):
     return [median(times) for times in zip(*pairs, strict=True)]
 
 
+def time_edit(page, address, file, old, new):
+    """From the save until Balance shows a figure of the new rules. Each edit is new to the cache of compiled code."""
+    page.goto(address)
+    page.wait_for_selector(".figure", timeout=0)
+    text, times = file.read_text(encoding="utf-8"), []
+    assert old in text
+    for _ in range(EDITS):
+        time.sleep(3)  # As a designer would. The spare processes are started meanwhile.
+        page.evaluate("for (const each of document.querySelectorAll('.figures')) each.before = each.firstChild")
+        file.write_text(text.replace(old, new.format(random.randrange(10**6, 10**9))), encoding="utf-8")
+        began = time.perf_counter()
+        page.wait_for_function(_RENEWED, polling=20, timeout=0)
+        times.append(time.perf_counter() - began)
+    return median(times)
+
+
+def time_edits(bench, page):
+    small = time_edit(
+        page,
+        "/balance/connect_four?players=random,random",
+        bench.folder / "connect_four.py",
+        "self.discs += 1",
+        "self.discs += self.turns < {}",
+    )
+    rule = time_edit(
+        page,
+        "/balance/chronicle?setup=newcomers.toml",
+        bench.folder / "more_roles.py",
+        "is not UNARMED",
+        "is not UNARMED and character.health < {}",
+    )
+    for job, seconds, most in (("a small game", small, 2), ("one Chronicle rule", rule, 4)):
+        bench.row(f"browser: from saving {job} to its new figure", seconds, "a second", most=most)
+
+
 def milliseconds(*times):
     return " against ".join(f"{1_000 * each:.2f} ms" for each in times)
 
 
 def measure(bench):
-    command = [sys.executable, "-m", "rulewright", "serve", "--port", "0", "--json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as server, sync_playwright() as playwright:
+    files = [shutil.copy(HERE.parent / "examples" / name, bench.folder) for name in EDITED]
+    command = [sys.executable, "-m", "rulewright", "serve", *files, "--port", "0", "--json"]
+    environment = os.environ | {"RULEWRIGHT_STATE": str(bench.folder)}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) as server, sync_playwright() as playwright:
         try:
             address = json.loads(server.stdout.readline())
             page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(
                 base_url=address["url"]
             )
-            page.goto("/")
+            time_edits(bench, page)
+            page.goto("/static/mark.svg")  # A screen would go on asking for news.
             for job, timer, most in (("a move", time_moves, 5), ("a slider's first figure", time_slider, 20)):
                 for game in SLIDERS:
                     for name, client in (("browser", Page(page)), ("bare socket", Socket(address["port"]))):

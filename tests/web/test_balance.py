@@ -133,3 +133,20 @@ def test_roles_are_rated_and_a_role_or_an_ability_leads_to_a_game_with_a_marked_
     page.locator(".event").first.click()
     expect(page.locator(".chain")).to_contain_text("turn began")
     expect(page.locator(".status")).not_to_contain_text("Blue wins")
+
+
+def test_the_graph_of_the_winning_chance_is_the_solver_s_and_names_a_blunder(api, tabs):
+    """With one coin to go, the first seat stakes a sure win on an even roll."""
+    play = f"plays/{api.begin('toss', 'human', 'human', seed=3, set={'goal': 2})}"
+    for at, option in enumerate((0, 0, 1)):
+        end = api(f"{play}/act", {"seat": at % 2, "at": at, "option": option})["end"]
+    key = api(f"{play}/reveal", {})["key"]
+    (graph,) = api.lines(f"replays/{key}/chances", {})
+    assert [row[0] for row in graph["values"]] == pytest.approx([0.5, 0.5, 1, 1 - end["winner"]])
+    page = tabs(f"/replay/{key}")
+    page.get_by_text("Winning chance").click()
+    expect(page.locator(".moment.blunder")).to_have_text(
+        ["Turn 2: second chose save, 50 points worse than toss", "Turn 3: first chose toss, 50 points worse than save"]
+    )
+    page.locator(".marks .blunder").first.click()
+    expect(page.locator(".table")).to_have_attribute("data-step", "2")

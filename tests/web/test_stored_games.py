@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -97,3 +98,21 @@ def test_the_longest_unused_games_go_first_and_two_servers_never_mix_their_moves
     one.add(store.Steps())
     with pytest.raises(InputError, match="Another `serve`"):
         other.add(store.Steps())
+
+
+def test_a_question_has_its_prompt_and_a_game_that_waits_on_one_survives_a_restart(serve, visit):
+    bout = Path(__file__).with_name("designs") / "bout.py"
+    api = serve(bout)
+    key = api.begin("bout", "human", "human")
+    page = visit(f"{api.server.url}/play/{key}?seat=0&own")
+    expect(page.locator(".plain-prompt h2")).to_have_text("Strike with a card")
+    expect(page.locator(".choice span")).to_have_text(["None"])
+    page.locator("button.playing-card", has_text="Hook").click()
+    expect(page.locator(".event")).to_have_text([re.compile("hook"), "Blow…"])
+    api.server.close()
+    api = serve(bout, port=api.server.port)
+    asked = api(f"plays/{key}/look", {"seat": 1})
+    assert (asked["view"]["prompt"], asked["difference"]) == ("Duck?", None)
+    (yes,) = (option for option, label in asked["view"]["options"] if label == "yes")
+    api(f"plays/{key}/act", {"seat": 1, "at": 1, "option": yes})
+    expect(page.locator(".event")).to_have_text([re.compile(each) for each in ("hook", "strikes .* for 2", "Duck")])

@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from rulewright.engine.errors import IllegalActionError
+from rulewright.engine.world import Mode
 from rulewright.runner.match import Match
 from rulewright.runner.players import Player, seated
 from rulewright.solver import hints
-from rulewright.web.frames import resume
+from rulewright.web.frames import has_secrets, resume
 from rulewright.web.library import Library
 from rulewright.web.store import Chosen, Played
 
@@ -23,7 +24,8 @@ class Adviser:
         """The last one is played on, if it was the same game."""
         match = self._match
         if not match or (match.seed, match.index, match.actions) != (seed, index, played[: len(match.actions)]):
-            match = Match(self.variant, [Player(each.name, None) for each in self.players], seed, index, recorder=None)
+            seats, mode = [Player(each.name, None) for each in self.players], Mode(recalls=has_secrets(self.variant))
+            match = Match(self.variant, seats, seed, index, recorder=None, mode=mode)
         resume(match, played[len(match.actions) :])
         self._match = match
         return match

@@ -9,6 +9,7 @@ from typing import Any
 from rulewright.engine import control
 from rulewright.engine.game import Game
 from rulewright.engine.recording import Event, Recorder
+from rulewright.engine.rules import EventType, Rule
 from rulewright.engine.variant import Variant
 from rulewright.runner.match import Match
 from rulewright.runner.replays import describe_event, first_differing_event
@@ -39,6 +40,12 @@ class DiceRecorder(Recorder):
         if sides <= _MOST_SIDES and len(dice := self.rolls[self.last_decision]) < _MOST_DICE:
             dice.append((face, sides))
 
+    @property
+    def settled_events(self) -> int:
+        """How many can no longer change. Those that are under way while a question waits still can."""
+        under_way = (each.event.id for each in self._open if each.event is not None)
+        return next(under_way, len(self.events)) if control.is_waiting(self.game) else len(self.events)
+
     def dice_for(self, events: list[Event], decision: int | None) -> dict[str, Any]:
         rolls = {event.id: self.rolls[event.id] for event in events if event.id in self.rolls}
         return {"rolls": rolls, "dice": self.rolls.get(decision, [])}
@@ -59,6 +66,12 @@ class Difference:
         if place is None:
             return None
         return cls(place, *(describe_event(each[place] if place < len(each) else None) for each in (recorded, today)))
+
+
+def has_secrets(variant: Variant) -> bool:
+    game, catalogue = variant.game_class, variant.catalogue
+    private = any(each.private for each in (*catalogue.family(EventType), *catalogue.subclasses(Rule)))
+    return catalogue.hides or private or game.secret_actions or game.simultaneous
 
 
 def introduction(game: str, variant: Variant, names: list[str], drawing: Drawing) -> dict[str, Any]:

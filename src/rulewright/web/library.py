@@ -18,7 +18,7 @@ from rulewright.engine.errors import InputError, SetupError, match_name
 from rulewright.engine.files import is_file_name, load_file, load_game, read_toml, registered_games, source_files
 from rulewright.engine.game import Game
 from rulewright.engine.variant import Variant
-from rulewright.runner.players import Request, find_player
+from rulewright.runner.players import SEARCHING, TRAINED_SUFFIX, Request, find_player
 from rulewright.web.contest_files import ContestFiles
 from rulewright.web.drawing import page_file
 
@@ -53,6 +53,8 @@ class Offer:
         return self.page is not None and self.page.with_suffix(suffix).is_file()
 
     def player(self, name: str) -> str | Path:
+        if name.startswith(SEARCHING):
+            return f"{SEARCHING}{self.player(name.removeprefix(SEARCHING))}"
         if name not in self.bots and not re.fullmatch(r"\w+", name):
             raise InputError(f"There is no player called {name!r}. Name a bot's file when you start `serve`.")
         return self.bots.get(name, name)
@@ -98,8 +100,9 @@ class Library:
         for path in paths:
             if path.is_dir():
                 raise InputError(f"{path}: a folder of entrants needs --db. Otherwise name the files in it.")
-            if path.suffix.lower() not in (".py", ".toml", ".json"):
-                raise InputError(f"{path}: `serve` takes games, rules and bots (.py), setups (.toml), replays (.json).")
+            if path.suffix.lower() not in (".py", ".toml", ".json", TRAINED_SUFFIX):
+                kinds = "games, rules and bots (.py), setups (.toml), replays (.json) and trained players (.player)"
+                raise InputError(f"{path}: `serve` takes {kinds}.")
         modules = {path: load_file(path) for path in paths if path.suffix.lower() == ".py"}
         own = [path for path, module in modules.items() if _defined(module, Game)]
         for game in (*map(str, own), *registered_games()):
@@ -111,7 +114,8 @@ class Library:
             if path not in (*own, *pages) and len(_defined(module, Bot)) != 1:
                 self._add_rules(path, module, path in parts)
         for path in paths:
-            if path in modules and path not in own and len(_defined(modules[path], Bot)) == 1:
+            is_bot = path in modules and path not in own and len(_defined(modules[path], Bot)) == 1
+            if is_bot or path.suffix.lower() == TRAINED_SUFFIX:
                 self._add_bot(path)
             elif path.suffix.lower() == ".toml":
                 self._add_setup(path)
@@ -185,6 +189,7 @@ def _sources(offer: Offer) -> list[Path]:
         if installed := getattr(sys.modules.get(_folder_or_file(base.__module__)), "__file__", None):
             path = Path(installed)
             files.update(path.parent.rglob("*.py") if path.name == "__init__.py" else [path])
+        files.add(Path(str(sys.modules[base.__module__].__file__)).with_suffix(TRAINED_SUFFIX))  # It may be made later.
     return sorted(files)
 
 

@@ -14,7 +14,7 @@ from rulewright.engine.errors import InputError, RulewrightError
 from rulewright.engine.shell import shell_words
 from rulewright.engine.variant import Variant
 from rulewright.lab.overview import overview
-from rulewright.runner.players import Request, find_player, split_players
+from rulewright.runner.players import SEARCHING, Request, find_player, is_trained, split_players
 from rulewright.web.balancing import SEED
 from rulewright.web.drawing import rule_book, title
 from rulewright.web.library import Library, Offer
@@ -63,13 +63,15 @@ class Overviews:
         features = game.list_features()
         in_use = about.rules if features is None else [written_name(each.kind) for each in features]
         files = {name: find_player(variant, path).bot for name, path in offer.bots.items()}
+        bots = about.bots | {name: variant.sentence(bot) for name, bot in files.items() if bot}
+        trained = [name for name in bots if is_trained(variant, offer.player(name))]
         return vars(about) | {
             "name": offer.name,
             "title": title(offer.name, variant),
             "cover": offer.has(".svg"),
             "seats": [game.seat_name(seat) for seat in range(variant.seats)],
             "players": _usual_players(variant),
-            "bots": about.bots | {name: variant.sentence(bot) for name, bot in files.items() if bot},
+            "bots": bots | {SEARCHING + name: f"A search, guided by {name}." for name in trained},
             "params": dict(sorted(about.params.items(), key=lambda each: each[0] == "max_turns")),
             "setups": list(offer.setups),
             "choices": {name: param.choices for name, param in variant.params.items() if param.choices},

@@ -9,37 +9,46 @@ from typing import Any
 
 from rulewright.engine import control
 from rulewright.engine.errors import IllegalActionError, InputError, PlayError
+from rulewright.engine.questions import MOST_OPTIONS
 from rulewright.engine.recording import Event, seen_from
-from rulewright.engine.rules import EventType, Rule
-from rulewright.engine.variant import Variant
 from rulewright.runner.match import Match
 from rulewright.runner.players import Player, seated
 from rulewright.runner.replays import Replay
 from rulewright.web.drawing import Drawing, rule_book
-from rulewright.web.frames import LONGEST_LOG, DiceRecorder, Difference, ending, introduction, last_step, resume
+from rulewright.web.frames import (
+    LONGEST_LOG,
+    DiceRecorder,
+    Difference,
+    ending,
+    has_secrets,
+    introduction,
+    last_step,
+    resume,
+)
 from rulewright.web.library import Library
 from rulewright.web.store import Journal, Played, Steps, StoredGame
 from rulewright.web.wire import preparing
 
 
-def has_secrets(variant: Variant) -> bool:
-    game, catalogue = variant.game_class, variant.catalogue
-    private = any(each.private for each in (*catalogue.family(EventType), *catalogue.subclasses(Rule)))
-    return catalogue.hides or private or game.secret_actions or game.simultaneous
-
-
 class _Log:
-    """The events that one seat has been told of, kept up to date without going over the old ones."""
+    """The events that one seat has been told of, kept up to date without going over the settled ones."""
 
     def __init__(self, seat: int) -> None:
-        self.seat, self.read, self.events = seat, 0, list[Event]()
+        self.seat, self.events = seat, list[Event]()
+        self._read = self.settled = 0
 
-    def catch_up(self, events: list[Event]) -> list[Event]:
-        news, self.read, first = seen_from(self.seat, events[self.read :]), len(events), len(self.events)
-        for event in news:
-            event.id, event.parent = first + event.id, None if event.parent is None else first + event.parent
-        self.events += news
+    def catch_up(self, events: list[Event], settled: int) -> list[Event]:
+        del self.events[self.settled :]
+        self._add(events[self._read : settled])
+        self._read, self.settled = settled, len(self.events)
+        self._add(events[settled:])
         return self.events
+
+    def _add(self, events: list[Event]) -> None:
+        first = len(self.events)
+        for event in seen_from(self.seat, events):
+            event.id, event.parent = first + event.id, None if event.parent is None else first + event.parent
+            self.events.append(event)
 
 
 def _so_far(journal: Journal) -> Steps:
@@ -68,9 +77,15 @@ class Play:
         self._pending = Played()
         self._play_again(record)
 
-    def _new_match(self) -> Match:
-        seats = [Player(each.name, None) for each in self.players]
-        return Match(self.variant, seats, self._stored.seed, self._stored.index, recorder=DiceRecorder)
+    def _new_match(self, players: list[Player] | None = None) -> Match:
+        players = players or [Player(each.name, None) for each in self.players]
+        seed, index = self._stored.seed, self._stored.index
+        return Match(self.variant, players, seed, index, recorder=DiceRecorder, keeps_keys=False)
+
+    @property
+    def _recorder(self) -> DiceRecorder:
+        assert isinstance(self.match.recorder, DiceRecorder)
+        return self.match.recorder
 
     def _play_again(self, record: Steps) -> None:
         self.match = self._new_match()
@@ -83,15 +98,18 @@ class Play:
             resume(self.match, playable)
         self._dropped = len(record.actions) - len(self.match.actions)
         viewers: list[int | None] = [*self.humans] or [None]
+        recorded, today = record.events, self.match.events
+        if self._recorder.settled_events < len(today) and not self._dropped:
+            recorded, today = (each[: self._recorder.settled_events] for each in (recorded, today))
         self._differences = {
-            seat: Difference.between(*(self._seen(seat, each) for each in (record.events, self.match.events)))
+            seat: Difference.between(*(self._seen(seat, each) for each in (recorded, today)))
             for seat in viewers
             if record.actions
         }
         self._kept = 0, 0
         """How many of the actions and events are in the journal."""
-        if not self._dropped and record.events == self.match.events:
-            self._kept = len(record.actions), len(record.events)
+        if not self._dropped and recorded == today:
+            self._kept = len(record.actions), len(recorded)
 
     @staticmethod
     def _seen(seat: int | None, events: list[Event]) -> list[Event]:
@@ -102,13 +120,11 @@ class Play:
         if self._bots_seated:
             return
         with preparing():
-            match, bots = self._new_match(), [seat for seat in range(len(self.players)) if seat not in self.humans]
-            for seat, player in enumerate(seated(self.variant, self.players)):
-                match.seat_player(seat, player)
+            match = self._new_match(seated(self.variant, self.players))
             while (done := len(match.actions)) < len(self.match.actions):
                 deciders = sum(control.decides(match.game, seat) for seat in range(self.variant.seats))
                 step = self.match.actions[done : done + deciders]
-                for seat in (seat for seat, _ in step if seat in bots):
+                for seat in (seat for seat, _ in step if seat not in self.humans):
                     with suppress(PlayError, IllegalActionError):  # The action may have been another player's.
                         match.consult(seat)
                 for seat, cells in step:
@@ -132,7 +148,7 @@ class Play:
             given_up=self.given_up,
         )
         self._journal.add(steps)
-        self._kept, self._dropped = (len(actions), len(events)), 0
+        self._kept, self._dropped = (len(actions), self._recorder.settled_events), 0
 
     @contextmanager
     def _noting_failure(self) -> Iterator[None]:
@@ -177,7 +193,7 @@ class Play:
         return self.match.actions
 
     def frame(self, seat: int | None, since: int) -> dict[str, Any]:
-        """The game as the seat sees it, with its events from number `since` on."""
+        """The game as the seat sees it, with its events from number `since` on. `told` is the next `since`."""
         match, seat, waiting = self.match, self._human(seat), self._waiting()
         events = self._events(seat)
         news = events[max(since, len(events) - LONGEST_LOG) :]
@@ -192,21 +208,21 @@ class Play:
             "failure": self.failure,
             "view": self.drawing.describe(self._view(seat), seat, seat in waiting),
             "events": news,
-            "told": len(events),
+            "told": self._recorder.settled_events if seat is None else self._logs[seat].settled,
             "played": last_step(match, len(match.actions)) if seat is None else [],
             "difference": self._differences.get(seat),
             "dropped": self._dropped,
         }
         if seat is None or not self.secretive:  # Nothing tells which dice were rolled in secret.
-            assert isinstance(match.recorder, DiceRecorder)
-            frame |= match.recorder.dice_for(news, match.recorder.last_decision)
+            frame |= self._recorder.dice_for(news, self._recorder.last_decision)
         return frame
 
     def _view(self, seat: int | None) -> Any:
         return self.match.game if seat is None else self.match.view(seat)
 
     def _events(self, seat: int | None) -> list[Event]:
-        return self.match.events if seat is None else self._logs[seat].catch_up(self.match.events)
+        events = self.match.events
+        return events if seat is None else self._logs[seat].catch_up(events, self._recorder.settled_events)
 
     def causes(self, seat: int | None, event: int) -> Any:
         """Only from what the seat was told, and without the rules' lines, whose values may be secret."""
@@ -239,7 +255,8 @@ class Play:
         return self.frame(seat, since)
 
     def _cells_of(self, seat: int, option: int | None) -> list[int]:
-        if option is None or not 0 <= option < self.match.game.menu_size:
+        game = self.match.game
+        if option is None or not 0 <= option < control.menu_size(game) + MOST_OPTIONS * control.is_waiting(game):
             raise IllegalActionError("There is no such choice.")
         view = self.match.view(seat)
         return list(self.variant.catalogue.action.flatten(view._world, control.action_at(view, seat, option)))

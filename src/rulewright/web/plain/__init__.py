@@ -7,6 +7,7 @@ from typing import Any
 from rulewright.engine import control
 from rulewright.engine.fields import rules_in_play
 from rulewright.engine.game import Game
+from rulewright.engine.questions import question_of
 from rulewright.engine.variant import Variant
 from rulewright.web.plain.choices import choices_of, refused_choices
 from rulewright.web.plain.parts import Part, Scene
@@ -19,8 +20,10 @@ def describe(variant: Variant, view: Game[Any], seat: int | None, deciding: bool
     for owner, parts in enumerate(scene.seats if view._catalogue.rewards else ()):
         parts.append(Part("payoff so far", "value", f"{control.reward_of(view, owner):g}"))
     choices = choices_of(variant, view, seat, scene) if deciding and seat is not None else []
-    refused = refused_choices(view, seat, scene, choices) if choices and seat is not None else []
+    question = question_of(view)
+    refused = refused_choices(view, seat, scene, choices) if choices and seat is not None and not question else []
     return {
+        "prompt": question.prompt if question and (deciding or seat is None) else "",
         "seats": scene.seats,
         "common": scene.common,
         "deciders": [each for each in range(view.seats) if not view.over and control.decides(view, each)],

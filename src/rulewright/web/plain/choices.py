@@ -15,6 +15,8 @@ from typing import Any
 
 from rulewright.engine import control
 from rulewright.engine.game import Game
+from rulewright.engine.options import any_option_of
+from rulewright.engine.questions import answers, question_of
 from rulewright.engine.variant import Variant
 from rulewright.web.plain.boards import Rows
 from rulewright.web.plain.parts import Scene, card_of
@@ -38,12 +40,17 @@ class Choice:
 def choices_of(variant: Variant, view: Game[Any], seat: int, scene: Scene) -> list[Choice]:
     control.list_options(view, seat)
     actions = {option: control.action_at(view, seat, option) for option in list(view._options)}
+    if question := question_of(view):
+        order = {answer: place for place, answer in enumerate(answers(view))}
+        actions = dict(sorted(actions.items(), key=lambda each: order.get(each[1], 0)))
     choices = [Choice(option, view.describe_action(seat, action)) for option, action in actions.items()]
     hand, boards = _hand(scene, seat), scene.parts("board")
-    if hand and all(not isinstance(each, bool) and type(each) is not int for each in actions.values()):
-        texts = [card_of(action).text for action in actions.values()]
-        if all(text in hand for text in texts):
-            return [Choice(option, text, [f"card {text}"]) for option, text in zip(actions, texts, strict=True)]
+    values = [any_option_of(view, each.code) if question else each for each in actions.values()]
+    cards = [(choice, card_of(value).text) for choice, value in zip(choices, values, strict=True) if value is not None]
+    if cards and all(text in hand for _, text in cards) and not any(type(value) in (int, bool) for value in values):
+        for choice, text in cards:
+            choice.label, choice.path = text, [f"card {text}"]
+        return choices
     deciders = sum(control.decides(view, each) for each in range(variant.seats))
     if (hand or boards) and len(choices) <= _MOST_TRIED and deciders == 1:
         trial = _Trial(variant, view, seat)
@@ -54,7 +61,7 @@ def choices_of(variant: Variant, view: Game[Any], seat: int, scene: Scene) -> li
             if after and boards and not choice.path:
                 _tie_to_squares(choice, boards[0].content.rows, after)
         if boards:
-            _widen_to_columns(choices, boards[0].content.rows, view.menu_size)
+            _widen_to_columns(choices, boards[0].content.rows, control.menu_size(view))
     return choices
 
 
@@ -138,12 +145,13 @@ class _Trial:
         for face in (1, 2):
             script = self._copy._world.script = deque([face] * _MOST_ROLLS)
             control.copy_state(self._copy, self._view)
+            self._copy.dice.seed(face)  # A copy that waits on a question goes on compiled, and knows no script.
             with suppress(Exception), _bounded(self._view._catalogue.hides):
                 control.submit(self._copy, self._seat, action)
                 control.step(self._copy)
             with suppress(Exception):
                 scenes.append(Scene(self._copy, self._seat))
-            if len(script) == _MOST_ROLLS:
+            if len(script) == _MOST_ROLLS and self._copy.dice._state == face:
                 break
         return scenes
 

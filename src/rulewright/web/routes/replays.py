@@ -26,6 +26,7 @@ class Replays(Routes):
             Route("/api/replays/{key}/causes", self.causes),
             Route("/api/replays/{key}/why-not", self.why_not),
             Route("/api/replays/{key}/search", self.search),
+            Route("/api/replays/{key}/chances", self.chances, methods=POST),
             Route("/api/replays/{key}/file", self.download),
             Route("/api/replays/{key}/branch", self.branch, methods=POST),
             Route("/api/replays/{key}", self.introduce),
@@ -55,6 +56,12 @@ class Replays(Routes):
 
     async def search(self, http: Http) -> Response:
         return await self.relay(self.found(http, REVIEW), "search", name_in(http, "words"))
+
+    async def chances(self, http: Http) -> Response:
+        form, review = await forms.Streamed.of(http), self.found(http, REVIEW)
+        self.site.live.check()
+        game = json.loads(await self.sessions.call(review, "introduce"))["game"]
+        return self.site.panels.stream(form, game, "chances:Chances", "chances", *review.origin)
 
     async def frame(self, http: Http) -> Response:
         return await self.relay(self.found(http, REVIEW), "frame", number_in(http, "step"))

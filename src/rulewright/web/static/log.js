@@ -8,7 +8,7 @@ const DEEPEST = 5;
 const LONG_CHANGE = 48;
 const NOTHING_YET = "Nothing has happened yet. Click any event here to see why it happened.";
 
-const sentence = (event) => (event.type === "rule" ? event.rule : capital(event.text));
+const sentence = (event) => (event.type === "rule" ? event.rule : capital(event.text || `${event.type}…`));
 
 /** Of a long pile, only what has left it and what has joined it. */
 function told({ before, after }) {

@@ -132,7 +132,8 @@ class Plain {
   drawMenu() {
     const { options, paths, refused, prompt } = this.view;
     const whole = this.picked.length ? this.along(this.picked).filter(([option]) => paths[option].length === this.picked.length) : [];
-    const listed = whole.length > 1 ? whole : [...options.filter(([option]) => !paths[option]), ...refused].sort(([one], [other]) => one - other);
+    const listed = whole.length > 1 ? whole : [...options.filter(([option]) => !paths[option]), ...refused];
+    if (refused.length) listed.sort(([one], [other]) => one - other);
     const choice = ([option, label]) => {
       const place = options.findIndex(([each]) => each === option);
       return h("button.choice", { "data-key": option, classes: { refused: place < 0 }, onclick: () => this.act({ option }) }, h("span", capital(label)), !this.numeric && place >= 0 && place < MOST_KEYS && kbd(place + 1));

@@ -145,7 +145,7 @@ class Table {
     this.frame = frame;
     if (state === this.drawn) return 0;
     this.curtained = frame.going && (this.curtained || handOver);
-    if (revealed && frame.events.length < frame.told) return void this.look();
+    if (revealed && frame.events[0]?.id !== 0 && frame.told > 0) return void this.look();
     const pause = this.curtained ? this.drawCurtain() : this.drawBoard();
     this.drawn = state;
     this.drawStatus();
@@ -159,13 +159,14 @@ class Table {
   drawBoard() {
     const { frame } = this;
     const leap = !this.board;
+    const news = leap ? [] : frame.events.filter(({ id }) => !this.log.events.has(id));
     this.board ??= this.makeBoard(this.stage, this.about, (action) => this.act(action));
     this.log.suit(this.board, frame.difference?.event);
     this.log.add(frame.events, frame.rolls);
     redraw(this.banner, !frame.going && this.result());
     if (!frame.going) this.banner.scrollIntoView({ block: "nearest" });
     const detail = (part) => this.ask("detail", { at: frame.at, part }).catch(() => null);
-    return this.board.draw({ ...frame, detail, news: leap ? [] : frame.events, leap });
+    return this.board.draw({ ...frame, detail, news, leap });
   }
 
   drawCurtain() {
