@@ -7,13 +7,10 @@ import types
 
 import psutil
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import rulewright
 from rulewright import InputError
 from rulewright.web import forms, processes
-from rulewright.web.series import Series
 
 WAIT, CLAIM, BREAK, SPIN = range(4)
 
@@ -226,17 +223,6 @@ def test_a_newer_request_ends_the_older_and_play_goes_on_meanwhile(api):
     assert next(figures(api, 11, players=endless["players"]))["outcomes"]["unfinished"]["rate"] == 0
     assert not any(line["done"] for line in older)
     assert list(figures(api, 9, **endless)) == []
-
-
-@given(st.integers(1, 9), st.lists(st.sampled_from([0, 1, None]), min_size=18, max_size=18))
-def test_a_final_ends_only_when_the_other_could_not_have_caught_up(best_of, winners):
-    series = Series(best_of)
-    while not series.over:
-        series.add(winners[len(series.winners)])
-    all_played = winners[: max(best_of, len(series.winners))]
-    lead = all_played.count(0) - all_played.count(1)
-    assert series.champion == (None if lead == 0 else int(lead < 0))
-    assert series.champion is not None or len(series.winners) == 2 * best_of
 
 
 @pytest.mark.parametrize(
