@@ -21,7 +21,7 @@ BATCH, SMALLEST_BATCH, FEWEST_BATCHES = 512, 32, 8
 FIRST_RATE = 1.5
 SPARSITY, STEADYING = 0.5, 30.0
 """Each first-layer unit's mean is drawn to this many deviations below 0, at this many times the learning rate."""
-LEAST_SHARE, ANCHOR, SLOW_RATE = 0.02, 0.95, 0.1
+LEAST_SHARE, ANCHOR, SLOW_RATE = 0.02, 0.93, 0.2
 MEMORY = 0.9
 """Of each running average, from one round to the next."""
 
@@ -145,6 +145,10 @@ class Fitter:
         self._memory = MEMORY if self._model.games else 0.0
         self._noise = self._error = 0.0
         self._constants = np.array(wiring.inputs.constant_rows(), np.intp)
+
+    @property
+    def is_taught(self) -> bool:
+        return self._memory > 0
 
     def fit(self, book: Book, rate: float, passes: int) -> None:
         samples = book.samples

@@ -31,7 +31,7 @@ from rulewright.runner.table import Table
 ROUND, PARTS = 4_096, 4
 """Decisions in a round, about."""
 LONGEST_ADVISED_MENU = 512
-RATES, MIXING_RATES = (5e-3, 2e-5), (1e-3, 2e-5)
+RATES, MIXING_RATES = (5e-3, 2e-5), (1.5e-3, 4e-5)
 RANDOMNESS, TEMPERATURES = (0.15, 0.02), (0.15, 0.03)
 """At the start and at the end. A temperature is in standard deviations of the payoff."""
 
@@ -103,6 +103,7 @@ class Learner:
         bounds = [model.games + games * part // PARTS for part in range(PARTS + 1)]
         for book in self._books:
             book.tallies[:] = 0
+            book.tallies[sp.UNTAUGHT] = not self._fitter.is_taught
             book.tallies[[sp.RANDOMNESS, sp.SPREAD]] = _falling(RANDOMNESS, stage), spread
         fitting = self._threads.submit(self._fit, rate)
         playing = [self._threads.submit(part, *ends) for part, ends in zip(self._parts, pairwise(bounds), strict=True)]

@@ -35,7 +35,7 @@ TARGETS = TRIALS + ADVISED_TRIALS
 BANKED = TARGETS + control.MOST_SEATS
 SAMPLE = BANKED + control.MOST_SEATS
 # What a part of a round has written, and what it is told.
-SAMPLES, GROUPS, FOUND, GAMES, EVALUATIONS, NOISE, NOISE_COUNT, RANDOMNESS, SPREAD, TALLIES = range(10)
+SAMPLES, GROUPS, FOUND, GAMES, EVALUATIONS, NOISE, NOISE_COUNT, RANDOMNESS, SPREAD, UNTAUGHT, TALLIES = range(11)
 
 
 class SelfPlayer(Network):
@@ -63,7 +63,10 @@ class SelfPlayer(Network):
                 self._look_ahead(game, view, book)
             if not game._catalogue.scored:
                 samples[at + DISCOUNT] = 1 - min(MOST_IMPATIENCE, impatience(game)) * (game.turns != turns)
-        self._write_returns(game, view, samples, first, int(tallies[SAMPLES]))
+        if tallies[UNTAUGHT] and game.over:
+            _write_results(game, samples, first, int(tallies[SAMPLES]))
+        else:
+            self._write_returns(game, view, samples, first, int(tallies[SAMPLES]))
 
     # A decision
 
@@ -99,7 +102,7 @@ class SelfPlayer(Network):
         samples, tallies = book[0], book[4]
         control.copy_state(view, game)
         self._think(view, False)
-        self._write(view, book, True)
+        valued = self._write(view, book, True)
         save(view, self._saved)
         first = int(tallies[SAMPLES])
         for seat in range(game.seats):
@@ -108,6 +111,8 @@ class SelfPlayer(Network):
                 self._think(view, True)
                 at = self._write(view, book, False)
                 self._seat_entries[seat] = self._draw(view)
+                if self._uniform() < tallies[RANDOMNESS]:  # Or it would never learn to meet what it never does.
+                    self._seat_entries[seat], samples[valued + ON_COURSE] = self.dice.choice(view._options), 0.0
                 self._write_trials(samples, at, self._shortlist(view, tallies[SPREAD]))
         for at in range(first * SAMPLE, int(tallies[SAMPLES]) * SAMPLE, SAMPLE):
             count = int(samples[at + TRIED])
@@ -213,6 +218,14 @@ class SelfPlayer(Network):
                     target = samples[at + DISCOUNT] * later if samples[at + ON_COURSE] else estimate
                     samples[at + TARGETS + seat] = target - samples[at + BANKED + seat]
                     later = TRACE * target + (1 - TRACE) * estimate
+
+
+def _write_results(game: Game[Any], samples: Any, first: int, end: int) -> None:
+    """A new network's estimates need not even be on the payoffs' scale, so at first none is used."""
+    for at in range(first * SAMPLE, end * SAMPLE, SAMPLE):
+        samples[at + TRIED] = 0
+        for seat in range(game.seats):
+            samples[at + TARGETS + seat] = result_of(game, seat) - samples[at + BANKED + seat]
 
 
 def play_one(game: Game[Any], view: Game[Any], player: SelfPlayer, book: Any, seed: int, index: int) -> None:
