@@ -9,11 +9,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
+from traceback import walk_stack
 from types import CodeType, FrameType, FunctionType
 from typing import Any, TypeVar
 
 from rulewright.engine.constants import written_name
 from rulewright.engine.game import Game
+from rulewright.engine.questions import is_waiting
 from rulewright.engine.recording import Event, Recorder
 from rulewright.engine.rules import Rule
 from rulewright.engine.variant import Variant
@@ -70,6 +72,7 @@ class CallWatcher(Recorder):
         """Those under way, outermost first."""
         self.follower = Follower(game)
         self._outer_trace = sys.gettrace()
+        self.set_tracing(False)
 
     def follows(self, call: Call) -> bool:
         return False
@@ -84,7 +87,9 @@ class CallWatcher(Recorder):
         """The trace function for a frame that belongs to no followed call."""
 
     def set_tracing(self, on: bool) -> None:
-        sys.settrace(self._trace if on else self._outer_trace)
+        # A rule that waits for an answer goes on being traced only if it was traced when it asked.
+        self._is_tracing = on
+        sys.settrace(self._trace if on or self.game._catalogue.asks else self._outer_trace)
 
     def _push(self, rule: Any, method: str) -> None:
         call = Call(rule, method, self.turn, self.game._audit.acts)
@@ -97,17 +102,35 @@ class CallWatcher(Recorder):
 
     def _pop(self) -> None:
         call = self.calls.pop()
-        call.event = self._open[-1].event
+        call.event = self._open[-1].event if self._open else None
         self.returned(call)
 
     def decided(self, seat: int, action: Any) -> None:
+        """The answer to a rule's question is part of that rule's call. One to the game's own begins a call."""
+        is_answer = is_waiting(self.game)
+        is_inside = is_answer and any(each.event is None or each.event.type != "decision" for each in self._open)
+        if is_answer and not is_inside:
+            self._pop_all()
         super().decided(seat, action)
-        self._push(self.game, "apply")
+        if not is_inside:
+            self._push(self.game, "apply")
+        if is_answer and not is_inside:
+            self._follow_suspended()
+
+    def _follow_suspended(self) -> None:
+        coroutine = self.game._world.coroutine
+        frames = [frame for frame, _ in walk_stack(coroutine.greenlet.gr_frame)] if coroutine else []
+        for frame in frames[::-1]:
+            frame.f_trace = self._trace(frame, "call", None)
 
     def settled(self) -> None:
-        if self.calls:
-            self._pop()
+        if not is_waiting(self.game):
+            self._pop_all()
         super().settled()
+
+    def _pop_all(self) -> None:
+        while self.calls:
+            self._pop()
 
     def enter(self, rule: Rule[Any], method: str) -> None:
         self._push(rule, method)
@@ -118,6 +141,8 @@ class CallWatcher(Recorder):
         super().leave()
 
     def _trace(self, frame: FrameType, what: str, value: Any) -> Any:
+        if not self._is_tracing:
+            return None
         call, code = self.calls[-1] if self.calls else None, frame.f_code
         if call is not None and call.followed and not code.co_name.startswith(("<", "__", "describe_")):
             kind: Any = type(call.rule)

@@ -62,14 +62,15 @@ def deciding_step(steps: list[Step]) -> Step | None:
 
 @contextmanager
 def rehearsal(game: Game[Any]) -> Iterator[None]:
-    """Whatever happens to the game meanwhile is neither recorded nor kept."""
+    """Whatever happens to the game meanwhile is neither recorded nor kept. A question raises an error."""
     world = game._world
     cells = world.cells[world.catalogue.setup_end : world.catalogue.params_start].cast("B")
-    before, recorder, world.recorder = cells.tobytes(), world.recorder, None
+    before, recorder, coroutine = cells.tobytes(), world.recorder, world.coroutine
+    world.recorder = world.coroutine = None
     try:
         yield
     finally:
-        cells[:], world.recorder = before, recorder
+        cells[:], world.recorder, world.coroutine = before, recorder, coroutine
 
 
 class _Probes(ast.NodeTransformer):

@@ -158,7 +158,7 @@ def report(
     ]
     trials = min(USUAL_TRIALS, max(FEWEST_GAMES, games // 10)) if trials is None else trials
     variant = ladder.leader.stage.variant
-    barring = Barring(variant) if trials and keeps_to_the_menu(ladder.leader) else None
+    barring = Barring(variant, seed) if trials and keeps_to_the_menu(ladder.leader) else None
     weights = _experiments(variant, barring) if trials else {"census": 1.0}
     with Studies(ladder, weights, seed, jobs, progress) as studies:
         command = shell_words(["rulewright", "report", *request.options(), *again])
