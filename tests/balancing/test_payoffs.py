@@ -111,3 +111,11 @@ def test_shared_wins_count_for_each_winner(tmp_path):
 
     assert finding.code == "seat-advantage" and finding.summary.startswith("The second seat averages 0.")
     assert "A typical shared win" in report(tmp_path / "pairs.py", games=500, seed=1).html()
+
+
+def test_payoffs_are_swept_and_tuned_exactly():
+    points = sweep(HARVEST, vary="luck=0..30:10", exact=True, jobs=3).points
+
+    assert [point.payoffs[0].mean for point in points] == pytest.approx([350, 850, 1_350, 1_850])
+    tuned = tune(HARVEST, vary="luck=0..9", target="payoff:first=500", exact=True)
+    assert (tuned.met, tuned.set, tuned.skills.players) == (True, {"luck": 3}, ["random", "best"])

@@ -103,13 +103,10 @@ def _among_answers(variant: Variant, seed: int) -> tuple[str, dict[int, Choice]]
     if not variant.catalogue.asks:
         return "", {}
     firsts, offered, decisions, index = Counter[str](), defaultdict[str, set[int]](set), 0, 0
+    players = [Player("random", Random)] * variant.seats
     while decisions < _SAMPLED_DECISIONS:
-        match, index, met = (
-            Match(variant, [Player("random", Random)] * variant.seats, seed, index, recorder=None),
-            index + 1,
-            set[int](),
-        )
-        game, decisions = match.game, decisions + 1
+        match, met = Match(variant, players, seed, index, recorder=None), set[int]()
+        game, decisions, index = match.game, decisions + 1, index + 1
         while not game.over and len(match.actions) < _SAMPLED_DECISIONS:
             if questions.is_waiting(game):
                 codes = {
