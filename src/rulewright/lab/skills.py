@@ -167,7 +167,7 @@ def names_players(request: Request, varied: Iterable[str] = ()) -> bool:
     if request.players:
         return True
     variant = first_stage(request).variant
-    return not {*variant.changed_values(), *varied} <= set(variant.catalogue.params)
+    return not {*variant.changed_values(), *varied} <= set(variant.with_extras().catalogue.params)
 
 
 def ladder_of(

@@ -154,7 +154,7 @@ def _with_bar(game: Any, entries: tuple[int, ...], prompt: str, codes: tuple[tup
         barred_choice, barred_seat = Param(0), Param(0)
         _choices_by_entry, _barred_prompt, _choices_by_code = entries, prompt, codes
 
-        @questions.sees_answers  # type: ignore[untyped-decorator]
+        @questions.sees_answers
         def list_options(self) -> None:
             """A seat that has nothing else to choose may choose it after all."""
             super().list_options()
