@@ -4,7 +4,7 @@ from benchmarks.harness import HERE
 from rulewright.envs import initial_state
 
 CONNECT_FOUR = HERE.parent / "examples" / "connect_four" / "connect_four.py"
-LEDUC = HERE.parent / "tests" / "envs" / "leduc.py"
+LEDUC = HERE.parent / "examples" / "poker" / "leduc.py"
 
 
 def walk_ours(state, depth):
@@ -50,5 +50,5 @@ def measure(bench):
     def theirs(name):
         return pyspiel.load_game(name).new_initial_state()
 
-    compare(bench, "Connect Four to depth 7", initial_state(CONNECT_FOUR), theirs("connect_four"), 7, 3)
+    compare(bench, "Connect Four to depth 6", initial_state(CONNECT_FOUR), theirs("connect_four"), 6, 10)
     compare(bench, "all of Leduc poker", initial_state(LEDUC), theirs("leduc_poker"), 99, 30)

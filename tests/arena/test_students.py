@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from rulewright import InputError, PlayError, check, new_bot, play, simulate, tournament, train
 from rulewright.arena.history import game_replay
-from rulewright.runner.bot_dice import Luck, QuickLuck
+from rulewright.runner.bot_dice import BotDice, QuickBotDice
 
 
 def test_a_new_bot_comes_with_a_test_that_passes_and_replaces_nothing(cli, tmp_path):
@@ -60,7 +60,7 @@ def test_a_confined_simulation_is_the_same_on_any_jobs_and_play_shows_the_game_t
 
 @given(st.integers(-(2**63), 2**63 - 1), st.lists(st.integers(1, 2**62), max_size=5))
 def test_a_bot_s_quick_dice_fall_as_any_others_do(key, sides):
-    assert list(map(QuickLuck(key).roll, sides)) == list(map(Luck(key).roll, sides))
+    assert list(map(QuickBotDice(key).roll, sides)) == list(map(BotDice(key).roll, sides))
 
 
 COUNTING = """

@@ -16,7 +16,8 @@ from rulewright import Game, InputError, Param, RulewrightError, solve
 from rulewright.engine.errors import IllegalActionError
 from rulewright.envs import initial_state
 
-LEDUC, EXAMPLES = Path(__file__).with_name("leduc.py"), Path(__file__).parents[2] / "examples"
+EXAMPLES = Path(__file__).parents[2] / "examples"
+LEDUC = EXAMPLES / "poker" / "leduc.py"
 CONNECT_FOUR, BAZAAR = EXAMPLES / "connect_four" / "connect_four.py", EXAMPLES / "bazaar" / "bazaar.py"
 
 

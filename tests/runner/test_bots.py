@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rulewright import InputError, PlayError, simulate
-from rulewright.runner.bot_dice import Luck, redirect_random, running
+from rulewright.runner.bot_dice import BotDice, redirect_random, running
 from rulewright.runner.match import Match
 from rulewright.runner.players import Request
 
@@ -195,8 +195,8 @@ return self.choose(self.moves)
 @given(st.integers(0, 2**63 - 1), st.lists(st.integers(1, 70), max_size=20))
 def test_random_choice_in_a_bot_draws_as_python_s_own_does(key, sizes):
     redirect_random()
-    running.luck, own = Luck(key), random.Random(key)
+    running.dice, own = BotDice(key), random.Random(key)
     try:
         assert [random.choice(range(size)) for size in sizes] == [own.choice(range(size)) for size in sizes]
     finally:
-        running.luck = None
+        running.dice = None

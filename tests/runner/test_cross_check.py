@@ -44,6 +44,7 @@ TOOLS = {
     "simulate": lambda game: simulate(game, games=1),
     "with a Python bot": lambda game: simulate(game, games=1, players=[envs.as_player(lambda seen, mask: 0), "random"]),
     "one game": lambda game: rulewright.play(game, players="mcts"),
+    "solve": lambda game: rulewright.solve(game),
     "sweep": lambda game: sweep(game, vary={"goal": "8,9"}, games=1, players="random"),
     "environment": lambda game: envs.GymEnv(game),
     "contest": lambda game: rulewright.tournament(game, ["random", "mcts"], games=2, db=game.with_suffix(".db")),

@@ -168,3 +168,8 @@ def test_workers_end_when_their_parent_is_killed(tmp_path):
     for each in left:
         each.kill()
     assert not left
+
+
+def test_a_user_s_own_set_or_hash_is_left_alone(tmp_path):
+    (tmp_path / "mine.py").write_text("def pair(set, hash):\n    return [*map(set, 'a'), hash('b')]")
+    assert load_file(tmp_path / "mine.py").pair(str.upper, len) == ["A", 1]

@@ -29,7 +29,7 @@ from rulewright.engine.errors import InputError, RulewrightError
 from rulewright.engine.files import is_file_name
 from rulewright.engine.folders import afresh
 from rulewright.engine.variant import Variant
-from rulewright.runner.bot_dice import Luck, redirect_random, running
+from rulewright.runner.bot_dice import BotDice, redirect_random, running
 from rulewright.runner.host import BotError, Host
 from rulewright.runner.players import BotClass, find_player, own_bots
 
@@ -169,7 +169,7 @@ class Server:
         if is_file_name(bot):
             sys.setrecursionlimit(_DEEPEST_CALLS)
             self._loaded.enter_context(afresh(Path(bot), alone=folder is None))
-        running.luck = Luck(key)
+        running.dice = BotDice(key)
         try:
             player = find_player(self._variant, bot)
             assert player.bot is not None
@@ -178,7 +178,7 @@ class Server:
             advice = _ALONE * (folder is None and "ModuleNotFoundError" in str(error))
             return {"failed": str(error)[-LONGEST_REASON:] + advice, "no_bot": isinstance(error, InputError)}
         finally:
-            running.luck = None
+            running.dice = None
         if "numpy" in sys.modules:
             sys.modules["numpy"].random.seed(key % 2**32)  # So that a pairing goes the same way each time.
         if self._leftovers:

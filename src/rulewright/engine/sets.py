@@ -27,6 +27,7 @@ from rulewright.engine.state import Struct
 _ORDER, _HASH, _FACTORY = "__sorted_if_set__", "__repeatable_hash__", "__sorted_set__"
 _SELF_SORTING = {int}, {str}
 _DEEPEST_OBJECT = 2
+_TAKE_FACTORIES = "defaultdict", ".defaultdict", "field", ".field", "map"
 _SET_OPERATORS = ast.BitAnd, ast.BitOr, ast.BitXor, ast.Sub
 
 
@@ -136,8 +137,9 @@ def _is_call_of(node: ast.AST, *names: str) -> bool:
 
 
 class _Rewriter(ast.NodeTransformer):
-    def __init__(self, *, hashes: bool) -> None:
-        self._hashes = hashes
+    def __init__(self, left_alone: set[str | None]) -> None:
+        self._left_alone = left_alone
+        """Names that may not mean the builtins."""
 
     def _wrapped(self, node: ast.expr) -> ast.expr:
         self.generic_visit(node)
@@ -156,9 +158,9 @@ class _Rewriter(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> ast.AST:
         if _is_call_of(node, "set", "frozenset"):
             return self._wrapped(node)
-        if self._hashes and getattr(node.func, "id", "") == "hash":
+        if "hash" not in self._left_alone and getattr(node.func, "id", "") == "hash":
             node.func = ast.copy_location(ast.Name(_HASH, ast.Load()), node.func)
-        elif _is_call_of(node, "defaultdict", ".defaultdict", "field", ".field"):
+        elif "set" not in self._left_alone and _is_call_of(node, *_TAKE_FACTORIES):
             node.args = [_as_factory(each) for each in node.args]
             for keyword in node.keywords:
                 keyword.value = _as_factory(keyword.value)
@@ -174,7 +176,7 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         """An object's own hash must go on agreeing with those of the things that it equals."""
-        return _Rewriter(hashes=self._hashes and node.name != "__hash__").generic_visit(node)
+        return (_Rewriter(self._left_alone | {"hash"}) if node.name == "__hash__" else self).generic_visit(node)
 
 
 def _as_factory(node: ast.expr) -> ast.expr:
@@ -184,8 +186,7 @@ def _as_factory(node: ast.expr) -> ast.expr:
 def compile_sorted(text: str | bytes, file: str) -> CodeType:
     """As `compile`, with the same line numbers."""
     tree = ast.parse(text, file)
-    own_hash = "hash" in _bound_names(tree)
-    return compile(_Rewriter(hashes=not own_hash).visit(tree), file, "exec", dont_inherit=True)
+    return compile(_Rewriter(set(_bound_names(tree))).visit(tree), file, "exec", dont_inherit=True)
 
 
 def _bound_names(tree: ast.AST) -> Iterator[str | None]:

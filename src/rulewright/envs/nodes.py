@@ -40,6 +40,8 @@ def serve(game: Game[Any], seats: Seats, places: Places, task: int, count: int, 
     if task == LEGAL:
         return REFUSED if faulted or count > 1 else _list_actions(game, places, count) if kind == DECISION else REFUSED
     drawn = peek(game, places.given + DRAWS) + (kind == CHANCE and task != ROOT)
+    if not faulted:
+        game._odometer.reset(drawn + 1)
     if not (faulted or _play(game, places, task, count)):
         return REFUSED
     draws = game._odometer._draws
@@ -67,7 +69,6 @@ def _play(game: Game[Any], places: Places, task: int, count: int) -> bool:
     """Runs the step, and leaves the seats' entries in place of the arguments. False if they will not do."""
     given, odometer = places.given, game._odometer
     kind, deciders = peek(game, given + KIND), peek(game, given + DECIDERS)
-    odometer.reset()
     entries = unpack_from(game, given + PAYOFFS + places.seats)
     if kind == CHANCE and task != ROOT:
         face = peek(game, places.arguments)

@@ -24,7 +24,7 @@ _MASK = 2**64 - 1
 _NO_GAME = SimpleNamespace(_mode=Mode(), _scripted=False, _recorder=None)
 
 
-class Luck(Dice):
+class BotDice(Dice):
     """Dice that belong to no game's memory, and the generator behind `random` once it is first used."""
 
     __slots__ = ("_generator", "_key", "_state")
@@ -40,13 +40,13 @@ class Luck(Dice):
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._key,), (None, {"_state": self._state, "_generator": self._generator})
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> Luck:
+    def __deepcopy__(self, memo: dict[int, Any]) -> BotDice:
         other = type(self)(self._key)
         other._state, other._generator = self._state, copy.deepcopy(self._generator, memo)
         return other
 
 
-class QuickLuck(Luck):
+class QuickBotDice(BotDice):
     """The same draws. With no calls or signs, they are several times quicker for CPython."""
 
     __slots__ = ()
@@ -63,7 +63,7 @@ class QuickLuck(Luck):
         pass
 
 
-class _NoLuck(Luck):
+class _ForbiddenDice(BotDice):
     """Stands in while rules run, since chance from anywhere but their dice could not be repeated or solved."""
 
     @property
@@ -71,11 +71,11 @@ class _NoLuck(Luck):
         raise DefinitionError(f"{OWN_RANDOM}.")
 
 
-NO_LUCK = object.__new__(_NoLuck)
+FORBIDDEN = object.__new__(_ForbiddenDice)
 
 
 class _Running(threading.local):
-    luck: Luck | None = None
+    dice: BotDice | None = None
 
 
 running = _Running()
@@ -86,12 +86,12 @@ def _redirected(name: str, original: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(original)
     def draw(*arguments: Any, **options: Any) -> Any:
-        luck = running.luck
-        if luck is None:
+        dice = running.dice
+        if dice is None:
             return original(*arguments, **options)
-        generator = luck._generator
+        generator = dice._generator
         if generator is None:
-            generator = luck._generator = random.Random(luck._key % 2**64)
+            generator = dice._generator = random.Random(dice._key % 2**64)
         if len(arguments) == 1 and not options:  # The commonest call, and much quicker spelt out.
             return method(generator, arguments[0])
         return method(generator, *arguments, **options)
@@ -99,8 +99,8 @@ def _redirected(name: str, original: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(original)
     def choice(seq: Any) -> Any:
         """What `Random.choice` does, in one call where that takes four. Most bots that use `random` use this."""
-        luck = running.luck
-        if luck is None or type(generator := luck._generator) is not random.Random or not (count := len(seq)):
+        dice = running.dice
+        if dice is None or type(generator := dice._generator) is not random.Random or not (count := len(seq)):
             return draw(seq)
         bits = count.bit_length()
         while (place := generator.getrandbits(bits)) >= count:

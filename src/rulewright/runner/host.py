@@ -20,7 +20,7 @@ from rulewright.engine.layout import once_per_class, plain_makers, where
 from rulewright.engine.mistakes import ships
 from rulewright.engine.sets import sort_sets_of
 from rulewright.engine.variant import Variant
-from rulewright.runner.bot_dice import Luck, QuickLuck, redirect_imports, running
+from rulewright.runner.bot_dice import BotDice, QuickBotDice, redirect_imports, running
 from rulewright.runner.players import BotClass
 
 
@@ -80,16 +80,16 @@ class Host:
         self._world = variant.template._world
         self._action, self._sight = variant.catalogue.action, variant.catalogue.sight
         self._values = {name: variant.values.get(param.name, param.default) for name, param in bot_params(bot).items()}
-        self._playing: dict[int, tuple[Any, Luck]] = {}
+        self._playing: dict[int, tuple[Any, BotDice]] = {}
         self._pack = struct.Struct(f"{self._action.size}q").pack
         self._flat = isinstance(self._action, shapes.Record) and all(map(_is_its_own_cell, self._action.parts))
 
     def begin(self, slot: int, key: int) -> None:
         """A fresh bot, whose chance comes from the stream `key`."""
-        running.luck = luck = self._luck(key)
+        running.dice = dice = self._dice_for(key)
         try:
             bot = self.instance_class.__new__(self.instance_class)
-            bot.dice = luck
+            bot.dice = dice
             for name, value in self._values.items():
                 setattr(bot, name, value)
             bot._equip_for_engine()
@@ -98,23 +98,23 @@ class Host:
         except (Exception, SystemExit) as error:
             raise BotError(slot, self._blame(error)) from error
         finally:
-            running.luck = None
-        self._playing[slot] = bot._choose_for_engine, luck
+            running.dice = None
+        self._playing[slot] = bot._choose_for_engine, dice
 
-    def _luck(self, key: int) -> Luck:
-        return QuickLuck(key)
+    def _dice_for(self, key: int) -> BotDice:
+        return QuickBotDice(key)
 
     def end(self, slots: Iterable[int]) -> None:
         """Frees the bots of games that are over."""
         for slot in slots:
             self._playing.pop(slot, None)
 
-    def bots(self) -> dict[int, tuple[Any, Luck]]:
+    def bots(self) -> dict[int, tuple[Any, BotDice]]:
         """Each slot's bot and its dice, to be copied and given to `resume`."""
-        return {slot: (choose.__self__, luck) for slot, (choose, luck) in self._playing.items()}
+        return {slot: (choose.__self__, dice) for slot, (choose, dice) in self._playing.items()}
 
-    def resume(self, bots: dict[int, tuple[Any, Luck]]) -> None:
-        self._playing = {slot: (bot._choose_for_engine, luck) for slot, (bot, luck) in bots.items()}
+    def resume(self, bots: dict[int, tuple[Any, BotDice]]) -> None:
+        self._playing = {slot: (bot._choose_for_engine, dice) for slot, (bot, dice) in bots.items()}
 
     def _blame(self, error: BaseException) -> str:
         """An error from the game's own base class is about what the author's method returned."""
@@ -145,18 +145,18 @@ class Host:
         while len(actions) < len(slots):
             try:
                 if self.bot.observes:
-                    for view, (choose, current["luck"]) in waiting:
+                    for view, (choose, current["dice"]) in waiting:
                         append(choose(view))
                 else:
-                    for view, (choose, current["luck"]) in waiting:
-                        view.dice.seed(derive(current["luck"]._state, view.turns))
+                    for view, (choose, current["dice"]) in waiting:
+                        view.dice.seed(derive(current["dice"]._state, view.turns))
                         append(choose(view))
             except (Exception, SystemExit) as error:
-                current["luck"] = None
+                current["dice"] = None
                 _note(BotError(slots[len(actions)], self._blame(error)), failed)
                 append(self._action.assemble(self._world, [0] * self._action.size))
             finally:
-                current["luck"] = None
+                current["dice"] = None
         return self._cells(slots, actions, failed)
 
     def _cells(self, slots: Sequence[int], actions: list[Any], failed: list[BotError] | None) -> array[int]:

@@ -16,7 +16,7 @@ from rulewright.engine.outcomes import Ending
 from rulewright.engine.recording import Event, Recorder
 from rulewright.engine.variant import PLAIN, Variant
 from rulewright.engine.world import Mode
-from rulewright.runner.bot_dice import NO_LUCK, redirect_imports, running
+from rulewright.runner.bot_dice import FORBIDDEN, redirect_imports, running
 from rulewright.runner.host import BotError, Host, deciding_method
 from rulewright.runner.players import Player
 from rulewright.runner.table import CompiledHost, mode_for
@@ -176,7 +176,7 @@ class Match:
 
     @contextmanager
     def _blaming(self, seat: int | None = None) -> Iterator[None]:
-        outer, running.luck = running.luck, NO_LUCK
+        outer, running.dice = running.dice, FORBIDDEN
         try:
             with watching(self.game, self._most_seconds) if seat is None else nullcontext():
                 yield
@@ -188,4 +188,4 @@ class Match:
             when = f"in game {self.index} of seed {self.seed}, turn {self.game.turns + 1}"
             raise PlayError(f"{who} failed {when}:\n{reason}", self.seed, self.index) from error
         finally:
-            running.luck = outer
+            running.dice = outer

@@ -21,7 +21,7 @@ from rulewright.engine.dice import MOST_DRAWS, TINY, mix
 from rulewright.engine.errors import RulewrightError
 from rulewright.engine.game import Game
 from rulewright.engine.packing import state_runs
-from rulewright.runner.bot_dice import Luck
+from rulewright.runner.bot_dice import BotDice
 from rulewright.runner.host import BotError, Host, deciding_method
 from rulewright.solver.expanding import MOST_MEMORIES, MOST_PICKS
 from rulewright.solver.history import history_of, reads_history
@@ -40,7 +40,7 @@ Picks = dict[tuple[int, ...], float]
 class _Generator(random.Random):
     """Stands behind the `random` module. Whole numbers come from the dice."""
 
-    luck: Luck
+    luck: BotDice
 
     def _randbelow(self, total: int) -> int:
         return self.luck.below(total)
@@ -49,7 +49,7 @@ class _Generator(random.Random):
         raise Refusal(f"it draws fractions from `random`; {OWN_CHANCE}")
 
 
-class _EveryLuck(Luck):
+class _EnumeratedDice(BotDice):
     """Dice that follow the odometer of a game."""
 
     __slots__ = ("_game",)
@@ -105,7 +105,7 @@ class PythonBot(Host):
         self._view, self._relays = variant.empty(problem.mode), _relays(player.bot) | _relays(variant.game_class)
         history = [each.name for each in history_of(variant.game_class) if each.name not in known]
         _watch(self._view, history, self._relays)
-        self._dice = _EveryLuck(self._view)
+        self._dice = _EnumeratedDice(self._view)
         self._tables: dict[int, Any] = {}
         self._marks: dict[Hashable, int] = {}
         self.memories: list[tuple[Snapshot, Any, list[tuple[Any, str, Any]]]] = []
@@ -114,7 +114,7 @@ class PythonBot(Host):
         self.roundings = 0
         """The most that have gone into any one chance."""
 
-    def _luck(self, key: int) -> Luck:
+    def _dice_for(self, key: int) -> BotDice:
         return self._dice
 
     def beginnings(self) -> Picks:

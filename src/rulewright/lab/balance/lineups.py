@@ -19,7 +19,7 @@ from rulewright.engine.errors import DefinitionError, InputError
 from rulewright.engine.variant import Variant
 from rulewright.lab.executor import Case, Lineup, Task
 from rulewright.lab.scores import Estimate, score_of
-from rulewright.runner.bot_dice import Luck
+from rulewright.runner.bot_dice import BotDice
 from rulewright.runner.tally import Tally
 from rulewright.stats.intervals import Z95, t95
 from rulewright.stats.sums import Sums
@@ -146,7 +146,7 @@ class Lineups:
         ]
 
     def _draws(self, seed: int, wanted: Callable[[Lineup], bool]) -> Iterator[list[Lineup]]:
-        dice, seats = Luck(stream(seed, 0, len(self.sizes) + 1)), len(self.sizes)
+        dice, seats = BotDice(stream(seed, 0, len(self.sizes) + 1)), len(self.sizes)
         while True:
             teams = [self._draw_team(dice) for _ in range(seats)]
             run = [
@@ -156,7 +156,7 @@ class Lineups:
             if any(map(wanted, run)):
                 yield run
 
-    def _draw_team(self, dice: Luck) -> list[str]:
+    def _draw_team(self, dice: BotDice) -> list[str]:
         """Each composition is as likely as any other, as it is when all are played."""
         left, team = list(self.choices), []
         for _ in range(max(self.sizes)):
