@@ -90,15 +90,34 @@ def _write(function: Function, written: set[Function]) -> None:
         if isinstance(block.ending, Call):
             code.block = block
             _write_call(code, block.ending, block.ending.callee not in written)
+    weight = sum(len(block.lines) for block in code.blocks)
+    ending = _one_exit(code, function.returns.slots)
     variables = [f"{name} = alloca {LLVM_TYPES[slot]}" for name, slot in code.variables.items()]
-    faulted = ", ".join([f"i32 {FAULT}", *(f"{LLVM_TYPES[slot]} poison" for slot in function.returns.slots)])
     lines = [f"{function.signature(['%context', '%memory', *code.parameters])} nounwind ATTRIBUTES {{", *variables]
-    lines.append(f"br label {code.blocks[0].label}")
+    lines += ["%status = alloca i32", f"br label {code.blocks[0].label}"]
     for block in code.blocks:
         lines += [f"{block.label[1:]}:", *block.lines, str(block.ending)]
-    function.text = "\n".join([*lines, "fault:", f"ret {result_type(function.returns.slots)} {{{faulted}}}", "}"])
-    function.weight = sum(len(block.lines) for block in code.blocks)
+    function.text, function.weight = "\n".join([*lines, *ending, "}"]), weight
     function.globals, function.body = code.globals, None
+
+
+def _one_exit(code: Builder, slots: str) -> list[str]:
+    """The status then merges apart from the results, and once inlined, LLVM sends each fault straight to the caller's."""
+    kind, types = result_type(slots), ["i32", *(LLVM_TYPES[slot] for slot in slots)]
+    names = ["%status", *(code.variable(slot) for slot in slots)]
+    for block in code.blocks:
+        if isinstance(block.ending, str) and block.ending.startswith("ret "):
+            code.block = block
+            for place, name in enumerate(names):
+                part = code.emit("r", f"extractvalue {block.ending.removeprefix('ret ')}, {place}")
+                code.do(f"store {types[place]} {part}, ptr {name}")
+            block.ending = "br label %exit"
+    lines, result = ["fault:", f"store i32 {FAULT}, ptr %status", "br label %exit", "exit:"], "poison"
+    for place, name in enumerate(names):
+        lines.append(f"{name}.given = load {types[place]}, ptr {name}")
+        lines.append(f"%exit{place} = insertvalue {kind} {result}, {types[place]} {name}.given, {place}")
+        result = f"%exit{place}"
+    return [*lines, f"ret {kind} {result}"]
 
 
 def _write_call(code: Builder, call: Call, recursive: bool) -> None:

@@ -97,7 +97,7 @@ class Fingerprint:
             self._describe_function(thing)
         elif isinstance(thing, type):
             self.classes.append(thing)
-            self._told.append((thing.__module__, thing.__qualname__))
+            self._told.append((str(thing.__module__), thing.__qualname__))
             if not _is_fixed(thing.__module__):
                 self._mention([cls, *thing.__bases__])
                 self._mention_named(vars(thing))
@@ -122,7 +122,7 @@ class Fingerprint:
     def _describe_function(self, function: FunctionType) -> None:
         space = function.__globals__
         self._told.append((space.get("__name__"), function.__qualname__))
-        if _is_fixed(str(space.get("__name__"))):
+        if _is_fixed(space.get("__name__", "")):
             return
         self._codes[function] = function.__code__
         self._mention([function.__code__, function.__defaults__, function.__kwdefaults__])
@@ -178,7 +178,9 @@ def _place_in_set(thing: Any) -> Any:
 
 
 @cache
-def _is_fixed(module: str) -> bool:
+def _is_fixed(module: object) -> bool:
+    if not isinstance(module, str):  # A built-in class whose instances each have a module of their own.
+        return True
     return module.partition(".")[0] in _FIXED or module.startswith("rulewright.compiler.translator")
 
 

@@ -121,10 +121,14 @@ def _is_action(game: Game[Any], action: object) -> bool:
     )
 
 
-def submit(game: Game[A], seat: int, action: A) -> None:
-    """Notes a seat's action, for `step`."""
+def check(game: Game[A], seat: int, action: A) -> None:
     if not accepts(game, seat, action):
         raise IllegalActionError(explain_refusal(game, seat, action))
+
+
+def submit(game: Game[A], seat: int, action: A) -> None:
+    """Notes a seat's action, for `step`."""
+    check(game, seat, action)
     game._chosen[seat] = action
 
 

@@ -178,7 +178,10 @@ class Array(Struct, Generic[T]):
 
     def place_of(self, item: Struct) -> int:
         """The index of a struct that lives in this array, found without a search."""
-        return (address(item) - address(self) - self._head) // self._stride
+        place = (address(item) - address(self) - self._head) // self._stride
+        if place < 0:
+            raise ValueError("the struct is not in this array")
+        return place
 
     def fill(self, value: T) -> None:
         for index in range(len(self)):

@@ -83,4 +83,4 @@ def ask_bots(game: Game[Any], seats: Seats) -> None:
     for seat in seats:
         if seat.bot is not None and control.decides(game, seat.number):
             decide(game, seat)
-            control.submit(game, seat.number, game._chosen[seat.number])
+            control.check(game, seat.number, game._chosen[seat.number])
