@@ -22,6 +22,17 @@ from rulewright.compiler.progress import on_compile
 
 SMALL_PROGRAM, SMALL_FUNCTION, SMALL_DISPATCH, TRIVIAL = 20_000, 250, 1_200, 12
 
+_LLVM_OPTIONS = (
+    # A whole game is one long loop, and by default LLVM gives up before it has seen which stores nobody reads.
+    "dse-memoryssa-scanlimit=1000",
+    "dse-memoryssa-walklimit=1000",
+    "dse-memoryssa-path-check-limit=500",
+    "memssa-check-limit=1000",
+    "licm-mssa-optimization-cap=2000",
+    "licm-mssa-max-acc-promotion=2000",
+    "x86-cmov-converter=false",  # No processor predicts a branch on the dice.
+)
+
 _lock = threading.Lock()
 _loaded: dict[str, tuple[Any, int]] = {}
 
@@ -30,6 +41,8 @@ _loaded: dict[str, tuple[Any, int]] = {}
 def toolchain() -> str:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
+    for option in _LLVM_OPTIONS:
+        llvm.set_option("rulewright", f"-{option}")  # It ignores one that it does not know.
     for name in ("PyMem_RawMalloc", "PyMem_RawFree"):
         llvm.add_symbol(name, ctypes.cast(getattr(ctypes.pythonapi, name), ctypes.c_void_p).value)
     machine = llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
