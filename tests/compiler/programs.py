@@ -17,6 +17,7 @@ from pathlib import Path
 
 from rulewright import RulewrightError, Variant, simulate
 from rulewright.compiler import FaultError, Routine
+from rulewright.engine.errors import CompileError, PlayError
 from rulewright.engine.files import load_file
 
 HERE = Path(__file__).parent
@@ -363,28 +364,70 @@ def verdict_on_bot(seed, folder):
     writer.simple = [each for each in writer.simple if not beyond.search(each)]
     body = writer.body().replace("game.stack", "game.memory").replace("\n", "\n    ")
     module = _load(folder, f"bot_{seed}", BOT.format(body))
+    return _verdict_on_games(module.Duel, module.Mind, seed)
 
+
+QUESTIONS = """game.ask(({int}) % 2, range(3)); game.ask(0, [({int}) % 5, 7]); sum(game.ask_all([range(2), (3, 4)]));
+    (game.ask(1, (2, 5), optional=True) or 0); game.ask(0, (Colour.RED, Colour.BLUE)).value"""
+ASKING = """from sandbox import *
+from ordinary import *
+from rulewright import measure
+
+class Asking(Roomy):
+    seats = 2
+
+    def apply(self, action):
+        note(self, program(self, action + self.ask(1, range(2)), self.turns))
+        self.end_turn()
+        if self.turns > 2:
+            self.win(self.trace % 2)
+
+    @measure
+    def traced(self):
+        return self.trace
+
+def program(game, a, b):{}
+"""
+
+
+def verdict_on_questions(seed, folder):
+    """A rule is suspended in the midst of expressions, loops and generators, with its locals alive."""
+    writer = Writer(seed)
+    writer.forms["int"] += _split(QUESTIONS) * (len(writer.forms["int"]) // 12)
+    writer.atoms["int"] += ["game.ask(1, range(3))"] * 2
+    return _verdict_on_games(_load(folder, f"asking_{seed}", ASKING.format(writer.body())).Asking, "random", seed)
+
+
+def _verdict_on_games(game, players, seed):
     def play(interpreted):
         try:
-            result = simulate(module.Duel, players=module.Mind, games=12, seed=seed, jobs=1, interpreted=interpreted)
+            result = simulate(game, players=players, games=12, seed=seed, jobs=1, interpreted=interpreted)
+        except CompileError as error:
+            return f"refused: {error}"
         except RulewrightError as error:
-            return f"raises: {str(error).splitlines()[-1]}"
-        return result.outcomes
+            return f"{'raises' if isinstance(error, PlayError) else 'DIFFERS'}: {str(error).splitlines()[-1]}"
+        return result.outcomes, result.measures
 
     expected, got = play(True), play(False)
-    if isinstance(expected, str) and isinstance(got, str) and "compiled" not in got:
+    if isinstance(got, str) and got.startswith("refused"):
+        return got
+    if isinstance(expected, str) and isinstance(got, str) and got.startswith("raises") and "compiled" not in got:
         return "raises"
     return "agrees" if expected == got else f"DIFFERS: Python gives {expected}, and compiled code {got}"
+
+
+def verdict_on(seed, folder, *, scalars=False):
+    whole_games = {} if scalars else {49: verdict_on_bot, 149: verdict_on_bot, 199: verdict_on_questions}
+    if seed % 200 in whole_games:
+        return whole_games[seed % 200](seed, folder)
+    return verdict_on_function(seed, folder, scalars=scalars)
 
 
 def main(first, end, *flags):
     counts = Counter()
     with tempfile.TemporaryDirectory() as folder:
         for seed in range(int(first), int(end)):
-            if seed % 50 == 49 and not flags:
-                verdict = verdict_on_bot(seed, Path(folder))
-            else:
-                verdict = verdict_on_function(seed, Path(folder), scalars=bool(flags))
+            verdict = verdict_on(seed, Path(folder), scalars=bool(flags))
             counts[re.match(r"\w+", verdict)[0]] += 1
             if verdict not in ("agrees", "raises"):
                 print(seed, verdict, flush=True)

@@ -102,7 +102,7 @@ def _write(function: Function, written: set[Function]) -> None:
 
 
 def _one_exit(code: Builder, slots: str) -> list[str]:
-    """The status then merges apart from the results, and once inlined, LLVM sends each fault straight to the caller's."""
+    """The status then merges apart from the results, so that inlining sends each fault straight to the end."""
     kind, types = result_type(slots), ["i32", *(LLVM_TYPES[slot] for slot in slots)]
     names = ["%status", *(code.variable(slot) for slot in slots)]
     for block in code.blocks:
