@@ -113,7 +113,7 @@ MORE = {
         ({list} + game.hand); (game.hand + {list}); game.dice.sample({list} + [1], 1); {=list}; {=list}.copy();
         sorted(k * {int} % 17 for k in range(40)); [*GRAPH[{int} % 4]]""",
     "tuple": """tuple({items}); (*{items}, {int}); ({tuple} + {tuple}); {tuple}[1:]; ROWS[{int} % 4];
-        ({int},) * ({int} % 3)""",
+        (({int},) * ({int} % 3))""",
     "set": """set({items}); {{{int} for {new int} in {items}}}; ({set} | {set}); ({set} & {set}); ({set} - LUCKY);
         ({set} ^ game.used); (game.used - {set}); {set}.union({items}); {=set}""",
     "dict": """{{{int}: {int} for {new int} in {items}}}; dict({pairs}); dict.fromkeys({items}, {int});

@@ -1,8 +1,12 @@
 """A seeded sample of what `programs.py` writes. Run that file itself for thousands more."""
 
-import programs
+from pathlib import Path
+
 import pytest
 
+from rulewright.engine.files import load_file
+
+programs = load_file(Path(__file__).with_name("programs.py"))
 AGREED = ("agrees", "raises")
 
 

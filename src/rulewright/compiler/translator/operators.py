@@ -117,7 +117,8 @@ class Operators(Part):
         advice = "; make it an int or a float" if hasattr(cls, "__float__") and not issubclass(cls, Enum) else ""
         advice = "; make it a list, with `.tolist()`" if hasattr(cls, "tolist") and hasattr(cls, "__len__") else advice
         advice = "; use its `.value`" if issubclass(cls, Enum) else advice
-        raise UnsupportedError(f"{cls.__module__}.{cls.__name__} has its own {name}, which does not compile{advice}")
+        owner = f"numpy.{cls.__name__}" if cls.__module__ == "numpy" else cls.__name__
+        raise UnsupportedError(f"{owner} has its own {name}, which does not compile{advice}")
 
     def modelled(self, value: Value, name: str) -> FunctionType | None:
         """The prelude's version of a method of one of Python's collections."""
