@@ -63,6 +63,10 @@ def measure(bench):
     (bench.folder / "large.toml").write_text(battle(30, 30, 25))
     large = turns_a_second(1_000, "--setup", "large.toml")
     bench.row("Chronicle, 30 characters on 30 x 25", speed / large, "a turn of 6", f"{large:,.0f} turns/s", most=10)
+    siege = turns_a_second(20_000, "--setup", "siege")
+    bench.row(
+        "Chronicle, a turn among the further roles", speed / siege, "a skirmish turn", f"{siege:,.0f} turns/s", most=2
+    )
     greedy = turns_a_second(10_000, "--players", "greedy")
     bench.row("Chronicle, a turn of `greedy`", speed / greedy, "a turn of `random`", f"{greedy:,.0f} turns/s")
 
@@ -76,11 +80,11 @@ def measure(bench):
     )
     assert roles.read_text() != before
     edited = seconds_to_start("--setup", "designs/newcomers.toml")
-    bench.row("Chronicle, after editing one rule", edited / cold, "the first run", f"{edited:.1f} s", most=0.2)
+    bench.row("Chronicle, after editing one rule", edited / warm, "a warm run", f"{edited:.1f} s", most=1.5)
 
     (bench.folder / "bystanders.py").write_text(BYSTANDERS)
     for name, abilities in (("plain", ()), ("watched", ("watchful",))):
         (bench.folder / f"{name}.toml").write_text('include = ["bystanders.py"]\n' + battle(6, 10, 5, abilities))
     plain, watched = (turns_a_second(20_000, "--setup", f"{name}.toml") for name in ("plain", "watched"))
     job = "Chronicle, a turn with 96 idle rules"
-    bench.row(job, plain / watched, "a turn without", f"{watched:,.0f} turns/s", most=1.15)
+    bench.row(job, plain / watched, "a turn without", f"{watched:,.0f} turns/s", most=1.1)

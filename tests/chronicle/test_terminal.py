@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 from rich.console import Console
@@ -200,3 +201,10 @@ def test_a_person_can_win_at_a_terminal_which_is_then_put_back_as_it_was(tmp_pat
             os.close(theirs)
     assert seen.index(b"\x1b[?1049h") < seen.index(b"\x1b[?1049l"), "it fills the window, and gives it back"
     assert json.loads((tmp_path / "won.json").read_text())["outcome"] == "red"
+
+
+def test_a_person_is_shown_a_rules_question_on_the_other_teams_turn_and_can_answer_it(monkeypatch):
+    setup = Path(__file__).parents[2] / "examples" / "chronicle" / "askers.toml"
+    _, out = piped(monkeypatch, "end\nend\nend\nend\nperhaps\n" + "yes\nend\n" * 12, setup=setup)
+    assert re.search(r"red: (Parry|Take the attack instead)\?\n\[1\] yes   \[2\] no\n", out)
+    assert re.search(r"red: Parry\? yes\n  Foil lost 1 poise", out)

@@ -11,7 +11,7 @@ from rulewright.chronicle.content import MORE_CONTENT, ROLES
 from rulewright.chronicle.loading import lineups
 from rulewright.chronicle.loading.preparing import prepare
 from rulewright.chronicle.rules import ai, events, refusals, using, vocabulary, words
-from rulewright.chronicle.rules.base import ANYONE, ENEMY, ActiveAbility
+from rulewright.chronicle.rules.base import ANYONE, ENEMY, ActiveAbility, title
 from rulewright.chronicle.rules.battlefield import Battlefield
 from rulewright.chronicle.rules.character import Character
 from rulewright.chronicle.rules.effects import Boost, Influence, RaisedLimit
@@ -251,6 +251,9 @@ class Encounter(Battlefield):
 
     def describe_action(self, seat: int, action: Action) -> str:
         return words.describe_action(self, action)
+
+    def describe_option(self, seat: int, option: Any) -> str:
+        return title(option) if isinstance(option, type) else super().describe_option(seat, option)
 
     def describe_refusal(self, seat: int, action: Action) -> str:
         return refusals.objection(self, action)

@@ -11,7 +11,7 @@ Nothing happens unless the test says so: a turn does not end by itself, and the 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, NamedTuple
 
 from rulewright import EventType, Variant
@@ -27,7 +27,7 @@ from rulewright.engine import control
 from rulewright.engine.dice import stream
 from rulewright.engine.files import load_file
 from rulewright.engine.recording import Event, Recorder
-from rulewright.testing.scripts import Rolls, rolling
+from rulewright.testing.scripts import Rolls, answering, rolling
 
 __all__ = ["HITS", "MISSES", "OPEN_FIELD", "Scene", "load_file", "member"]
 
@@ -122,6 +122,11 @@ class Scene:
             yield
             control.end_step(self.game)
 
+    def answering(self, answers: Iterable[Any]) -> AbstractContextManager[None]:
+        """Scripts the answers to any questions that rules ask within it. All must be used."""
+        scripted = list(answers)
+        return answering(self.game, scripted) if scripted else nullcontext()
+
     def end_turn(self, rolls: Rolls = None) -> None:
         """Ends the present turn, and starts the next."""
         assert not self.game.over, f"The encounter is over: {self.outcome}."
@@ -144,12 +149,14 @@ class Scene:
         on: Character | tuple[int, int] | None = None,
         second: Character | None = None,
         rolls: Rolls = None,
+        answers: Iterable[Any] = (),
     ) -> None:
         """Uses an ability as the character's own choice: now if it may still act, and otherwise in its next turn.
 
         An ability that cannot be paid for fails, as it does in play. A target that is not legal fails the test.
+        `answers` are given to the questions that rules ask meanwhile, in order.
         """
-        with self.rolling(rolls):
+        with self.rolling(rolls), self.answering(answers):
             if self.actor is not character or not self.game.turn.may_act:
                 self.next_turn_of(character)
             target = on if isinstance(on, Character) else character
@@ -161,9 +168,9 @@ class Scene:
             self.game.turn.use(ability, target, second, square)
             self._let_interrupt()
 
-    def walk(self, character: Character, to: tuple[int, int], rolls: Rolls = None) -> None:
+    def walk(self, character: Character, to: tuple[int, int], rolls: Rolls = None, answers: Iterable[Any] = ()) -> None:
         """Walks now if the character still may, and otherwise in its next turn."""
-        with self.rolling(rolls):
+        with self.rolling(rolls), self.answering(answers):
             if self.actor is not character or not self.game.turn.may_walk:
                 self.next_turn_of(character)
             assert to in self.walks(), f"{character} cannot walk to {to}."

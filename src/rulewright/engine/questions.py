@@ -123,6 +123,10 @@ def _offer(pending: Pending, code: int, highest: int) -> int:
 
 def _wait(game: Game[Any], seat: int) -> int:
     pending, before = game._pending, game.seat
+    if game._odometer.resting:  # A bot is trying a move out on its own copy, where nobody is there to ask.
+        code = game.dice.choice(pending.offered)
+        drop(game)
+        return code
     depth, running = (game._depth, game._running) if game._catalogue.has_events else (0, None)
     pending.asked, game.seat = seat + 1, 0 if game.simultaneous else seat
     if depth:

@@ -8,6 +8,7 @@ from rulewright import Bot
 from rulewright.chronicle.bots.greedy import Greedy
 from rulewright.chronicle.rules import ai
 from rulewright.chronicle.rules.turns import END, Action
+from rulewright.engine.questions import is_waiting
 
 if TYPE_CHECKING:
     from rulewright.chronicle.encounter import Encounter
@@ -21,4 +22,7 @@ class Random(Bot["Encounter", Action]):
     trusted = True
 
     def choose(self, view: Encounter) -> Action:
+        if is_waiting(view):
+            view.list_options()
+            return view.action_at(self.dice.choice(view.options))
         return END if view.turn.actor.ai else ai.improvise(view.turn, self.dice)

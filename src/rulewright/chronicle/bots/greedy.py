@@ -15,6 +15,8 @@ from rulewright.chronicle.rules.turns import END, NONE, Action, Turn
 from rulewright.chronicle.rules.vocabulary import SPEED
 from rulewright.engine.dice import derive
 from rulewright.engine.machine import lowest_bit
+from rulewright.engine.questions import is_waiting
+from rulewright.engine.shapes import Answer
 from rulewright.players.snapshots import restore, save
 
 if TYPE_CHECKING:
@@ -52,6 +54,8 @@ class Greedy(Bot["Encounter", Action]):
     _standing: Scratch[appraisal.Standing]
 
     def choose(self, view: Encounter) -> Action:
+        if is_waiting(view):
+            return self._answer(view)
         turn, actor = view.turn, view.turn.actor
         if actor.ai:
             return END
@@ -85,6 +89,10 @@ class Greedy(Bot["Encounter", Action]):
             walk = self._approach(turn, best == END)
             return best if walk == END else walk
         return best
+
+    def _answer(self, view: Encounter) -> Action:
+        """It cannot try an answer out, so it takes the first option, which is usually to accept or the plainest."""
+        return Answer(view._pending.offered[0])  # type: ignore[return-value]
 
     # Trying an action out
 

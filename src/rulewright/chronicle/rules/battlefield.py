@@ -22,6 +22,7 @@ from rulewright.chronicle.rules.things import Thing
 from rulewright.chronicle.rules.turns import Action, Round, Turn
 from rulewright.chronicle.rules.using import Question
 from rulewright.chronicle.rules.vocabulary import MOST_STATS, SPEED, STATS, Resource, Stat
+from rulewright.engine import questions
 from rulewright.engine.machine import address, clear_cells, lowest_bit
 from rulewright.engine.queue import MOST_KINDS
 
@@ -59,6 +60,7 @@ class Battlefield(Game[Action]):
     max_rules = 2_048
     character_class = Character
     event_class = TurnEvent
+    public_locals = True  # The dice are rolled in the open, and `conceal` sees to the rest.
     unobserved = ("_overflow", "_postponing", "_postponed", "_halted")
 
     health_per_point = Param(3, most=1_000, doc="Maximum health is 1, plus this for each point of the health stat.")
@@ -259,7 +261,7 @@ class Battlefield(Game[Action]):
         """All that lies on the map, oldest first, seen or unseen."""
         viewer = self._asked.viewer
         for thing in self._things():
-            if viewer is None or thing.is_seen_by(viewer):
+            if viewer == 0 or thing.is_seen_by(viewer - 1):
                 yield thing
 
     def things_at(self, square: Square) -> Iterator[Thing]:
@@ -306,7 +308,10 @@ class Battlefield(Game[Action]):
     # What a team cannot see
 
     def conceal(self, seat: int) -> None:
-        for character in self.among(self._stealthed & ~self._sides[seat]):
+        unseen, waiting = self._stealthed & ~self._sides[seat], questions.is_waiting(self)
+        if waiting and unseen & self._turn.actor.bit:
+            questions.drop_locals(self)  # They may say where it is walking to.
+        for character in self.among(unseen):
             if character.square != NOWHERE:
                 self._flip(character.square)
                 character.square = NOWHERE
@@ -314,8 +319,10 @@ class Battlefield(Game[Action]):
                     character._fill(resource, 0)
         for thing in self._things():
             if not thing.is_seen_by(seat):
+                thing._square = NOWHERE
                 self.queue.erase(thing)
-        self.queue.tidy()
+        if not waiting:  # A rule that waits for an answer knows where the others lie.
+            self.queue.tidy()
 
     def imagine(self, seat: int) -> None:
         """Puts each unseen character on a free square, near where it vanished if it can, and guesses its pools."""

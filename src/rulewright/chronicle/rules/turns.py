@@ -177,10 +177,10 @@ class Turn(Part):
         return self.game._stealthed & ~self.game._sides[self.actor.team]
 
     def _see_as_actor(self) -> None:
-        self.game._asked.unseen, self.game._asked.viewer = self.unseen(), self.actor.team
+        self.game._asked.unseen, self.game._asked.viewer = self.unseen(), self.actor.team + 1
 
     def _see_all(self) -> None:
-        self.game._asked.unseen, self.game._asked.viewer = 0, None
+        self.game._asked.unseen, self.game._asked.viewer = 0, 0
 
     def find_walks(self) -> None:
         """Leaves in the game's `paths` the squares that the actor can reach, as far as it knows."""

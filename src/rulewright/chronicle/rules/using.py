@@ -31,8 +31,8 @@ class Question(Struct):
     """Whose card is being worded."""
     unseen: int
     """While a player's choices are worked out: the characters that it cannot see, which count as absent."""
-    viewer: int | None
-    """Meanwhile, its team."""
+    viewer: int
+    """Meanwhile, 1 more than its team."""
 
     def look_at_target(self) -> Character:
         self.looked, target = True, self.target

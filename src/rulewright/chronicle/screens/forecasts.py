@@ -105,7 +105,7 @@ class Forecaster:
         game = self._copy
         packing.copy_state(game, self._view)
         control.begin_step(game)
-        game._world.script = dice
+        game._world.script, game._odometer.resting = dice, True  # The dice answer any question too.
         user, target = game.turn.actor, game.characters[number]
         self._watcher.watch(target)
         if user.distance(target) > user.reach(ability) and (beside := target.free_neighbour()) != NOWHERE:

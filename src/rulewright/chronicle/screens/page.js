@@ -117,8 +117,8 @@ class Encounter {
   }
 
   moveCursor([across, down]) {
-    if (!this.view.cards) return false;
-    const [x, y] = this.cursor ?? this.actor.square;
+    if (!this.view.cards && !this.view.question) return false;
+    const [x, y] = this.cursor ?? this.actor.square ?? [0, 0];
     this.cells[clamp(y + down, 0, this.cells.length - 1)][clamp(x + across, 0, this.cells[0].length - 1)].focus();
   }
 
@@ -133,7 +133,14 @@ class Encounter {
     return card.actions.filter((action) => action[TARGET] === first && action[SECOND] === (who === first ? -1 : who));
   }
 
+  /** The option of the present question that stands for a square, or for whoever is on it. */
+  optionAt(x, y) {
+    return this.view.question?.options.find(({ square }) => at(square, x, y));
+  }
+
   choose(x, y) {
+    const option = this.optionAt(x, y);
+    if (option) return this.act({ option: option.entry });
     const [actions, who] = [this.meant(x, y), this.standing(x, y)];
     if (actions.length === 1) return this.act({ cells: actions[0] });
     if (actions.length) this.first = who;
@@ -151,6 +158,8 @@ class Encounter {
   }
 
   pick(place) {
+    const option = this.view.question?.options[place];
+    if (option) return this.act({ option: option.entry });
     const card = this.view.cards?.[place] ?? null;
     if (!card && place !== null) return false;
     if (card?.refusal) return toast(`${this.words(card).name}: ${card.refusal}.`);
@@ -173,7 +182,7 @@ class Encounter {
       cell.title = lying.map(({ name, text }) => `${name}. ${text}`).join("\n");
       cell.classList.toggle("wall", !floor);
       cell.classList.toggle("walk", legal && !card);
-      cell.classList.toggle("aim", legal && !!card);
+      cell.classList.toggle("aim", (legal && !!card) || !!this.optionAt(x, y));
       cell.classList.toggle("range", !!card && floor && apart(this.actor.square, [x, y]) <= card.reach);
       cell.tabIndex = at(this.cursor ?? this.actor?.square, x, y) ? 0 : -1;
       cell.ariaLabel = [`${x}, ${y}`, view.characters[who]?.name, ...lying.map(({ name }) => name), !floor && "wall", legal && (card ? "target" : "in reach")].filter(Boolean).join(": ");
@@ -185,6 +194,7 @@ class Encounter {
 
   advice() {
     const { card, view, actor } = this;
+    if (view.question) return view.question.prompt || "Choose.";
     if (!view.cards) return actor ? `${actor.name} is acting for ${this.seats[actor.team]}.` : "The encounter is over.";
     if (!card) return view.walks.length ? `${actor.name}: walk to a dotted square, or pick a card.` : `${actor.name}: pick a card, or end the turn.`;
     if (this.first !== null) return `Choose a second target, or ${view.characters[this.first].name} again for none.`;
@@ -196,8 +206,11 @@ class Encounter {
   drawHand() {
     const { cards, round } = this.view;
     const end = cards && h("button.primary", { "data-key": "end", onclick: () => this.act({ cells: this.setup.endTurn }) }, "End turn", kbd("E"));
+    const answer = ({ entry, label }, place) => h("button", { "data-key": `option-${entry}`, onclick: () => this.act({ option: entry }) }, capital(label), place < 9 && kbd(place + 1));
+    const options = this.view.question?.options.map(answer);
     const back = this.card && h("button", { "data-key": "back", onclick: () => this.pick(null) }, "Put back", kbd("Esc"));
-    redraw(this.prompt, h("span.chip", `Round ${round}`), h("p", this.advice()), back, end);
+    redraw(this.prompt, h("span.chip", `Round ${round}`), h("p", this.advice()), back, end, options?.length > 0 && h(".chr-options", options));
+    this.prompt.classList.toggle("asking", !!options);
     const face = (card, place) => {
       const { name, text } = this.words(card);
       const forecast = this.forecast(card);

@@ -18,6 +18,7 @@ from rulewright.chronicle.screens.cards import Card, belongings, cards, legal_ac
 from rulewright.chronicle.screens.forecasts import Forecaster
 from rulewright.chronicle.screens.rulebook import rulebook
 from rulewright.chronicle.screens.terminal.drawing import colour
+from rulewright.engine.questions import Question, answers, is_waiting, question_of
 
 FORECASTS = MOST_CHARACTERS
 """The detail that has the cards' numbers. Those before it are the characters' sheets."""
@@ -57,13 +58,15 @@ def describe(variant: Variant, view: Encounter, seat: int | None, deciding: bool
     }
     if not deciding:
         return shown
+    if (question := question_of(view)) is not None:
+        return shown | {"question": _question(view, question)}
     actions = legal_actions(view)
     walks = [action for action in actions if action.walk_x != NONE]
     return shown | {"walks": walks, "cards": [_card(view, card) for card in cards(view, actions)]}
 
 
 def describe_detail(variant: Variant, view: Encounter, seat: int | None, part: int) -> Any:
-    if part == FORECASTS and not view.over and seat in (None, view.turn.actor.team):
+    if part == FORECASTS and not (view.over or is_waiting(view)) and seat in (None, view.turn.actor.team):
         return _forecasts(variant, view)
     if not 0 <= part < len(view.characters):
         return None
@@ -112,6 +115,25 @@ def _character(character: Character) -> dict[str, Any]:
         "stealthed": character.stealthed,
         "pools": [(each.name, amount, limit) for each, amount, limit in pools(character)],
     }
+
+
+def _question(view: Encounter, question: Question) -> dict[str, Any]:
+    """An option that is a character or a square can be picked on the map too."""
+    view.list_options()
+    entries = {view.action_at(entry): entry for entry in view.options}
+    options = [
+        {
+            "entry": entries[answer],
+            "label": view.describe_action(question.seat, answer),
+            "square": option
+            if isinstance(option, Square)
+            else option.square
+            if isinstance(option, Character)
+            else None,
+        }
+        for answer, option in zip(answers(view), question.options, strict=True)
+    ]
+    return {"prompt": question.prompt, "options": options}
 
 
 def _thing(thing: Thing) -> dict[str, Any]:

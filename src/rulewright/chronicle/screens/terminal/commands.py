@@ -60,6 +60,17 @@ def read_command(line: str, view: Encounter, cards: list[Card]) -> Action:
     return allowed(view, view.use(card.ability, named[0], named[1] if named[1:] else None))
 
 
+def read_option(line: str, labels: list[str]) -> str:
+    """An option of a question, by its words or its number."""
+    words = _words(line)
+    if not words:
+        raise InputError("Type one of the options, or its number.")
+    numbered = {str(number): label for number, label in enumerate(labels, start=1)}
+    if len(words) == 1 and words[0] in numbered and not all(label.isdigit() for label in labels):
+        return numbered[words[0]]
+    return _take(words, {label: label for label in labels}, "option")
+
+
 def greedy_choice(view: Encounter) -> Action:
     """`view` is a seat's copy, so its dice are free to use."""
     bot: Greedy = Greedy()

@@ -162,3 +162,12 @@ def draw_cards(cards: list[Card], forecast: Callable[[Card], Forecast], chosen: 
     row = Table.grid()
     row.add_row(*panels)
     return row
+
+
+def draw_options(labels: list[str], chosen: int | None = None) -> Text:
+    """Those of a question. Options that are numbers get no number besides. A long list shows those near the chosen."""
+    numbered = not all(label.isdigit() for label in labels)
+    shown = range(len(labels)) if chosen is None else _window(len(labels), 12, chosen)
+    return Text("   ").join(
+        plain(f"[{n + 1}] " * numbered + labels[n], "reverse" if n == chosen else "") for n in shown
+    )

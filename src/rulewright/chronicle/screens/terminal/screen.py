@@ -19,8 +19,15 @@ from rulewright.chronicle.rules.turns import Action
 from rulewright.chronicle.screens.cards import Card, rules_text
 from rulewright.chronicle.screens.terminal import drawing
 from rulewright.chronicle.screens.terminal.choosing import Choice
-from rulewright.chronicle.screens.terminal.commands import HELP, greedy_choice, read_character, read_command
+from rulewright.chronicle.screens.terminal.commands import (
+    HELP,
+    greedy_choice,
+    read_character,
+    read_command,
+    read_option,
+)
 from rulewright.chronicle.screens.terminal.story import story
+from rulewright.engine.questions import answers, question_of
 from rulewright.engine.recording import Event
 from rulewright.screen import Hint, QuitError, Screen, plain
 
@@ -86,11 +93,42 @@ class EncounterScreen(Screen):
         self.console.print(drawing.draw_map(game), drawing.draw_teams(game), sep="\n")
         super().finish(game, outcome)
 
-    def ask(self, view: Encounter, seat: int, hint: Hint) -> Action:
+    def ask(self, view: Encounter, seat: int, hint: Hint) -> Any:
+        if (question := question_of(view)) is not None:
+            return self._answer(view, seat, question.prompt)
         choice = Choice(self.variant, view)
         if len(view.living()) > 2:  # Too many to solve, and a hint must not keep the player waiting to learn that.
             hint = partial(_quick_hint, view)
         return self._ask_by_line(choice, hint) if self._window is None else self._ask_by_key(choice, hint)
+
+    def _answer(self, view: Encounter, seat: int, prompt: str) -> Any:
+        """A rule has asked a question."""
+        options = {view.describe_action(seat, each): each for each in answers(view)}
+        if len(options) < len(answers(view)):
+            options = {f"{view.describe_action(seat, each)} ({n})": each for n, each in enumerate(answers(view), 1)}
+        asked = f"{view.seat_name(seat)}: {prompt or 'Choose.'}"
+        if self._window is not None:
+            return options[self._pick_by_key(view, asked, list(options))]
+        self.console.print(drawing.draw_map(view), plain(asked, "bold"), drawing.draw_options(list(options)), sep="\n")
+        while True:
+            try:
+                return options[read_option(self.read_line(f"{view.seat_name(seat)}> "), list(options))]
+            except InputError as error:
+                self.refuse(str(error))
+
+    def _pick_by_key(self, view: Encounter, asked: str, labels: list[str]) -> str:
+        chosen, keys = 0, plain("arrows or 1-9 choose \N{MIDDLE DOT} enter answers \N{MIDDLE DOT} q quit", "dim")
+        while True:
+            listed = Group(plain(asked, "bold yellow"), drawing.draw_options(labels, chosen))
+            key = self._key(partial(self._draw, view, None, keys, listed))
+            if key in ("enter", " "):
+                return labels[chosen]
+            if key == "q":
+                self._confirm_quitting(view, None)
+            elif key in tuple("123456789")[: len(labels)]:
+                chosen = int(key) - 1
+            else:
+                chosen = (chosen + (key in ("right", "down", "tab")) - (key in ("left", "up", "s-tab"))) % len(labels)
 
     # Line by line
 
@@ -142,7 +180,7 @@ class EncounterScreen(Screen):
             self._message = Text()
             try:
                 if typed is None and key == "q":
-                    self._confirm_quitting(choice)
+                    self._confirm_quitting(choice.view, choice)
                 elif typed is None and key == "?":
                     self._advise(choice, hint)
                 elif typed is None and key == "i":
@@ -182,20 +220,20 @@ class EncounterScreen(Screen):
                 return
             first += room
 
-    def _confirm_quitting(self, choice: Choice) -> None:
-        if self._key(
-            partial(self._draw, choice.view, choice, plain("Leave the encounter? y or n", "bold reverse"))
-        ) in ("y", "q"):
+    def _confirm_quitting(self, view: Encounter, choice: Choice | None) -> None:
+        if self._key(partial(self._draw, view, choice, plain("Leave the encounter? y or n", "bold reverse"))) in (
+            "y",
+            "q",
+        ):
             raise QuitError
 
-    def _draw(self, view: Encounter, choice: Choice | None, prompt: Text) -> None:
+    def _draw(self, view: Encounter, choice: Choice | None, prompt: Text, hand: RenderableType = "") -> None:
         width, height = self.console.size
         actor, terrain = view.turn.actor, view.terrain
         room = max(3, height - _CARD_LINES - _TEXT_LINES - _LEAST_LOG - 3)
         board_lines = min(room, max(terrain.height + 1, len(list(view.living()))))
         map_width = max(6, min(3 * terrain.width + 3, width - _TEAM_WIDTH - 2))
         heading = f"Round {min(view.rounds + 1, view.max_rounds)} · {view.seat_name(actor.team)} · {actor}"
-        hand: Any = ""
         if choice is None:
             board, focus, about = drawing.draw_map(view, room=(map_width, board_lines)), actor, ""
         else:

@@ -37,6 +37,8 @@ def story(events: list[Event]) -> Iterator[Text]:
             used = event.text
         if event.type == types.START_TURN.name:
             yield plain(event.text.removesuffix(" began"), "underline")
+        elif event.type == "decision" and event.parent is not None:  # The answer to a question.
+            yield plain(f"  {event.text}", "cyan")
         elif event.type not in _QUIET and not _moves_no_resource(event):
             line = plain(f"  {event.text}", "strike" if event.cancelled else _STYLES.get(event.type, "dim"))
             if event.cancelled:
