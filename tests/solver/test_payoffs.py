@@ -136,3 +136,94 @@ def test_the_command_prints_the_payoffs_and_the_opening(cli, examples):
     assert "12 information sets" in printed
     assert "Exploitability" in printed
     assert "cards: first jack, second ?" in printed
+
+
+class LastBoxes(Game[int]):
+    """Yahtzee with two boxes left. 0 scores five of a kind, 1 the sum, and the rest roll some dice again."""
+
+    seats, menu_size = 1, 33
+    faces: Array[int] = size(5)
+    used: int
+    rerolls: int
+
+    def start(self):
+        self.throw(31, 2)
+
+    def throw(self, dice, rerolls):
+        for die in range(5):
+            self.faces[die] = self.dice.roll(6) if dice >> die & 1 else self.faces[die]
+        self.faces.sort()
+        self.rerolls = rerolls
+
+    def allows(self, action):
+        if action < 2:
+            return not self.used >> action & 1
+        twice = any((action - 1) >> die & 3 == 2 and self.faces[die] == self.faces[die + 1] for die in range(4))
+        return self.rerolls > 0 and not twice
+
+    def apply(self, action):
+        if action >= 2:
+            self.throw(action - 1, self.rerolls - 1)
+            return
+        self.reward(0, sum(self.faces) if action else 50 * (self.faces[0] == self.faces[4]))
+        self.used |= 1 << action
+        self.win(0) if self.used == 3 else self.start()
+
+
+def test_the_last_two_boxes_of_yahtzee():
+    assert solve(LastBoxes).payoffs[0] == pytest.approx(27.259809619, abs=1e-9)
+
+
+class Blackjack(Game[int]):
+    """0 hits, 1 stands and 2 doubles. An endless deck; the dealer stands on soft 17, and naturals pay 3 to 2."""
+
+    seats, menu_size = 1, 3
+    hard: int
+    ace: bool
+    cards: int
+    up: int
+    bet: int
+
+    def card(self):
+        return 1 + self.dice.weighted((1, 1, 1, 1, 1, 1, 1, 1, 1, 4))
+
+    def hit(self):
+        card = self.card()
+        self.hard, self.ace, self.cards = self.hard + card, self.ace or card == 1, min(3, self.cards + 1)
+
+    def start(self):
+        self.hit()
+        self.hit()
+        self.up = self.card()
+
+    def allows(self, action):
+        return action == 1 if self.bet else action < 2 or self.cards == 2
+
+    def apply(self, action):
+        if action != 1:
+            self.hit()
+            self.bet = action
+        if self.hard > 21:
+            self.settle(-max(1, self.bet))
+        elif action == 1:
+            hard, ace, cards = self.up, self.up == 1, 1
+            while total(hard, ace, 3) < 17:
+                card = self.card()
+                hard, ace, cards = hard + card, ace or card == 1, cards + 1
+            mine, theirs = total(self.hard, self.ace, self.cards), total(hard, ace, cards) if hard <= 21 else 0
+            self.settle(1.5 if mine == 22 > theirs else max(1, self.bet) * ((mine > theirs) - (mine < theirs)))
+
+    def settle(self, amount):
+        self.reward(0, amount)
+        self.win(0) if amount > 0 else self.lose() if amount < 0 else self.tie()
+
+
+def total(hard, ace, cards):
+    """22 for a natural."""
+    return hard + 10 + (hard == 11 and cards == 2) if ace and hard <= 11 else hard
+
+
+def test_blackjack():
+    solved = solve(Blackjack)
+    assert solved.payoffs[0] == pytest.approx(-0.011676894, abs=1e-9)
+    assert solved.error < 1e-9
