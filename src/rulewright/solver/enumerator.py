@@ -99,6 +99,7 @@ class Enumerator:
             past = [field for field in fields.values() if field.region is Region.RUN and field.name != "dice"]
             position += spans([field for field in past if field.name != "_rewards"])
             recalling = [seat for seat, each in enumerate(problem.players) if each.bot is None or each.bot.recalls]
+            recalling = recalling or [0]  # A long game then shows at once that it has too many histories.
             position += [Span(fields["_keys"].offset + seat, 1, 0, 1) for seat in recalling]
         else:
             position += spans([fields[name] for name in self.known])
