@@ -268,9 +268,9 @@ def test_a_policy_has_the_exact_value_of_the_bot_that_it_imitates():
     )
 
 
-def test_a_policy_that_observes_history_is_not_solved():
+def test_a_policy_that_observes_history_is_not_solved_by_positions_alone():
     with pytest.raises(RulewrightError, match="last_turn"):
-        solve("codefest", players=[as_player(some_legal), "brute"], set={"hp": 10})
+        solve("codefest", players=[as_player(some_legal), "brute"], set={"hp": 10}, open_hands=True)
 
 
 def test_a_policy_s_masked_out_action_is_a_failure_in_simulate():

@@ -130,3 +130,10 @@ def test_best_gets_what_was_claimed_for_chronicle():
     assert solved.error < 1e-9
     assert solved.value > solve("chronicle", players="random", setup=setup).value + 0.05
     agrees_with_play(solved, "chronicle", games=40_000, setup=setup)
+
+
+def test_chronicle_s_limit_on_rounds_is_honoured():
+    options = {"setup": duel(3, 4), "set": {"max_rounds": 2}}
+    solved = solve("chronicle", players="random", **options)
+    assert solved.outcomes["unfinished"] > 0.03
+    agrees_with_play(solved, "chronicle", games=40_000, **options)

@@ -286,10 +286,10 @@ def end_turn(game: Game[Any]) -> None:
 def end_round(game: Any, in_this_step: int) -> bool:
     """For a game with `rounds: History[int]` and `max_rounds`: counts a round, and says whether it was the last.
 
-    Enumerated there is no limit, but a step in which nobody ever decides must still end.
+    Where the mode has no limits, a step in which nobody ever decides must still end.
     """
     game.rounds += 1
-    return bool(in_this_step > MOST_IDLE_ROUNDS if game._mode.enumerated else game.rounds >= game.max_rounds)
+    return bool(game.rounds >= game.max_rounds if game._mode.limits_turns else in_this_step > MOST_IDLE_ROUNDS)
 
 
 def keeps_steps_short(game: Game[Any]) -> bool:

@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 
 from rulewright.engine.game import Game
 from rulewright.engine.layout import layout
+from rulewright.engine.mistakes import ships
+from rulewright.engine.state import Region
 from rulewright.engine.variant import Variant
 from rulewright.engine.world import Mode
 from rulewright.runner.players import Player
@@ -60,7 +62,8 @@ class Problem:
     def limits(self) -> dict[str, int]:
         """By the History field that each applies to."""
         game: Any = self.variant.template
-        if "rounds" not in layout(type(game)).fields or "end_round" not in self.variant.catalogue.verbs:
+        rounds = layout(type(game)).fields.get("rounds")
+        if rounds is None or rounds.region is not Region.RUN or not ships(rounds.declared_by):  # See `end_round`.
             return {"turns": game.max_turns}
         distant = game.max_turns >= _TURNS_IN_A_ROUND * game.max_rounds
         return {"rounds": game.max_rounds} | ({} if distant else {"turns": game.max_turns})
