@@ -18,7 +18,7 @@ _TOLD = {
     Availability.READY: (Reason.PASSED_OVER, "{holder} could have used {name}, and chose not to"),
     Availability.NO_TARGET: (Reason.NO_TARGET, "{holder} had no target for {name}"),
     Availability.UNAFFORDABLE: (Reason.UNAFFORDABLE, "{holder} could not afford {name}"),
-    Availability.COOLING: (Reason.COOLING, "{name} of {holder} was not ready again yet"),
+    Availability.COOLING: (Reason.COOLING, "{holder} had to wait for {name}"),
     Availability.NOT_ALLOWED: (Reason.NOT_ALLOWED, "{holder} was not allowed to use {name}"),
     Availability.NOT_ITS_TURN: (Reason.NOT_ITS_TURN, "It was not the turn of {holder}, who has {name}"),
     Availability.OWNER_DEAD: (Reason.OWNER_DEAD, "{holder}, who had {name}, was dead"),
