@@ -199,6 +199,23 @@ def test_a_rule_reads_its_own_abilitys_parameter_even_if_it_derives_from_another
     assert b.health == 31 - 6
 
 
+def test_a_rules_own_field_is_not_displaced_by_its_abilitys_parameter_of_that_name():
+    class Grudge(PassiveAbility):
+        stacks = Param(9)
+
+        class Counts(Rule):
+            on = TAKE_DAMAGE
+            stacks: int
+
+            def notify(self, event):
+                self.stacks += 1
+                self.owner.heal(self.stacks)
+
+    _, a, _ = duel(Grudge)
+    a.take_damage(5, SLASH)
+    assert a.health == 27
+
+
 def test_the_damage_as_rolled_is_told_after_it_has_been_reduced():
     class Notes(PassiveAbility):
         on = TAKE_DAMAGE

@@ -13,6 +13,7 @@ from rulewright.chronicle.rules.squares import Square
 from rulewright.chronicle.rules.vocabulary import Resource
 from rulewright.engine.constants import snake_case, written_name
 from rulewright.engine.errors import DefinitionError
+from rulewright.engine.layout import declarations
 from rulewright.engine.rules import owner_of
 
 if TYPE_CHECKING:
@@ -298,7 +299,8 @@ def is_unset(rule: type, name: str) -> bool:
 def _lend_params(ability: type, rule: type[Rule]) -> None:
     """A rule may read its ability's parameters as its own, as in `self.reach`."""
     params = {name: param for name in dir(ability) if isinstance(param := getattr(ability, name), Param)}
-    lent = frozenset(name for name in params if is_unset(rule, name))
+    fields = declarations(rule)
+    lent = frozenset(name for name in params if is_unset(rule, name) and name not in fields)
     for name in lent:
         setattr(rule, name, params[name])
     rule._lent = lent
@@ -404,8 +406,8 @@ class ActiveAbility(Ability):
 
     @classmethod
     def priced_in(cls) -> list[Resource]:
-        """The resources that its rules name as their `resource`. Never compiled."""
-        named = [getattr(rule, "resource", None) for rule in (cls, *cls.rules)]
+        """The resources in which its rules have a `cost`. Never compiled."""
+        named = [getattr(rule, "resource", None) for rule in (cls, *cls.rules) if hasattr(rule, "cost")]
         return [each for each in named if isinstance(each, Resource)]
 
     def has_price_in(self, resource: Resource) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from rich.text import Text
@@ -12,7 +13,8 @@ from rulewright.engine.recording import Event
 from rulewright.screen import plain
 
 _QUIET = {"decision", "rule"} | {
-    each.name for each in (types.START_ENCOUNTER, types.END_ENCOUNTER, types.END_TURN, types.ATTACK, types.HIT)
+    each.name
+    for each in (types.START_ENCOUNTER, types.END_ENCOUNTER, types.END_TURN, types.ATTACK, types.HIT, types.STEP)
 }
 _STYLES = {
     types.TAKE_DAMAGE.name: "red",
@@ -24,6 +26,10 @@ _STYLES = {
     types.DODGE.name: "yellow",
     types.MOVE.name: "",
     types.SUMMON.name: "magenta",
+    **{
+        each.name: "cyan"
+        for each in (types.EQUIP, types.UNEQUIP, types.BUILD_WALL, types.BREAK_WALL, types.REVEAL_THING)
+    },
 }
 
 
@@ -62,7 +68,7 @@ def story(events: list[Event]) -> Iterator[Text]:
 
 
 def _moves_no_resource(event: Event) -> bool:
-    return event.type.startswith(("gain ", "lose ")) and event.type not in _STYLES and not event.changes
+    return event.type.startswith(("gain ", "lose ")) and re.search(r" (gained|lost) 0 ", event.text) is not None
 
 
 def _goes_without_saying(event: Event, used: str) -> bool:
