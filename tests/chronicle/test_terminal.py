@@ -206,5 +206,6 @@ def test_a_person_can_win_at_a_terminal_which_is_then_put_back_as_it_was(tmp_pat
 def test_a_person_is_shown_a_rules_question_on_the_other_teams_turn_and_can_answer_it(monkeypatch):
     setup = Path(__file__).parents[2] / "examples" / "chronicle" / "askers.toml"
     _, out = piped(monkeypatch, "end\nend\nend\nend\nperhaps\n" + "yes\nend\n" * 12, setup=setup)
-    assert re.search(r"red: (Parry|Take the attack instead)\?\n\[1\] yes   \[2\] no\n", out)
-    assert re.search(r"red: Parry\? yes\n  Foil lost 1 poise", out)
+    asked = re.search(r"on Foil\. Foil is taking (\d+) flame damage\. red: Parry\?\n\[1\] yes   \[2\] no\n", out)
+    assert asked and "red: Parry? yes\n  Foil lost 1 poise" in out
+    assert f"Foil took {int(asked[1]) // 2} flame damage" in out

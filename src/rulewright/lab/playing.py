@@ -14,7 +14,7 @@ from rich.console import Console
 
 from rulewright.engine.errors import IllegalActionError, InputError
 from rulewright.engine.outcomes import Ending
-from rulewright.engine.recording import seen_from
+from rulewright.engine.recording import Event, seen_from
 from rulewright.engine.saving import check_destination
 from rulewright.engine.variant import GameName
 from rulewright.players.best import is_best
@@ -103,11 +103,13 @@ def _show(match: Match, console: Console, save: str | Path | None, open_hands: b
 
 def _conduct(match: Match, screen: Screen, hint: Callable[[int], list[tuple[Any, str]]]) -> None:
     humans = [seat for seat, player in enumerate(match.players) if player.bot is None and player.file is None]
-    told = 0
+    told, unfinished = 0, list[Event]()
 
     def tell(seat: int | None) -> None:
-        nonlocal told
-        news, told = match.events[told:], len(match.events)
+        nonlocal told, unfinished
+        # An event in the midst of which a rule asks has no sentence until it is over.
+        untold, told = [*unfinished, *match.events[told:]], len(match.events)
+        news, unfinished = [each for each in untold if each.text], [each for each in untold if not each.text]
         if humans:
             # Humans who share a screen are told only what all of them may know.
             news = seen_from(humans[0] if len(humans) == 1 else None, news)

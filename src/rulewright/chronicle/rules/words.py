@@ -6,13 +6,22 @@ from enum import Enum
 from typing import TYPE_CHECKING, Any
 
 from rulewright.chronicle.rules.base import SQUARE, ActiveAbility, Status, title
-from rulewright.chronicle.rules.events import TurnEvent
+from rulewright.chronicle.rules.events import ACTIVATE_ABILITY, DEATH, HEAL, STEP, TAKE_DAMAGE, TurnEvent
 from rulewright.chronicle.rules.squares import Square
 from rulewright.chronicle.rules.turns import END, NONE, Action
+from rulewright.engine.machine import address, view_at
 from rulewright.engine.rules import target_of
 
 if TYPE_CHECKING:
     from rulewright.chronicle.encounter import Encounter
+
+_UNDER_WAY = {
+    ACTIVATE_ABILITY: "{target} is using {ability}{aim}.",
+    STEP: "{target} is stepping to {square}.",
+    TAKE_DAMAGE: "{target} is taking {amount} {damage_type} damage.",
+    HEAL: "{target} is healing {amount}.",
+    DEATH: "{target} is dying.",
+}
 
 
 def describe_action(game: Encounter, action: Action) -> str:
@@ -40,6 +49,16 @@ def describe_action(game: Encounter, action: Action) -> str:
 def describe_event(game: Encounter, event: TurnEvent) -> str:
     plain = event.type.name + ("" if target_of(event) is None else ": {target}")
     return (event.type.text or plain + (" ({amount})" if event.amount else "")).format_map(_Fields(event))
+
+
+def under_way(game: Encounter) -> str:
+    """What a question has come in the middle of, as far as this view knows: `Gale used Firebolt on Foil.`"""
+    cells, sentences = game._pending.events, []
+    for at in range(address(cells) + 1, address(cells) + 1 + len(cells), game._events._stride):
+        event = view_at(TurnEvent, game, at)
+        if event.type in _UNDER_WAY:
+            sentences.append(_UNDER_WAY[event.type].format_map(_Fields(event)))
+    return " ".join(sentences)
 
 
 class Amount(int):

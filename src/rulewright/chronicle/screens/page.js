@@ -194,7 +194,7 @@ class Encounter {
 
   advice() {
     const { card, view, actor } = this;
-    if (view.question) return view.question.prompt || "Choose.";
+    if (view.question) return `${view.question.context} ${view.question.prompt || "Choose."}`.trim();
     if (!view.cards) return actor ? `${actor.name} is acting for ${this.seats[actor.team]}.` : "The encounter is over.";
     if (!card) return view.walks.length ? `${actor.name}: walk to a dotted square, or pick a card.` : `${actor.name}: pick a card, or end the turn.`;
     if (this.first !== null) return `Choose a second target, or ${view.characters[this.first].name} again for none.`;

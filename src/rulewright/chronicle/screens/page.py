@@ -14,6 +14,7 @@ from rulewright.chronicle.rules.menu import MOST_CHARACTERS
 from rulewright.chronicle.rules.squares import NOWHERE, Square
 from rulewright.chronicle.rules.things import Thing
 from rulewright.chronicle.rules.turns import END, NONE
+from rulewright.chronicle.rules.words import under_way
 from rulewright.chronicle.screens.cards import Card, belongings, cards, legal_actions, passives, pools, rules_text
 from rulewright.chronicle.screens.forecasts import Forecaster
 from rulewright.chronicle.screens.rulebook import rulebook
@@ -133,7 +134,7 @@ def _question(view: Encounter, question: Question) -> dict[str, Any]:
         }
         for answer, option in zip(answers(view), question.options, strict=True)
     ]
-    return {"prompt": question.prompt, "options": options}
+    return {"context": under_way(view), "prompt": question.prompt, "options": options}
 
 
 def _thing(thing: Thing) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from rulewright import InputError, RulewrightError
 from rulewright.chronicle.encounter import Encounter
 from rulewright.chronicle.rules.character import Character
 from rulewright.chronicle.rules.turns import Action
+from rulewright.chronicle.rules.words import under_way
 from rulewright.chronicle.screens.cards import Card, rules_text
 from rulewright.chronicle.screens.terminal import drawing
 from rulewright.chronicle.screens.terminal.choosing import Choice
@@ -27,7 +28,7 @@ from rulewright.chronicle.screens.terminal.commands import (
     read_option,
 )
 from rulewright.chronicle.screens.terminal.story import story
-from rulewright.engine.questions import answers, question_of
+from rulewright.engine.questions import answers, is_waiting, question_of
 from rulewright.engine.recording import Event
 from rulewright.screen import Hint, QuitError, Screen, plain
 
@@ -44,7 +45,7 @@ class EncounterScreen(Screen):
     def open(self) -> None:
         self._window: FullScreen | None = None
         self._log: list[Text] = []
-        self._scrolled = 0
+        self._scrolled, self._was_asked = 0, False
         self._message = Text()
         if (
             sys.stdin.isatty()
@@ -62,7 +63,7 @@ class EncounterScreen(Screen):
             self._window.close()
 
     def tell(self, view: Encounter, seat: int | None, events: list[Event]) -> None:
-        lines = list(story(events))
+        lines, self._was_asked = list(story(events, self._was_asked)), is_waiting(view)
         if self._window is None:
             for line in lines:
                 self.console.print(line)
@@ -106,7 +107,7 @@ class EncounterScreen(Screen):
         options = {view.describe_action(seat, each): each for each in answers(view)}
         if len(options) < len(answers(view)):
             options = {f"{view.describe_action(seat, each)} ({n})": each for n, each in enumerate(answers(view), 1)}
-        asked = f"{view.seat_name(seat)}: {prompt or 'Choose.'}"
+        asked = f"{under_way(view)} {view.seat_name(seat)}: {prompt or 'Choose.'}".strip()
         if self._window is not None:
             return options[self._pick_by_key(view, asked, list(options))]
         self.console.print(drawing.draw_map(view), plain(asked, "bold"), drawing.draw_options(list(options)), sep="\n")

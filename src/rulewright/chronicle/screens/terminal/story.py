@@ -33,7 +33,8 @@ _STYLES = {
 }
 
 
-def story(events: list[Event]) -> Iterator[Text]:
+def story(events: list[Event], answered: bool = False) -> Iterator[Text]:
+    """If `answered`, the decision among them was the answer to a question, which no other event tells."""
     cancellers = {
         event.parent: event.rule for event in events if any(c.what.endswith(" cancelled") for c in event.changes)
     }
@@ -43,7 +44,7 @@ def story(events: list[Event]) -> Iterator[Text]:
             used = event.text
         if event.type == types.START_TURN.name:
             yield plain(event.text.removesuffix(" began"), "underline")
-        elif event.type == "decision" and event.parent is not None:  # The answer to a question.
+        elif event.type == "decision" and answered:
             yield plain(f"  {event.text}", "cyan")
         elif event.type not in _QUIET and not _moves_no_resource(event):
             line = plain(f"  {event.text}", "strike" if event.cancelled else _STYLES.get(event.type, "dim"))
