@@ -5,10 +5,17 @@ from typing import NamedTuple
 
 import pyspiel
 
+from benchmarks.harness import HERE
 from rulewright.engine import control
 from rulewright.runner.players import Request, seated
 from rulewright.runner.table import CompiledHost
 
+EXAMPLES = HERE.parent / "examples"
+BOARD_GAMES = {
+    "connect_four": (EXAMPLES / "connect_four" / "connect_four.py", 500, 100),
+    "othello": (EXAMPLES / "othello" / "othello.py", 50, 40),
+}
+"""By OpenSpiel's name: our file, its simulations, and the games that a quick benchmark affords."""
 EXPLORATION = 1.4
 """OpenSpiel's constant. Its solver of won and lost positions is on."""
 

@@ -1,8 +1,8 @@
-"""`mcts`: its speed beside OpenSpiel's, and its strength beside `best` and `greedy`."""
+"""`mcts`: its speed and its strength at equal CPU time beside OpenSpiel's, and its strength beside `best`."""
 
 import pyspiel
 
-import rulewright
+from benchmarks._rivals import BOARD_GAMES, duel
 from rulewright.runner.players import Request, seated
 from rulewright.runner.table import CompiledHost
 
@@ -47,13 +47,18 @@ def measure(bench):
         detail = f"{simulations / ours:,.0f} simulations/s against {simulations / theirs:,.0f}"
         bench.row(job, theirs / ours, "OpenSpiel's C++ MCTS", detail, least=5)
 
-    def wins(game, players, outcome, games):
-        return rulewright.simulate(game, players=players, games=games, seed=1).outcomes[outcome]
-
-    for game, others, outcome, games in (("kerplop", [], "won", 200), ("pig", ["best"], "first", 200)):
-        rate, best = wins(game, ["mcts", *others], outcome, games), rulewright.solve(game, players=["best", *others])
-        detail = f"{rate.rate:.1%} ({rate.low:.1%} to {rate.high:.1%}) against {best.value:.1%}"
-        bench.row(f"mcts's wins in {game}", rate.rate / best.value, "best's", detail)
-    red, blue = wins("chronicle", "mcts,greedy", "red", 25), wins("chronicle", "greedy,mcts", "blue", 25)
-    won = red.count + blue.count
-    bench.row("mcts's wins in Chronicle", won / max(1, 50 - won), "greedy's wins and draws", f"{won} of 50", least=1.5)
+    for name, (game, their_simulations, games) in BOARD_GAMES.items():
+        if game.exists():
+            trial = duel(game, name, "mcts", their_simulations, 2, {"mcts.simulations": 1_000, "mcts.guided": 0})
+            simulations = int(1_000 * trial.their_seconds / trial.our_seconds)
+            result = duel(
+                game, name, "mcts", their_simulations, games, {"mcts.simulations": simulations, "mcts.guided": 0}
+            )
+            detail = f"{result}; {simulations:,} simulations against {their_simulations:,}"
+            bench.row(
+                f"mcts's score in {name}, at equal CPU time",
+                result.score,
+                "the games against OpenSpiel's MCTS",
+                detail,
+                least=0.75,
+            )

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from rulewright import Feature, History, Outcome, Param, Readiness, Scratch, measure
-from rulewright.chronicle.bots import Greedy, Random
+from rulewright.chronicle.bots import Greedy, Random, inputs
 from rulewright.chronicle.content import MORE_CONTENT, ROLES
 from rulewright.chronicle.loading import lineups
 from rulewright.chronicle.loading.preparing import prepare
@@ -31,6 +31,7 @@ class Encounter(Battlefield):
     content = (vocabulary, events, ROLES)
     extras = MORE_CONTENT
     bots = (Random, Greedy)
+    learning_ignores = inputs.IGNORED
     setups = {name: Path(__file__).with_name("encounters") / f"{name}.toml" for name in _READY_ENCOUNTERS}
     former_values: ClassVar[dict[str, int]] = {"vanish.after_attack": 1}
     empty_setup = "the file is empty. An encounter needs a `map` and `[[teams]]`."
@@ -170,6 +171,9 @@ class Encounter(Battlefield):
     def survivors(self, seat: int) -> int:
         """The team's characters who are alive at the end."""
         return (self._living & self._homes[seat]).bit_count()
+
+    def learning_inputs_of(self, character: Character) -> inputs.Bearings | None:
+        return inputs.bearings_of(character)
 
     def estimate_payoff(self, seat: int) -> float:
         """From each team's share of the fighting strength, in which merely being alive counts for half."""

@@ -12,6 +12,7 @@ from rulewright.chronicle.rules.vocabulary import SPEED
 FAR = 15
 IGNORED = (
     *("rounds", "_last_seen", "_floor", "_vacant", "_living", "_stealthed", "_sides", "_homes", "_lingering", "_round"),
+    *("_halted", "_postponing", "_postponed", "_overflow"),
     *("_turn", "_index", "_home", "team", "_always_ai", "_own_weapon", "_sets", "_limits"),
 )
 """Fields that follow from the others, or whose numbers mean something else in each encounter."""

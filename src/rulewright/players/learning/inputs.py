@@ -291,7 +291,7 @@ class Inputs:
 
     def _row(self, name: str, basis: bases.Basis) -> int:
         """The first of an input's rows, or -1 if it is not wanted."""
-        if self._only is not None and bases.key_of(name) not in self._only:
+        if self._only is not None and bases.key_of(name) not in self._only and name != "game":
             return -1
         if name not in self.first_rows:
             self.first_rows[name] = self.rows
