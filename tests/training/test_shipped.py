@@ -19,3 +19,8 @@ def test_in_kerplop_it_wins_nearly_as_often_as_the_best():
     best = rulewright.solve("kerplop").value
 
     assert rulewright.solve("kerplop", players="trained").value == pytest.approx(0.975 * best, abs=0.025 * best)
+
+
+@pytest.mark.parametrize("learner", ["predictor", "alchemist"])
+def test_in_codefest_it_mixes_so_well_that_no_learner_scores_over_55_percent(learner):
+    assert payoff("codefest", [learner, "trained"], 0, 10_000).high < 0.1
