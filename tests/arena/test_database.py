@@ -10,9 +10,15 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from rulewright import InputError, standings, tournament
+from rulewright import InputError, Outcome, standings, tournament
+from rulewright.arena import schema
+from rulewright.arena.database import Database
+from rulewright.arena.finals import add_final, final_in, final_tables
 from rulewright.arena.history import game_replay, games_with
+from rulewright.arena.legs import Leg, Result
 
 OLD = Path(__file__).with_name("version_1")
 EXPECTED = json.loads((OLD / "expected.json").read_text())
@@ -142,3 +148,39 @@ def test_files_that_are_not_named_run_only_if_they_are_those_that_played(contest
 
     assert sorted(result.meetings) == [("ann", "bob"), ("ann", "brute"), ("bob", "ann"), ("brute", "ann")]
     assert not result.troubles and result.notes[-1] == "To let bob play the games that are left, name their files."
+
+
+@given(st.integers(1, 7), st.lists(st.sampled_from([0, 1, 2]), min_size=14, max_size=14))
+def test_a_final_ends_only_when_the_other_could_not_have_caught_up(length, winners):
+    with (
+        closing(sqlite3.connect(":memory:")) as connection,
+        closing(sqlite3.connect(f"{(OLD / 'tournament.sqlite').as_uri()}?immutable=1", uri=True)) as stored,
+    ):
+        stored.backup(connection)
+        schema.migrate(connection)
+        database = Database(connection, OLD)
+        number = add_final(database, [1, 2], length, (-1, 1))
+        [(table, sides)] = final_tables(database, number).items()
+        while not (final := final_in(database, number)).over:
+            result = Result(Outcome.DRAW, 1, winners[played := len(final.games)])
+            database.add_leg(table, sides, Leg(0, played, [result], [None] * 2, [], [], {}, []), [b""] * 2)
+
+    lead = (whole := winners[: max(length, len(final.games))]).count(1) - whole.count(2)
+    assert final.champion == (final.names[lead < 0] if lead else None)
+    assert lead or len(final.games) == 2 * length
+
+
+def test_standings_can_be_read_at_every_commit_of_a_run_that_changes_the_field(contest, monkeypatch):
+    for name in ("ann", "bob", "cy"):
+        contest.bot(name)
+    contest.run(games=2)
+    contest.file("bob.py", "# No bot any more.")
+    (contest.folder / "cy.py").unlink()
+    commit, seen = Database.__exit__, []
+    monkeypatch.setattr(
+        Database, "__exit__", lambda *given: commit(*given) or seen.append(standings(contest.db).played)
+    )
+
+    result = contest.run(games=2)
+
+    assert set(seen) == {0} and len(seen) > 2 and (len(result.standings), result.total) == (1, 0)

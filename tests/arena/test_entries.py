@@ -103,10 +103,11 @@ def test_two_entrants_cannot_have_one_name(contest):
 
 
 def test_a_spreadsheet_program_keeps_every_name_as_text(contest, program):
-    names = ["007", "1e5", "3-4", "TRUE", "50%", "Mar 5", "2027-01-02", "12345678901234567890", "R2D2", "Zoë", "=1+1"]
+    names = ["007", "1e5", "3-4", "TRUE", "50%", "Mar 5", "2027-01-02", "12345678901234567890", "team 1", "Zoë", "=1+1"]
     for name in names:
         contest.bot(name)
     contest.run(games=2, set={"max_turns": 1}, csv=contest.root / "out.csv")
+    assert "\nteam 1," in (contest.root / "out.csv").read_text(encoding="utf-8")
     profile = f"-env:UserInstallation={(contest.root / 'profile').as_uri()}"
 
     # The filter's options: commas, quotes, UTF-8, and the eager guessing of dates and the like that Excel does.

@@ -190,3 +190,26 @@ def test_a_failure_of_the_rules_is_nobody_s_forfeit(contest, cli):
 
     assert done.status == 1, done.err
     assert "The rules failed in 2 games" in done.out and "shaky.py, line 5" in done.out and "forfeited" not in done.out
+
+
+def test_one_mistake_is_one_reason_whatever_its_message_and_the_counts_add_up(contest):
+    contest.bot("keys", "self.turn > 1 and {}[self.dice.below(10**9)]")
+    contest.bot("many", "".join(f"assert self.turn < 2 or self.dice.chance(75), {line}\n" for line in range(9)))
+
+    result = contest.run("brute", games=60)
+
+    own = {name: [each for each in result.troubles if each.name == name] for name in ("keys", "many")}
+    assert [each.games for each in own["keys"]] == [120] and own["many"][-1].cause == "other reasons"
+    assert sum(each.games for each in own["many"]) == next(e.forfeits for e in result.standings if e.name == "many")
+
+
+def test_a_bot_that_is_given_up_on_in_three_pairings_forfeits_to_everyone_alike(contest):
+    contest.bot("dies", "self.turn > 1 and opponent.luck == 33 and os.kill(os.getpid(), 9)")
+    for name in ("bob", "cy", "di"):
+        contest.bot(name, "self.reset_attribute_points()\nself.add_luck(28)")
+
+    result = contest.run("blocker", games=8, set={"max_turns": 3})
+
+    assert [each.forfeits for each in result.meetings.values() if each.name == "dies"] == [8] * 4
+    assert result.played == result.total and "in 3 pairings" in result.troubles[0].reason
+    assert contest.run("blocker", games=8, set={"max_turns": 3}).new_games == 0

@@ -113,12 +113,40 @@ def test_check_tells_how_well_a_bot_can_be_beaten(contest):
 
 
 def test_a_trained_player_is_an_entrant(contest):
-    train("pig", set={"goal": 10}, games=50, seed=1, out=contest.folder / "learner.player")
+    (game := contest.root / "counting.py").write_text(COUNTING)
+    train(game, games=50, seed=1, out=contest.folder / "learner.player")
     contest.file("torn.player", b"not a player")
-    options = {"game": "pig", "set": {"goal": 10}}
 
-    result = contest.run("random", games=2, **options)
+    result = contest.run("random", games=2, game=game)
 
     assert result.meetings["learner", "random"].games == 2 and [each.name for each in result.unranked] == ["torn"]
-    assert tournament(entries="hold20", db=contest.db, **options).new_games == 4
-    assert game_replay(contest.db, ["learner", "random"], 1).outcome
+    assert tournament(game, "random", games=4, db=contest.db).new_games == 2
+    assert game_replay(contest.db, ["learner", "random"], 1, game=game).outcome
+
+
+LISTS = """
+import copy
+from rulewright import Bot
+class Mine(Bot):
+    def choose(self, view):
+        def legal(game):
+            game.list_options()
+            return [game.action_at(entry) for entry in game.options]
+
+        actions = legal(view)
+        assert actions == legal(copy.deepcopy(view))
+        view.total += 2
+        assert view.action_at(0) == view.total % 3 and legal(view) == legal(copy.deepcopy(view))
+        return self.dice.choice(actions)
+"""
+
+
+def test_options_that_are_listed_for_a_bot_are_those_that_it_would_list_itself(contest):
+    rules = "    def action_at(self, index):\n        return (index + self.total) % 3\n"
+    rules += "    def allows(self, action):\n        return action != self.total % 2\n"
+    (game := contest.root / "counting.py").write_text(COUNTING + rules)
+    contest.file("ann.py", LISTS)
+
+    result = contest.run("random", game=game, games=20)
+
+    assert result.turns > 60 and not result.troubles

@@ -184,6 +184,14 @@ class Database:
                 for each in entries
             ],
         )
+        self._leave_tables()
+
+    def _leave_tables(self) -> None:
+        """A table counts only while all at it are ranked."""
+        by_payoff = self.begun()["by_payoff"]
+        ranked = {FILLER, *(each.id for each in self.entrants() if each.is_ranked(by_payoff))}
+        left = [(table,) for table, sides in self.tables().items() if not ranked.issuperset(sides)]
+        self._connection.executemany("UPDATE tables SET active = 0 WHERE id = ?", left)
 
     def disown(self, names: Iterable[str]) -> None:
         """No later run will take these entrants' games for those of any version of their files."""
@@ -199,6 +207,7 @@ class Database:
                 "AND table_id IN (SELECT id FROM tables WHERE NOT final)",
                 entrant,
             )
+            self._leave_tables()
 
     def add_log(self, entrant: int, printed: str) -> None:
         if printed:

@@ -23,8 +23,10 @@ WIDEST_GRID = 100
 _TABLE = FileKind("a table of standings", rb"name,rank,")
 _PAGE = FileKind("a page of standings", rb"(?s)<!doctype html>.*<title>[^<]*: standings</title>")
 _LETTER = FileKind("an entrant's log", rb".*: (rank \d+ of \d+, |not ranked)")
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
-_SEEMS_A_VALUE = re.compile(rf"true|false|(?=.*\d)([^\w\"]|[\det]|[ap]m?|({'|'.join(_MONTHS)})[a-z]*+)+", re.IGNORECASE)
+_MONTHS = "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sept?|oct(ober)?|(sept|nov|dec)(ember)?"
+_SEEMS_A_VALUE = re.compile(
+    rf'true|false|(?=.*\d)([^\w"]|\d|(?<=[\d.])[et]|(?<=[\d ])[ap]m?$|{_MONTHS})+', re.IGNORECASE
+)
 
 
 def check_places(db: str | Path, outputs: list[Place], logs: Place = None) -> None:

@@ -32,6 +32,11 @@ class _Task(NamedTuple):
     sides: tuple[int, ...]
     indexes: range
 
+    def legs(self) -> Iterator[_Task]:
+        start, end = self.indexes.start, self.indexes.stop
+        for first in range(start - start % LEG, end, LEG):
+            yield self._replace(indexes=range(max(first, start), min(first + LEG, end)))
+
 
 class _Played(NamedTuple):
     leg: Leg
@@ -103,15 +108,10 @@ class Run:
         verdicts = list(self._each(lambda entry: trials.load_failure(self._pool, entry, self._key), failed))
         for key in failed:
             self._pool.printed(self._entries[key].name)
-        with self._database:
-            if mended := [self._entries[key].name for key, failure in verdicts if not failure]:
+        if mended := [self._entries[key].name for key, failure in verdicts if not failure]:
+            with self._database:
                 self._database.disown(mended)
                 self._database.enter(self._roster.entries)
-            self._database.seat(self._kept_tables())
-
-    def _kept_tables(self) -> list[tuple[int, ...]]:
-        ranked = {each.id for each in self._database.entrants() if each.is_ranked(self._settings["by_payoff"])}
-        return [sides for sides in self._database.tables().values() if {*sides} - {FILLER} <= ranked]
 
     def _hold_trials(self, entrants: list[Entrant]) -> None:
         ids = [each.id for each in entrants]
@@ -119,14 +119,12 @@ class Run:
             with self._database:
                 self._database.add_trial(key, verdict)
                 self._database.add_log(key, self._pool.printed(self._entries[key].name))
-                if verdict:
-                    self._database.seat(self._kept_tables())
 
     def _lay_tables(self) -> None:
         seats = self._settings["seats"]
         ids = [each.id for each in self._database.entrants() if each.is_ranked(self._settings["by_payoff"])]
         place = {key: at for at, key in enumerate(ids)}
-        kept = [] if schedule.plays_all(len(ids), seats) else self._kept_tables()
+        kept = [] if schedule.plays_all(len(ids), seats) else self._database.tables().values()
         tables = schedule.tables(len(ids), seats, [tuple(place[key] for key in each if key) for each in kept])
         with self._database:
             self._database.seat([*(ids[at] for at in each), *[FILLER] * (seats - len(each))] for each in tables)
@@ -141,8 +139,7 @@ class Run:
         for table, sides in tables.items():
             start = 0
             for first, count in (*stored.get(table, ()), (games, 0)) if self._entries.keys() >= {*sides} else ():
-                while start < first:
-                    tasks.append(_Task(table, sides, range(start, start := min(first, start - start % LEG + LEG))))
+                tasks += [_Task(table, sides, range(start, first))] * (start < first)
                 start = first + count
         self._done, self._total = sum(count for legs in stored.values() for _, count in legs), games * len(tables)
         query = "SELECT entrant, table_id FROM counted JOIN scores ON leg = id WHERE given_up"
@@ -159,7 +156,7 @@ class Run:
 
     def _play_legs(self, tasks: list[_Task]) -> None:
         by_payoff = self._settings["by_payoff"]
-        wanted = (task for task in tasks if not (by_payoff and self._barred.keys() & task.sides))
+        wanted = (leg for task in tasks for leg in task.legs() if not (by_payoff and self._barred.keys() & leg.sides))
         with closing(in_threads(self._play_leg, wanted, self._jobs)) as finished:
             for task, played in finished:
                 # A leg that was under way when one of its entrants was barred would not count.
@@ -179,7 +176,6 @@ class Run:
                 self._save()
                 with self._database:
                     self._database.add_trial(key, self._barred[key])
-                    self._database.seat(self._kept_tables())
 
     def _save(self) -> None:
         legs, self._unsaved = self._unsaved, []

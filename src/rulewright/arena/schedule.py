@@ -46,7 +46,7 @@ def _quota(count: int, seats: int) -> int:
 def table_count(count: int, seats: int) -> int:
     """Where tables are drawn, a few more can be needed."""
     if plays_all(count, seats):
-        return comb(count, min(count, seats)) * (count > 0)
+        return 1 if 0 < count < seats > 2 else comb(count, seats)
     return -(-count * _quota(count, seats) // seats)
 
 
