@@ -148,5 +148,6 @@ def test_the_graph_of_the_winning_chance_is_the_solver_s_and_names_a_blunder(api
     expect(page.locator(".moment.blunder")).to_have_text(
         ["Turn 2: second chose save, 50 points worse than toss", "Turn 3: first chose toss, 50 points worse than save"]
     )
+    assert page.locator(".plot polyline").first.bounding_box()["width"] > 300
     page.locator(".marks .blunder").first.click()
     expect(page.locator(".table")).to_have_attribute("data-step", "2")

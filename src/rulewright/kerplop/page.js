@@ -46,9 +46,8 @@ class Dungeon {
 
   move(by) {
     if (this.watching) return false;
-    if (!this.over && Math.abs(by) > 2) toast("That is too far: you move one or two squares.");
-    else if (!this.over && !this.view.options.includes(by)) toast(by ? "That is off the board." : "You must move.");
-    else this.act({ option: this.menu[by] });
+    if (by in this.menu) this.act({ option: this.menu[by] });
+    else if (!this.over) toast(by ? "That is too far: you move one or two squares." : "You must move.");
   }
 
   drawTop() {

@@ -128,7 +128,12 @@ class Balance {
   }
 
   wait(outdated) {
-    if (outdated) this.figures.replaceChildren();
+    if (outdated) {
+      // News of the save will ask again, unless the save has been undone by then.
+      const { number } = this.feed;
+      this.figures.replaceChildren();
+      setTimeout(() => number === this.feed.number && this.ask(), 1000);
+    }
     if (!this.figures.children.length) redraw(this.note);
     redraw(this.state, h("span.working", "Compiling the rules, if they are new"));
   }

@@ -17,7 +17,7 @@ export function roundTicks(least, most) {
  * `points`, each `{x, y}` and perhaps `low` and `high`, a `radius` and a `title`. Returns where a value lies across.
  */
 export function drawChart(element, { label, across, up, series, height = 220 }) {
-  const width = element.clientWidth;
+  const width = redraw(element, svg("svg.chart")).clientWidth; // An empty element may be hidden.
   const scale = (ticks, from, to) => (value) => from + ((value - ticks[0][0]) / (ticks.at(-1)[0] - ticks[0][0] || 1)) * (to - from);
   const [x, y] = [scale(across, LEFT, width - RIGHT), scale(up, height - BOTTOM, TOP)];
   const level = (value) => svg("line.grid", { x1: LEFT, x2: width - RIGHT, y1: y(value), y2: y(value) });

@@ -39,7 +39,7 @@ class Viewer {
       button("", "branch", "Take over", () => this.takeOver()),
     );
     const asking = h("section.card.asking", h("h2", "Why did a rule not act?"), this.rules, h("label.check", "in turn", this.turn), button("", "search", "Ask", () => this.ask()), this.reply);
-    const felt = h(".felt", h("p.caption", about.place), this.notice, transport, this.stage, h(".bar", this.status, this.facts), this.timeline.chances.element, asking);
+    const felt = h(".felt", about.place !== "this game" && h("p.caption", about.place), this.notice, transport, this.stage, h(".bar", this.status, this.facts), this.timeline.chances.element, asking);
     this.element = h(".table", felt, h("aside", this.log.element, this.answer));
     redraw(main, this.element);
     this.makeBoard = await boardMaker(about.game);
