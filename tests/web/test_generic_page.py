@@ -8,6 +8,7 @@ import pytest
 
 from rulewright import Array, Game, Hidden, List, PerSeat, Variant, size
 from rulewright.web import plain
+from rulewright.web.plain import choices
 from rulewright.web.plain.boards import board_in
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -131,6 +132,14 @@ def test_any_square_of_a_column_stands_for_it():
 def test_a_picture_s_board_is_told_from_its_labels_and_captions(picture, rows, across, down, rest):
     board, caption = board_in(picture)
     assert (board.rows, board.across, board.down, caption) == (rows, list(across), list(down), rest)
+
+
+def test_a_track_has_labels_on_both_sides_and_a_piece_moves_from_stack_to_stack():
+    before, after = (
+        board_in(f"7 8 9 10 11 12\n{row}\n. 5o . . . .\n6 5 4 3 2 1")[0] for row in ("2x . 3x . . .", "3x . 2x . . .")
+    )
+    assert (before.above[0], before.across[0], before.tones) == ("7", "6", {"2x": 0, "3x": 0, "5o": 1})
+    assert choices._path(before.rows, after.rows) == [(0, 2), (0, 0)]
 
 
 @pytest.mark.parametrize("picture", ["first 12\nsecond 30\npot 4", "x", "hand: Q♠ 2♥\ntrick: none", "\n\n\n"])

@@ -17,8 +17,9 @@ def describe(variant: Variant, view: Game[Any], seat: int | None, deciding: bool
     scene = Scene(view, seat)
     if view._catalogue.attaches and not view.picture():
         scene.common.append(Part("in play", "words", rules_in_play(view)))
-    for owner, parts in enumerate(scene.seats if view._catalogue.rewards else ()):
-        parts.append(Part("payoff so far", "value", f"{control.reward_of(view, owner):g}"))
+    rewards = [control.reward_of(view, each) for each in range(view.seats)] if view._catalogue.rewards else []
+    for parts, reward in zip(scene.seats, rewards, strict=True) if any(rewards) else ():
+        parts.append(Part("payoff so far", "value", f"{reward:g}"))
     choices = choices_of(variant, view, seat, scene) if deciding and seat is not None else []
     question = question_of(view)
     refused = refused_choices(view, seat, scene, choices) if choices and seat is not None and not question else []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from zlib import crc32
@@ -9,6 +10,8 @@ from zlib import crc32
 _BLANKS = {"", "0", "none", "no", "empty", ".", "\N{MIDDLE DOT}", "-", "_"}
 _USUAL_PIECES = {"x": 0, "o": 1, "b": 0, "w": 1, "yes": 0, "\N{BLACK CIRCLE}": 0, "\N{WHITE CIRCLE}": 1}
 _SMALLEST, _LONGEST_PIECE = 3, 2
+_WIDEST_NUMBERED = 5
+"""A board this narrow may number its free squares, so there a row of numbers need not be labels."""
 
 Rows = list[list[str]]
 
@@ -19,7 +22,8 @@ class Board:
     """A blank square is empty text."""
     across: list[str] = field(default_factory=list)
     down: list[str] = field(default_factory=list)
-    """The names of the columns and of the rows, where the game gives them."""
+    above: list[str] = field(default_factory=list)
+    """The names of the columns and of the rows, where the game gives them. A track has others `above` it."""
     tones: dict[str, int] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -27,8 +31,15 @@ class Board:
         self.tones = {text: tone_of(text) for row in self.rows for text in row if text}
 
 
+def stack_of(text: str) -> tuple[int, str]:
+    """How many of which piece a square holds: `3x` is three of `x`."""
+    found = re.fullmatch(r"(\d+)(\D)", text)
+    return (int(found[1]), found[2]) if found else (int(bool(text)), text)
+
+
 def tone_of(text: str) -> int:
     """The number of a colour, which is the same in every position."""
+    text = stack_of(text)[1]
     return int(text) - 1 if text.isdecimal() else _USUAL_PIECES.get(text.lower(), crc32(text.encode(errors="replace")))
 
 
@@ -42,7 +53,13 @@ def _counts(words: list[str]) -> bool:
 
 def _squares(line: str) -> list[str]:
     words = line.split()
-    return list(words[0]) if len(words) == 1 else words if all(len(word) <= _LONGEST_PIECE for word in words) else []
+    return (
+        list(words[0])
+        if len(words) == 1
+        else words
+        if all(len(stack_of(word)[1]) <= _LONGEST_PIECE for word in words)
+        else []
+    )
 
 
 def board_in(picture: str) -> tuple[Board, str] | None:
@@ -54,15 +71,17 @@ def board_in(picture: str) -> tuple[Board, str] | None:
     rows, across, down = [table[number] for number in used], list[str](), list[str]()
     if len(rows) < _SMALLEST or len(rows[0]) < _SMALLEST or any("|" in row for row in rows):
         return None
+    above = list[str]()
     for end in (0, -1):
         others = [word for row in (rows[:-1] if end else rows[1:]) for word in row]
-        if _counts(rows[end]) and not any(word.isdecimal() and word != "0" for word in others):
-            across = rows.pop(end)
+        is_numbered = len(rows[0]) <= _WIDEST_NUMBERED and any(word.isdecimal() and word != "0" for word in others)
+        if _counts(rows[end]) and not is_numbered:
+            above, across = across, rows.pop(end)
     for end in (0, -1):
-        if _counts(names := [row[end] for row in rows]):
+        if len(rows) >= _SMALLEST and _counts(names := [row[end] for row in rows]):
             down, rows = names, [row[:-1] if end else row[1:] for row in rows]
     for number in (used[0] - 1, used[-1] + 1):
         if 0 <= number < len(lines) and len(table[number]) == len(rows[0]) and _counts(table[number]):
             across, used = table[number], [*used, number]
     rest = "\n".join(line for number, line in enumerate(lines) if number not in used)
-    return Board(rows, across, down), rest.strip("\n")
+    return Board(rows, across, down, above * (above != across)), rest.strip("\n")

@@ -11,6 +11,7 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from itertools import permutations
 from typing import Any
 
 from rulewright.engine import control
@@ -18,7 +19,7 @@ from rulewright.engine.game import Game
 from rulewright.engine.options import any_option_of
 from rulewright.engine.questions import answers, question_of
 from rulewright.engine.variant import Variant
-from rulewright.web.plain.boards import Rows
+from rulewright.web.plain.boards import Rows, stack_of
 from rulewright.web.plain.parts import Scene, card_of
 
 _MOST_TRIED, _MOST_ROLLS, _MOST_CALLS = 400, 64, 200_000
@@ -88,7 +89,9 @@ def _hand(scene: Scene, seat: int) -> Counter[str]:
     """The seat's own cards, or where it has a hand, those alone."""
     piles = scene.parts("cards", scene.seats[seat] + scene.common * (len(scene.seats) == 1))
     hands = [pile for pile in piles if "hand" in pile.name]
-    return Counter(card.text for pile in hands or piles for card in pile.content)
+    return Counter(
+        card.text for pile in hands or [each for each in piles if "card" in each.name] for card in pile.content
+    )
 
 
 def _tie_to_card(choice: Choice, gone: Counter[str]) -> None:
@@ -119,12 +122,21 @@ def _path(before: Rows, after: Rows) -> list[Square]:
     }
     if len(changes) == 1:
         return list(changes)
+    for one, other in permutations(changes) if len(changes) == 2 else ():
+        piece = stack_of(changes[one][0])[1]
+        if piece and (_gain(changes[one], piece), _gain(changes[other], piece)) == (-1, 1):
+            return [one, other]
     filled = [square for square, (old, _) in changes.items() if not old]
     arrivals = filled or [square for square, (_, new) in changes.items() if new]
     if len(arrivals) != 1:
         return []
     left = [square for square, (old, new) in changes.items() if not new and old == changes[arrivals[0]][1]]
     return [*left, *arrivals] if len(left) <= 1 else []
+
+
+def _gain(change: tuple[str, str], piece: str) -> int:
+    before, after = (count * (kind == piece) for count, kind in map(stack_of, change))
+    return after - before
 
 
 def _widen_to_columns(choices: list[Choice], rows: Rows, menu_size: int) -> None:

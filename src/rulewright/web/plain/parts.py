@@ -6,6 +6,7 @@ Types tell most of it. Where numbers could be anything, the field's name does.
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, is_dataclass, replace
 from enum import Enum
@@ -24,6 +25,8 @@ from rulewright.web.plain.boards import Board, board_in
 _DICE = re.compile(r"\b(dice|die|faces?|rolls?|rolled|pips)$")
 _CARDS = re.compile(r"\b(hands?|cards?|tricks?|piles?|decks?|discards?|hole|flop|market|played)$")
 _BOARD = re.compile(r"\b(board|grid|squares|cells)$")
+_LARGEST_SPREAD = 5
+"""A larger pile that has a card twice is shown as counts."""
 _SHOWN_BESIDE_A_PICTURE = "board", "cards", "dice"
 
 
@@ -159,7 +162,11 @@ def _sequence(name: str, items: list[Any], labels: list[str | None], *, varies: 
     if _are_dice(name, items):
         return Part(name, "dice", items)
     if (varies and (_CARDS.search(name) or not numbers)) or (_CARDS.search(name) and not numbers):
-        return Part(name, "cards", [card_of(each) for each in items if each is not None])
+        cards = [card_of(each) for each in items if each is not None]
+        kinds = Counter(card.text for card in cards)
+        if "hand" not in name and len(cards) > max(_LARGEST_SPREAD, len(kinds)):
+            return Part(name, "counts", [(text, str(count)) for text, count in sorted(kinds.items())])
+        return Part(name, "cards", cards)
     if varies:
         return Part(name, "words", list(map(_text, items)))
     return Part(name, "counts", [(str(index), _text(each)) for index, each in enumerate(items)])

@@ -88,6 +88,7 @@ class Plain {
       h(
         ".board",
         { role: "group", "aria-label": name, style: { "--columns": rows[0].length, "--rows": rows.length }, classes: { "with-rows": board.down.length } },
+        board.above.map(label),
         rows.map((squares, row) => [board.down.length > 0 && label(board.down[row]), squares]),
         board.across.length > 0 && [board.down.length > 0 && label(""), board.across.map(label)],
       ),
@@ -132,14 +133,14 @@ class Plain {
   drawMenu() {
     const { options, paths, refused, prompt } = this.view;
     const whole = this.picked.length ? this.along(this.picked).filter(([option]) => paths[option].length === this.picked.length) : [];
-    const listed = whole.length > 1 ? whole : [...options.filter(([option]) => !paths[option]), ...refused];
+    const listed = whole.length ? whole : [...options.filter(([option]) => !paths[option]), ...refused];
     if (refused.length) listed.sort(([one], [other]) => one - other);
     const choice = ([option, label]) => {
       const place = options.findIndex(([each]) => each === option);
       return h("button.choice", { "data-key": option, classes: { refused: place < 0 }, onclick: () => this.act({ option }) }, h("span", capital(label)), !this.numeric && place >= 0 && place < MOST_KEYS && kbd(place + 1));
     };
     const [first] = Object.values(paths);
-    const how = this.picked.length ? (whole.length > 1 ? "Which way?" : "Now click where it goes.") : first && `Click a ${first[0].startsWith("card") ? "raised card" : "marked square"}${listed.length ? ", or choose below" : ""}.`;
+    const how = this.picked.length ? (whole.length < this.along(this.picked).length ? "Now click where it goes." : "Which way?") : first && `Click a ${first[0].startsWith("card") ? "raised card" : "marked square"}${listed.length ? ", or choose below" : ""}.`;
     redraw(this.prompt, prompt && h("h2", prompt), how && h("p", how), this.numeric && listed.length > 1 && h("p", this.summary));
     redraw(this.menu, listed.map(choice));
     this.menu.classList.toggle("long", listed.length > MOST_KEYS || this.numeric);
