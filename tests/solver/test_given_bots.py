@@ -79,7 +79,8 @@ def test_what_a_bot_remembers_is_part_of_the_state():
 
 
 def test_best_reads_a_bot_s_mind_only_with_open_hands():
-    fair, seeing = (solve("pig", players=["best", TwoRolls], set=SHORT, open_hands=each) for each in (False, True))
+    options = {"players": ["best", TwoRolls], "set": SHORT, "memory": 0.5}
+    fair, seeing = (solve("pig", open_hands=each, **options) for each in (False, True))
     assert fair.low <= fair.payoffs[0] <= seeing.payoffs[0] + 1e-9 <= fair.high + 1e-9
     assert seeing.low is None
 

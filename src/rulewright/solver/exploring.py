@@ -33,7 +33,7 @@ _SAMPLE_AT, _DIVE_AT = 30_000, 50
 """The states, and the things that bots remember, past which random games are played to look for trouble ahead."""
 MOST_LAYERS = 300_000
 """Decisions, on the shortest way to any state."""
-_LARGEST_BLOCK, _MOST_PYTHON_HISTORIES = 8_192, 300_000
+_LARGEST_BLOCK, _MOST_PYTHON_HISTORIES, _MOST_DEEP_HISTORIES = 8_192, 300_000, 1_000_000
 _SHORTEST_BLOCK, _LONGEST_BLOCK, _REPORT_EVERY = 0.0002, 0.05, 0.1
 """In seconds."""
 _PYTHON_BOTS = threading.RLock()
@@ -239,15 +239,20 @@ class _Explorer:
         """Refuses a game whose random positions are too varied for it to fit."""
         with self._lock:
             fitting = min(self._most_states, self.means.memory / s.bytes_needed(self.store) * self._found)
+            depth = int(self.store.counts[s.LAYERS])
         least, longest = least_states(fitting, Expander(self.shared).walk, 2 if self.shared.python_bots else 4)
         if least > fitting:
             cut_short = longest > self._limit and not self.problem.limited
             raise _PastTheLimitError if cut_short else self._too_large(int(fitting))
+        if self.problem.sight is Sight.RECALL and longest > 3 * depth:
+            # Rare long games are seldom sampled, but a tree that is this wide so near its root will not stay small.
+            self._most_states = min(self._most_states, _MOST_DEEP_HISTORIES)
 
     def _too_large(self, states: int) -> TooLargeError:
         if states >= self._most_states:
             name = self.problem.variant.name
-            return TooLargeError(f"{name} has over {self._most_states:,} histories, too many to ask a bot in Python.")
+            why = "too many to ask a bot in Python" if self.shared.python_bots else "and its games go on far longer"
+            return TooLargeError(f"{name} is too large to solve: it has over {self._most_states:,} histories, {why}.")
         what = "histories" if self.problem.sight is Sight.RECALL else "states"
         return TooLargeError(
             f"{self.problem.variant.name} is too large to solve: it has over {states:,} {what}, and so needs more "
