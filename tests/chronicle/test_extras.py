@@ -88,6 +88,21 @@ def test_ours_then_keep_their_numbers_under_other_names(own):
     assert variant.sentence(Daze.Cools) == "Cooldown 5."
 
 
+def test_the_balanced_preset_sets_what_the_game_has_and_the_rest_once_that_joins():
+    few = Variant(Encounter, preset="balanced")
+    assert few.catalogue is Variant(Encounter).catalogue and few.values["stand_off"] > 0
+    assert few.with_extras().changed_values() == Encounter.presets["balanced"]
+
+
+def test_the_balanced_preset_leaves_a_designers_parameter_of_the_same_name_alone(tmp_path):
+    (tmp_path / "own.py").write_text(
+        OWN.replace("Daze", "Recruit").replace("cooldown = Param(2)", "cooldown, cost = Param(2), Param(1)")
+    )
+    variant = Variant(Encounter, preset="balanced", include=[tmp_path / "own.py"])
+    assert variant.values["recruit.cost"] == 1
+    assert variant.with_extras().values["builtin.recruit.cost"] == Encounter.presets["balanced"]["recruit.cost"]
+
+
 @pytest.mark.parametrize("name", Encounter.setups)
 def test_each_ready_encounter_plays_to_its_end(name):
     assert (

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from rulewright import Feature, History, Outcome, Param, Readiness, Scratch, measure
 from rulewright.chronicle.bots import Greedy, Random, inputs
 from rulewright.chronicle.content import MORE_CONTENT, ROLES
+from rulewright.chronicle.content.balanced import BALANCED
 from rulewright.chronicle.loading import lineups
 from rulewright.chronicle.loading.preparing import prepare
 from rulewright.chronicle.rules import ai, events, refusals, using, vocabulary, words
@@ -33,6 +34,7 @@ class Encounter(Battlefield):
     bots = (Random, Greedy)
     learning_ignores = inputs.IGNORED
     setups = {name: Path(__file__).with_name("encounters") / f"{name}.toml" for name in _READY_ENCOUNTERS}
+    presets: ClassVar[dict[str, dict[str, int]]] = {"balanced": BALANCED}
     former_values: ClassVar[dict[str, int]] = {"vanish.after_attack": 1}
     empty_setup = "the file is empty. An encounter needs a `map` and `[[teams]]`."
     screen = "rulewright.chronicle.screens.terminal.screen:EncounterScreen"

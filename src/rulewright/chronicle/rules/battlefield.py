@@ -203,7 +203,7 @@ class Battlefield(Game[Action]):
         self._flip(dead.square)
         for rule in self.queue:
             if rule.owner is not dead:
-                if isinstance(rule, Status) and rule.source is dead and not rule.outlives_source:
+                if rule.source is dead and isinstance(rule, Status) and not rule.outlives_source:
                     rule.end()
             elif not (isinstance(rule, Thing) and rule.outlives_owner):
                 self.queue.end(rule)
