@@ -71,8 +71,8 @@ class Screen:
     def ask(self, view: Any, seat: int, hint: Hint) -> Any:
         """The human's action, or QuitError. An illegal one is refused with `refuse`, and asked for again."""
         self.console.print(plain(describe_position(view, seat)))
-        if (question := question_of(view)) and question.prompt:
-            self.console.print(plain(question.prompt, "bold"))
+        if (question := question_of(view)) and question.wording:
+            self.console.print(plain(question.wording, "bold"))
         view.list_options()
         actions = answers(view) or [view.action_at(index) for index in view._options]
         labels = [view.describe_action(seat, action) for action in actions]

@@ -63,3 +63,8 @@ def grow(items, number):
 
 def doubled(items):
     return (item * 2 for item in items)
+
+
+def rotated(items, steps):
+    items.rotate(steps)
+    return items

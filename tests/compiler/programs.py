@@ -118,7 +118,8 @@ MORE = {
         ({set} ^ game.used); (game.used - {set}); {set}.union({items}); {=set}""",
     "dict": """{{{int}: {int} for {new int} in {items}}}; dict({pairs}); dict.fromkeys({items}, {int});
         ({dict} | {dict});
-        {{**{dict}, {int}: {int}}}; dict(Counter({items})); dict(Counter({items}) - Counter({items})); {=dict}""",
+        {{**{dict}, {int}: {int}}}; dict(Counter({items})); dict(Counter({items}) - Counter({items}));
+        dict(+Counter({dict})); {=dict}""",
     "text": 'WORDS[{int} % 4]; ({text} or {text}); max({text}, {text}); {card}.suit; "tin"[{int} % 3]',
     "card": "Card({int}, {text}); replace({card}, rank={int}); min({card}, {card})",
     "bag": "{list}; {tuple}; {set}; {dict}; [{any}, {any}]; ({list} if {test} else {tuple})",
@@ -128,13 +129,14 @@ MORE = {
         list(itertools.product({list}[:2], {tuple}[:2])); list(itertools.combinations({list}[:5], {int} % 4));
         list(zip(*[{list}, {list}])); {{({int} % 2, {text}) for {new int} in {items}}}; {{{maybe}, {maybe}}};
         [list(pile) for pile in game.piles]; {{{enum}: {text}, {enum}: {text}}}; {{{card}, {card}}};
-        list(itertools.product(range(2), repeat={int} % 3)); frozenset({items}); deque({items})""",
+        list(itertools.product(range(2), repeat={int} % 3)); frozenset({items}); deque({items});
+        rotated(deque({items}), {int})""",
     "items": """{list}[:]; {tuple}; {set}; {dict}; {dict}.values(); map(lambda k: k + {=int}, {items});
         doubled({items});
         filter(None, {items}); itertools.chain({items}, {items}); reversed({list}); GRAPH[{int} % 4];
         map(max, {list}, {items}); itertools.accumulate({items}); game.stock.values(); iter({list}[:6])""",
     "pairs": """{dict}.items(); zip({items}, {list}); zip({list}, {items}); itertools.pairwise({items});
-        game.stock.items()""",
+        game.stock.items(); zip({list}, itertools.cycle({items})); zip({list}, itertools.count({int}))""",
 }
 MORE_SIMPLE = """show(game, {shown}); show(game, {shown}); show(game, {shown}); {new list} = {list};
         {new list} = {list};
@@ -145,7 +147,8 @@ MORE_SIMPLE = """show(game, {shown}); show(game, {shown}); show(game, {shown}); 
     {=set} |= game.used; {=dict}[{int} % 5] = {int}; note(game, {=dict}.pop({int}, None)); {=dict}.update({dict});
     note(game, {=dict}.setdefault({int} % 5, {int})); {new int}, *{new list} = [{int}, *{items}];
     *{new list}, {new int} = {int}, {int}; game.hand = {list}[:9]; game.hand += [{int}]; game.hand[1:3] = {list}[:2];
-    game.used = {{k % 30 for k in {items}}}; game.used.add({int} % 30); game.used -= {set}; game.word = {text};
+    game.used = {{k % 30 for k in {items}}}; game.used.add({int} % 30); game.used -= {set};
+    game.used.update(k % 9 for k in {items} if len(game.used) < 4); game.word = {text};
     game.stock[{int} % 5] = {int}; game.stock = {{k % 9: 1 for k in {items}}}; game.stock.pop({int}, 0);
     game.card = {card}; game.piles = [{list}[:5], {list}[:5]]; game.piles.reverse(); game.cells = ({list} + COSTS)[:4];
     game.piles and game.piles[0].append({int}); game.hand, game.stack = game.stack, game.hand[:30];
@@ -368,7 +371,7 @@ def verdict_on_bot(seed, folder):
 
 
 QUESTIONS = """game.ask(({int}) % 2, range(3)); game.ask(0, [({int}) % 5, 7]); sum(game.ask_all([range(2), (3, 4)]));
-    (game.ask(1, (2, 5), optional=True) or 0); game.ask(0, (Colour.RED, Colour.BLUE)).value"""
+    (game.ask(1, (2, 5), optional=True) or 0); game.ask(0, (Colour.RED, Colour.BLUE), f"After {{a}}?").value"""
 ASKING = """from sandbox import *
 from ordinary import *
 from rulewright import measure

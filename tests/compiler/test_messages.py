@@ -52,6 +52,7 @@ def failure(tmp_path, *, apply="pass", bonus="return roll", interpreted=False):
         ("self.bonus()", "missing a required argument"),
         ("self.score = undefined", "undefined is not defined"),
         ("self.score = self.bonus", "call it"),
+        ("self.score = len({1, 2} - TABLE.keys())", "write `set(...)`"),
         ("print(self.score)", "print() does not compile"),
     ],
 )

@@ -9,6 +9,7 @@ from rulewright import Bot, RulewrightError, Variant, simulate, solve
 from rulewright.engine import control
 from rulewright.engine.errors import IllegalActionError
 from rulewright.engine.files import load_file
+from rulewright.engine.questions import question_of
 from rulewright.testing import act, check_game, start
 
 askers = load_file(Path(__file__).with_name("askers.py"))
@@ -157,3 +158,18 @@ def test_an_answer_that_is_not_among_the_options_is_refused():
     with pytest.raises(IllegalActionError, match=r"Take how many.*1, 2, 3"):
         act(game, 4)
     assert game.left == 10
+
+
+def test_a_person_reads_a_prompt_in_full_and_a_position_holds_its_template(tmp_path, cli):
+    (tmp_path / "thanks.py").write_text(
+        "from rulewright import Game\n"
+        "class Thanks(Game):\n"
+        "    card: int\n"
+        "    def play(self):\n"
+        "        self.card = 16 + self.dice.roll(1)\n"
+        "        self.win(self.ask(0, (0, 1), f'Take card {self.card} with {self.seats + 1} chips?'))\n"
+    )
+    assert "Take card 17 with 3 chips?" in cli("play", "thanks.py", "--players", "human,random", stdin="1\n").out
+    assert simulate(tmp_path / "thanks.py", games=20).engine == "compiled"
+    question = question_of(Variant(tmp_path / "thanks.py").start())
+    assert (question.prompt, question.wording) == ("Take card ... with ... chips?", "Take card 17 with 3 chips?")

@@ -17,6 +17,8 @@ from typing import Any
 from rulewright.compiler.errors import UnsupportedError
 from rulewright.compiler.types import Type
 
+MOST_TURNS = 20_000_000
+"""Of one `while` loop in an author's code. Past this it is taken to be endless, and faults."""
 LLVM_TYPES = {"i": "i64", "f": "double", "b": "i1", "p": "ptr", "a": "ptr"}
 ZEROS = {"i": "0", "f": "0.0", "b": "false", "p": "null"}
 DONE, FAULT, SUSPENDED = range(3)

@@ -11,7 +11,6 @@ from typing import Any
 from rulewright.compiler.types import (
     BOOL,
     FLOAT,
-    FORMATTED,
     INT,
     NEVER,
     NONE,
@@ -104,7 +103,7 @@ def family(kind: Type) -> Any:
             return "class"
         case Collection():
             return (Collection, kind.cls, kind.factory, kind.ordered)
-    return str(kind) if kind in (INT, BOOL, FLOAT, PARAM, UNSET, FORMATTED) else (type(kind), kind)
+    return str(kind) if kind in (INT, BOOL, FLOAT, PARAM, UNSET) else (type(kind), kind)
 
 
 def join(left: Type, right: Type) -> Type:

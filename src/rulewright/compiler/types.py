@@ -57,12 +57,20 @@ INT, BOOL, FLOAT = Scalar("int", "i"), Scalar("bool", "b"), Scalar("float", "f")
 PARAM = Scalar("Param", "i")
 NEVER = Scalar("nothing", "")
 """The type of what does not return, and of the items of a list that is always empty."""
-FORMATTED = Scalar("a formatted string", "")
-"""It can be passed to what only the interpreter reads, such as a prompt, but never looked at."""
 REFUSED = Scalar("refused", "")
 """The result of a function whose `return` does not compile."""
 UNSET = Scalar("unset", "")
 """The type of a local name on a path that has not given it a value."""
+
+
+@dataclass(frozen=True)
+class Formatted(Compound):
+    """An f-string. It can be passed on, as a prompt or a message, but never looked at."""
+
+    template: str
+
+    def __str__(self) -> str:
+        return "a formatted string"
 
 
 def _identity(value: Any) -> Any:

@@ -72,7 +72,8 @@ class Set(List[T]):
 
     def update(self, *others: Iterable[T]) -> None:
         for other in others:
-            for value in set(other):  # One of our own, since the order of walking does not matter here.
+            # A set may be this very one, or have no fixed order.
+            for value in set(other) if isinstance(other, set | frozenset | Set) else other:
                 self.add(value)
 
     def difference_update(self, *others: Iterable[T]) -> None:

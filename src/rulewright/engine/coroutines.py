@@ -130,6 +130,7 @@ def _foresee(game: Game[Any], opening: bool) -> tuple[list[int], list[int], bool
 
 def _run_compiled(game: Game[Any], opening: bool) -> None:
     abandon(game)
+    game._world.wording = None
     if game._pending.asked and not game._pending.frames:
         raise DefinitionError(describe_secret_locals(game))
     rules = compiled(game._catalogue, game._world.mode)

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 FAMILY_BITS, PAYLOAD_BITS, LONGEST_TUPLE = 6, 46, 4
 NONE_CODE, NO_OPTION = 0, (1 << FAMILY_BITS) - 1
-KINDS_OF_OPTION = "None, an int, a bool, a string, an Enum's member, an Entity, or a tuple or record of those"
+KINDS_OF_OPTION = "None, an int, a bool, a string, an Enum's member, an Entity, or a flat tuple or record of those"
 _WIDEST_RANGE = 512
 
 
@@ -78,7 +78,11 @@ def family_for(families: dict[Any, Family], cls: type, length: int | None = None
     if issubclass(cls, Constant):
         key = next(base for base in cls.__mro__ if Constant in base.__bases__)
     if key not in families:
-        what = f"a tuple of {length or 'any number'}; make it a NamedTuple" if cls is tuple else f"a {cls.__name__}"
+        what = f"a {cls.__name__}"
+        if cls is tuple:
+            what += f" of {length}; make it a NamedTuple" if length else " of any length; offer its place in a list"
+        if record_fields(cls):
+            what += ", which holds a float, a record or a collection. Spell its parts out, or offer its place in a list"
         raise TypeError(f"an option is {KINDS_OF_OPTION}, and this is {what}")
     return families[key]
 

@@ -7,6 +7,7 @@ nothing in a game that never asks.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -67,6 +68,8 @@ class Question(NamedTuple):
     seat: int
     prompt: str
     options: list[Any]
+    wording: str
+    """The prompt with the gaps of an f-string filled in, where a person is asked."""
 
 
 def is_waiting(game: Game[Any]) -> bool:
@@ -78,7 +81,19 @@ def question_of(game: Game[Any]) -> Question | None:
     if not is_waiting(game):
         return None
     pending = game._pending
-    return Question(pending.asked - 1, pending.prompt, [any_option_of(game, code) for code in pending.offered])
+    options = [any_option_of(game, code) for code in pending.offered]
+    prompt, codes, wording = game._world.wording or ("", [], "")
+    is_current = (prompt, codes) == (pending.prompt, list(pending.offered))
+    return Question(pending.asked - 1, pending.prompt, options, wording if is_current else pending.prompt)
+
+
+def prompt_for(game: Game[Any], wording: str) -> str:
+    """Compiled code makes no new text, so a position holds only the template of an f-string."""
+    catalogue = game._catalogue
+    if not isinstance(wording, str) or wording in catalogue.text_numbers:
+        return wording
+    fitting = [each for each, pattern in catalogue.verbs.prompts.items() if re.fullmatch(pattern, wording, re.DOTALL)]
+    return max((each for each in fitting if each in catalogue.text_numbers), key=len, default="")
 
 
 def answers(game: Game[Any]) -> list[Any]:
@@ -107,7 +122,9 @@ def ask(game: Game[Any], seat: int, options: Any, prompt: str, optional: Static[
     if not (pending.offered or game.over):
         raise ValueError("a question needs at least one option; test for that first, or add `optional=True`")
     families = families_among(game, options)
-    pending.prompt, pending.is_secret = prompt, secret
+    pending.prompt, pending.is_secret = prompt_for(game, prompt), secret
+    if not is_compiled():
+        game._world.wording = pending.prompt, list(pending.offered), prompt
     code = _wait(game, seat)
     code = as_secret(code) if secret else code
     return None if optional and code == NONE_CODE else option_of(game, code, families)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import inspect
+import re
 from collections.abc import Iterable
 from enum import Enum
 from types import FunctionType
@@ -16,6 +17,11 @@ from rulewright.engine.state import Plain
 _ENDINGS = {"win", "tie", "lose", "end_game", "Outcome"}
 _VERBS = {"win", "tie", "lose", "end_game", "reward", "payoff", "ask", "ask_all"}
 _OUTCOMES = {"DRAW": "tie", "LOST": "lose"}
+GAP = "..."
+
+
+def template_of(node: ast.JoinedStr) -> str:
+    return "".join(str(part.value) if isinstance(part, ast.Constant) else GAP for part in node.values)
 
 
 class Verbs:
@@ -26,6 +32,8 @@ class Verbs:
         self.shares_wins = self.reads_payoff = False
         self.reasons: dict[str, None] = {}
         """Those that are written out in a call of `end_game`."""
+        self.prompts: dict[str, str] = {}
+        """The template of each f-string in a function that asks, with a pattern for what it can give."""
         self._game = game
         reached = self._reach(parts)
         self.strings = {part for part in reached if isinstance(part, str)}
@@ -104,6 +112,10 @@ class Verbs:
         except (OSError, SyntaxError):  # Typed at a prompt, or a lambda in the midst of a line.
             self.called |= {verb for verb in used & _VERBS if self.reaches_ours(verb)}
             return
+        for node in ast.walk(tree) if used & {"ask", "ask_all"} else ():
+            if isinstance(node, ast.JoinedStr) and (template := template_of(node)).strip(GAP):
+                self.prompts[template] = ".*".join(map(re.escape, template.split(GAP)))
+                self.strings.add(template)
         calls = {node.func: node for node in ast.walk(tree) if isinstance(node, ast.Call)}
         for node in ast.walk(tree):
             if not isinstance(node, ast.Attribute):

@@ -55,6 +55,8 @@ class World:
         self.answers: deque[Any] = deque()
         """Scripted ones, which are given at once."""
         self.coroutine: Any = None
+        self.wording: tuple[str, list[int], str] | None = None
+        """The last question's prompt and options, and the prompt in full."""
         self.configuring = False
         self.refusal: tuple[str, tuple[object, ...]] = "", ()
         """What was last given to `Game.refuse`."""

@@ -92,6 +92,8 @@ class Match:
         if seat not in self._copies:
             self._copies[seat] = self.variant.empty(Mode(recalls=self.game._mode.recalls))
         control.copy_view(self._copies[seat], self.game, seat)
+        is_asked = control.is_waiting(self.game) and self.game._pending.asked == seat + 1
+        self._copies[seat]._world.wording = self.game._world.wording if is_asked and seat not in self._hosts else None
         return self._copies[seat]
 
     def _deciding(self) -> list[int]:

@@ -134,7 +134,7 @@ def _question(view: Encounter, question: Question) -> dict[str, Any]:
         }
         for answer, option in zip(answers(view), question.options, strict=True)
     ]
-    return {"context": under_way(view), "prompt": question.prompt, "options": options}
+    return {"context": under_way(view), "prompt": question.wording, "options": options}
 
 
 def _thing(thing: Thing) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from rulewright.compiler.ir import MOST_TURNS
 from rulewright.compiler.prelude import arithmetic
 from rulewright.compiler.prelude.primitives import ABSENT, check_ordered, frozen, is_constant, same, whole
 from rulewright.compiler.prelude.sets import in_any_order
@@ -107,6 +108,25 @@ def chain(*parts: Any) -> Iterator[Any]:
 def chained(parts: Any, /) -> Iterator[Any]:
     for part in parts:
         yield from part
+
+
+def cycle(items: Any, /) -> Iterator[Any]:
+    kept = []
+    for item in items:
+        kept.append(item)
+        yield item
+    for _ in range(MOST_TURNS):
+        if not kept:
+            return
+        yield from kept
+    raise RuntimeError
+
+
+def count(start: Any = 0, step: Any = 1) -> Iterator[Any]:
+    for _ in range(MOST_TURNS):
+        yield start
+        start += step
+    raise RuntimeError
 
 
 def product(*parts: Any, repeat: int = 1) -> Iterator[Any]:

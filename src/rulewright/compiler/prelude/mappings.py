@@ -73,6 +73,11 @@ class Items:
     def __eq__(self, other: object) -> bool:
         refuse("a dict's keys, values and items cannot be compared in compiled code; make them a set or a list")
 
+    def __sub__(self, other: object) -> Any:
+        refuse("a dict's keys and items have no operators in compiled code; write `set(...)` around them")
+
+    __rsub__ = __and__ = __rand__ = __or__ = __ror__ = __xor__ = __rxor__ = __sub__
+
 
 @dataclass(frozen=True, eq=False)
 class Keys(Items):
@@ -268,6 +273,9 @@ class CounterMethods(DictMethods):
         return (
             _with_counts(self, other, lambda one, two: min(two, one)) if isinstance(other, Counter) else NotImplemented
         )
+
+    def __pos__(self) -> Any:
+        return Counter({key: count for key, count in _pairs(self) if count > 0})
 
     def __iadd__(self, other: Any) -> Any:
         self.update(dict(other.items()))

@@ -390,6 +390,10 @@ class DequeMethods(_Changeable):
     def pop(self) -> Any:
         return ListMethods.pop(self)  # type: ignore[arg-type]
 
+    def rotate(self, steps: int = 1, /) -> None:
+        for _ in range(steps % max(1, count_of(self))):
+            self.appendleft(self.pop())
+
     def popleft(self) -> Any:
         item = self[0]
         drop_first(self)
@@ -406,7 +410,9 @@ def tuple_of(items: Any, /) -> Any:
     return frozen(list_of(items))
 
 
-def deque_of(iterable: Any = ()) -> Any:
+def deque_of(iterable: Any = (), maxlen: Any = None) -> Any:
+    if maxlen is not None:
+        refuse("a deque's maxlen does not compile; call `popleft` when it grows too long")
     made = new(deque)
     made.extend(iterable)
     return made

@@ -57,6 +57,7 @@ _WRITTEN_OUT: dict[Any, Any] = {
     itertools.product: iterators.product, itertools.permutations: iterators.permutations,
     itertools.combinations: iterators.combinations,
     itertools.combinations_with_replacement: iterators.combinations_with_replacement,
+    itertools.cycle: iterators.cycle, itertools.count: iterators.count,
     itertools.pairwise: iterators.pairwise, itertools.accumulate: iterators.accumulate,
     operator.itemgetter: iterators.ItemGetter,
     math.prod: arithmetic.product, math.gcd: arithmetic.greatest_common_divisor,

@@ -42,7 +42,7 @@ INTRINSICS: dict[Any, Intrinsic] = {}
 """The functions that the translator knows by name. Each takes a part of the translator, and then the arguments."""
 
 _IN_PLACE = "a struct lives in a field, so use a List's `add()`, or `queue.attach` for a Rule"
-_ONLY_DATA = "make the class a NamedTuple, or a dataclass with `frozen=True`"
+_ONLY_DATA = "make the class a NamedTuple, or a plain `@dataclass(frozen=True)`"
 _WORDS = "keep words in `describe_action`, `describe_event` and `picture`"
 _INSTEAD = {
     "print": "run `play`, or `simulate --interpreted`, to use it",

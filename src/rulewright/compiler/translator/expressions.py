@@ -19,11 +19,11 @@ from rulewright.compiler.translator.part import Part
 from rulewright.compiler.types import (
     BOOL,
     FALSE,
-    FORMATTED,
     NONE,
     NOTHING,
     TRUE,
     Closure,
+    Formatted,
     Generator,
     Type,
     Union,
@@ -36,6 +36,7 @@ from rulewright.compiler.types import (
     unpack,
 )
 from rulewright.engine.layout import Field
+from rulewright.engine.verbs import template_of
 
 OPERATORS: dict[type, str] = {
     ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.FloorDiv: "floordiv", ast.Mod: "mod",
@@ -130,7 +131,7 @@ class Expressions(Part):
                 for part in parts:
                     for each in (part.value, part.format_spec) if isinstance(part, ast.FormattedValue) else ():
                         _ = each and self.evaluate(each)
-                return Value(FORMATTED)
+                return Value(Formatted(template_of(node)))
             case ast.Lambda():
                 return self.closure(node)
             case ast.NamedExpr(target, assigned):

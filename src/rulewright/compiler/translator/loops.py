@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 
 from rulewright.compiler.errors import UnsupportedError
+from rulewright.compiler.ir import MOST_TURNS
 from rulewright.compiler.joins import item_type
 from rulewright.compiler.prelude import iterators
 from rulewright.compiler.sources import Frame, stored_names, yields
@@ -29,8 +30,6 @@ from rulewright.compiler.types import (
     unpack,
 )
 
-MOST_TURNS = 20_000_000
-"""Of one `while` loop in an author's code. Past this it is taken to be endless, and faults."""
 _FEW, _MANY = 4, 32
 Body = Callable[[Value], None]
 

@@ -23,7 +23,6 @@ from rulewright.compiler.translator.part import Part
 from rulewright.compiler.types import (
     BOOL,
     FLOAT,
-    FORMATTED,
     INT,
     PARAM,
     TRUE,
@@ -32,6 +31,7 @@ from rulewright.compiler.types import (
     Closure,
     Collection,
     ConstantOf,
+    Formatted,
     Generator,
     Known,
     MemberOf,
@@ -87,7 +87,7 @@ class Operators(Part):
     def classes_of(self, kind: Type) -> Sequence[type]:
         """What `type()` could give for a value. It must not be a Union."""
         match kind:
-            case _ if kind is FORMATTED:
+            case Formatted():
                 raise UnsupportedError(_NEW_TEXT)
             case View(classes):
                 return list(classes)

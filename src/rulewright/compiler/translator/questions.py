@@ -19,6 +19,7 @@ from rulewright.compiler.types import (
     INT,
     NEVER,
     ClassOf,
+    Formatted,
     Table,
     Tuple,
     Type,
@@ -33,6 +34,7 @@ from rulewright.engine import machine, options, questions
 from rulewright.engine.layout import layout
 from rulewright.engine.questions import MOST_KEPT, Pending
 from rulewright.engine.state import Kind
+from rulewright.engine.verbs import GAP
 
 
 @private(machine.suspend)
@@ -112,6 +114,18 @@ def _families_among(to: Part, game: Value, items: Value) -> Value:
         to.loops.iterate(items, lambda item: kinds.append(join(kinds[-1], running_type(item.type))))
     to.code.block, to.flow.names = block, names
     return known(_families(to, kinds[-1]))
+
+
+@private(questions.prompt_for)
+def _prompt_for(to: Part, game: Value, wording: Value) -> Value:
+    def one(each: Value) -> Value:
+        if not isinstance(each.type, Formatted):
+            return each
+        if not each.type.template.strip(GAP):
+            raise UnsupportedError("a prompt needs some words of its own, outside the braces")
+        return known(each.type.template if each.type.template in to.catalogue.text_numbers else "")
+
+    return to.flow.split(wording, one)
 
 
 @private(machine.for_each_type)

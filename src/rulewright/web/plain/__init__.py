@@ -24,7 +24,7 @@ def describe(variant: Variant, view: Game[Any], seat: int | None, deciding: bool
     question = question_of(view)
     refused = refused_choices(view, seat, scene, choices) if choices and seat is not None and not question else []
     return {
-        "prompt": question.prompt if question and (deciding or seat is None) else "",
+        "prompt": question.wording if question and (deciding or seat is None) else "",
         "seats": scene.seats,
         "common": scene.common,
         "deciders": [each for each in range(view.seats) if not view.over and control.decides(view, each)],

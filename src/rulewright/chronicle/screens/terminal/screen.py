@@ -96,7 +96,7 @@ class EncounterScreen(Screen):
 
     def ask(self, view: Encounter, seat: int, hint: Hint) -> Any:
         if (question := question_of(view)) is not None:
-            return self._answer(view, seat, question.prompt)
+            return self._answer(view, seat, question.wording)
         choice = Choice(self.variant, view)
         if len(view.living()) > 2:  # Too many to solve, and a hint must not keep the player waiting to learn that.
             hint = partial(_quick_hint, view)
