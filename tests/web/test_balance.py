@@ -151,3 +151,11 @@ def test_the_graph_of_the_winning_chance_is_the_solver_s_and_names_a_blunder(api
     assert page.locator(".plot polyline").first.bounding_box()["width"] > 300
     page.locator(".marks .blunder").first.click()
     expect(page.locator(".table")).to_have_attribute("data-step", "2")
+
+
+def test_a_trained_player_s_graph_comes_first_and_ends_at_the_result(api):
+    key = api("example", {"game": "pig", "players": ["hold20"], "find": "number"})["key"]
+    graph, saved = next(api.lines(f"replays/{key}/chances", {})), api(f"replays/{key}/file")
+    assert "trained player" in graph["note"] and len(graph["values"]) == len(saved["actions"]) + 1
+    assert graph["values"][0][0] == pytest.approx(0.53, abs=0.05)
+    assert graph["values"][-1] == [saved["outcome"] == "first", saved["outcome"] == "second"]
