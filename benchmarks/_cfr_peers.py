@@ -8,7 +8,9 @@ import sys
 import time
 from contextlib import redirect_stdout
 
+import LiteEFG
 import pyspiel
+from LiteEFG.baselines import DCFR, PCFR
 
 
 def open_spiel(game):
@@ -17,9 +19,6 @@ def open_spiel(game):
 
 
 def lite_efg(game, predictive):
-    import LiteEFG
-    from LiteEFG.baselines import DCFR, PCFR
-
     graph, env = (PCFR if predictive else DCFR).graph(), LiteEFG.OpenSpielEnv(game, regenerate=True)
     env.set_graph(graph)
     if not predictive:
