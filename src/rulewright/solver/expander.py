@@ -102,6 +102,7 @@ class Expander:
     def widen(self, width: int) -> None:
         if width > self.block.found.sizes[WIDTH]:
             self.block = self.block._replace(found=with_room(self.block.found, _FIRST_ROOM, width))
+            enlarge(self.block.numbers, 2 * len(self.block.found.slots))
             self._moved()
 
     def _moved(self) -> None:
