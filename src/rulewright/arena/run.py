@@ -205,7 +205,7 @@ class Run:
             return first, trials.why_unrepeatable(self._referee, entry, self._key, first, self._sampled_games())
 
         playing = {key for task in tasks for key in task.sides} - self._barred.keys()
-        samples = {}
+        samples: dict[int, trials.Moves] = {}
         for key, (first, why) in self._each(take, [k for k in playing if self._pool.may_remember(self._entries[k])]):
             if why:
                 self._mark_unrepeatable(key, why)
