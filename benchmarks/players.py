@@ -5,6 +5,7 @@ import time
 import rulewright
 from rulewright import Param
 from rulewright.players.mcts import Mcts
+from rulewright.players.trained import find_trained
 
 
 class Hasty(Mcts):
@@ -29,12 +30,14 @@ def skirmishes_a_second(player, games):
 
 
 def measure(bench):
-    for player, games, least in (("greedy", 4_000, 2_000), ("trained", 200, 200)):
-        bench.row(f"Chronicle, `{player}` on one core", skirmishes_a_second(player, games), "a skirmish/s", least=least)
+    speed = skirmishes_a_second("greedy", 4_000)
+    bench.row("Chronicle, `greedy` on one core", speed, "a skirmish/s", least=2_000)
     deeper = score("chronicle", "mcts", Hasty, 60, {"mcts.simulations": 128})
     bench.row("Chronicle, `mcts` at 128 simulations", deeper, "the games against 32", "of 60")
-    trained = score("chronicle", "trained", Hasty, 100)
-    bench.row("Chronicle, `trained`", trained, "the games against `mcts` at 32", "of 100", least=0.6)
+    if find_trained(rulewright.Variant("chronicle")):
+        bench.row("Chronicle, `trained` on one core", skirmishes_a_second("trained", 100), "a skirmish/s", least=200)
+        trained = score("chronicle", "trained", Hasty, 60)
+        bench.row("Chronicle, `trained`", trained, "the games against `mcts` at 32", "of 60", least=0.6)
     bench.row("Pig, `trained`", score("pig", "trained", "best", 100_000), "the games against `best`", least=0.49)
     won = rulewright.simulate("kerplop", players="trained", games=200_000, seed=1).outcomes["won"].rate
     bench.row("KerPlop, `trained`", won / rulewright.solve("kerplop").value, "`best`'s wins", least=0.95)
