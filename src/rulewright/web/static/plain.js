@@ -12,7 +12,7 @@ class Plain {
     Object.assign(this, { game, summary, seats, names, act, picked: [], tray: diceTray() });
     [this.players, this.fields, this.prompt, this.menu] = [h(".plain-seats"), h(".plain-fields"), h(".plain-prompt"), h(".plain-menu")];
     [this.own, this.piles] = [h(".plain-own"), h(".plain-fields")];
-    redraw(root, this.players, this.fields, this.own, h(".plain-turn", this.tray, this.prompt), this.menu, this.piles);
+    redraw(root, this.players, this.fields, this.own, h(".plain-decision", h(".plain-turn", this.tray, this.prompt), this.menu), this.piles);
     keys({ ...Object.fromEntries(Array.from({ length: 10 }, (_, digit) => [digit, () => this.press(digit)])), escape: () => this.pick([]) });
   }
 
