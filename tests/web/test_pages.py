@@ -92,7 +92,9 @@ def test_chronicle_is_played_to_its_end_and_rage_is_explained(api, tabs):
         page.keyboard.press(key)
     settled(page, at)
     expect(page.get_by_role("log")).to_contain_text("<b>Wren moved to (2, 0)")
-    expect(page.locator(".chr-card.ready", has_text="Thunderbolt")).to_contain_text(re.compile(r"4 mana.*\d+% hit"))
+    expect(page.locator(".chr-card.ready", has_text="Thunderbolt")).to_contain_text(
+        re.compile(r"4 mana.*85% hit.*9 damage")
+    )
     page.locator(".chr-roster button", has_text="Ash").click()
     expect(page.locator(".chr-sheet")).to_contain_text(
         re.compile(r"Berserker for blue, with .*speed\d+.*Fury\. ", re.I)
