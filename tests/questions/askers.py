@@ -66,13 +66,22 @@ class NimByActions(Game[int]):
 
 
 class Guess(Game):
-    """The coin is kept in a local, where nobody can see it."""
+    """Nobody sees a shuffle."""
 
     seats = 1
 
     def play(self):
-        coin = self.dice.below(2)
-        self.reward(0, self.ask(0, [0, 1]) == coin)
+        cards = [0, 1]
+        self.dice.shuffle(cards)
+        self.reward(0, self.ask(0, [0, 1]) == cards[0])
+
+
+class Reroll(Game):
+    seats = 1
+
+    def play(self):
+        face = self.dice.roll(4)
+        self.reward(0, self.dice.roll(4) if self.ask(0, [False, True], "Again?") else face)
 
 
 class Tell(Game):

@@ -109,6 +109,10 @@ def test_locals_that_follow_from_what_all_have_seen_are_no_secret(name):
     assert not Variant(getattr(askers, name)).catalogue.hides
 
 
+def test_a_roll_in_a_local_is_seen_in_a_game_that_hides_nothing():
+    assert solve(askers.Reroll).payoffs[0] == pytest.approx(3)
+
+
 def test_seats_that_answer_at_once_do_not_see_each_other_s_answers():
     variant, views = Variant(askers.Pennies), set()
     for heads in (False, True):

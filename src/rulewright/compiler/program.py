@@ -84,6 +84,8 @@ class Program:
         game = self.catalogue.game
         if game.public_locals is True:
             return None
+        if not self.catalogue.marks_secrets:  # Then a roll is as open in a local as it is in a field.
+            return set()
         tags = {tag for cls in (game, *self.catalogue.kinds) for tag in hidden_tags(cls)} | hidden_tags(Odometer, True)
         if game.conceal is not Game.conceal:
             concealing = Program(self.catalogue, self.mode, game.conceal, (View(frozenset([game])), INT))  # type: ignore[arg-type]

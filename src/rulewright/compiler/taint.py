@@ -1,8 +1,9 @@
 """Finds the questions at which a suspended rule's locals may tell what a seat has not seen: a taint analysis.
 
-Secrets come from Hidden fields, the dice and secret answers. They flow into whatever is worked out from them, into
-collections, and into values that differ by which way a branch on a secret went. Writing one to a field that is not
-hidden makes it public. The analysis errs toward calling a value secret, which only makes a search take more care.
+Secrets come from Hidden fields, shuffles, secret answers, and the dice of a game that hides anything else. They flow
+into whatever is worked out from them, into collections, and into values that differ by which way a branch on a secret
+went. Writing one to a field that is not hidden makes it public. The analysis errs toward calling a value secret,
+which only makes a search take more care.
 """
 
 from __future__ import annotations

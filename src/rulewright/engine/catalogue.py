@@ -118,7 +118,11 @@ class Catalogue:
     @cached_property
     def hides(self) -> bool:
         """Whether any seat can fail to see part of the position. The dice are always hidden."""
-        return len(self.hidden) > 1 or self.hides_rules or self.game.conceal is not Game.conceal or self.secret_locals
+        return self.marks_secrets or self.secret_locals
+
+    @property
+    def marks_secrets(self) -> bool:
+        return len(self.hidden) > 1 or self.hides_rules or self.game.conceal is not Game.conceal
 
     @cached_property
     def text_numbers(self) -> dict[str, int]:

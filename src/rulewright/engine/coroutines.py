@@ -145,6 +145,6 @@ def describe_secret_locals(game: Game[Any]) -> str:
     rules = compiled(game._catalogue)
     places = "; ".join(rules.secret_places) if rules else type(game).__name__
     return (
-        f"{places}: a view cannot play on from this question, since the rule has a local that comes from the dice or "
-        "from something hidden. Keep that value in a field, and read it from there after the question."
+        f"{places}: a view cannot play on from this question, since the rule has a local that may come from "
+        "something hidden. Keep that value in a field, and read it from there after the question."
     )

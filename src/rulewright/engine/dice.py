@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from rulewright.engine.machine import (
     address,
+    as_secret,
     multiply_high,
     peek,
     shift_right_unsigned,
@@ -317,7 +318,7 @@ class Dice(Struct):
     def shuffle(self, items: list[T] | Array[T]) -> None:
         """In place. A deck that is drawn from as needed, with `take`, gives `solve` far fewer positions."""
         for last in range(len(items) - 1, 0, -1):
-            other = self.below(last + 1)
+            other = as_secret(self.below(last + 1))
             if other != last:
                 items[last], items[other] = items[other], items[last]
 
