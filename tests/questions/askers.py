@@ -76,6 +76,18 @@ class Guess(Game):
         self.reward(0, self.ask(0, [0, 1]) == cards[0])
 
 
+class Haggle(Game):
+    """An open answer stays open, though the options were secret."""
+
+    seats = 1
+    hand: Hidden[list[int]]
+
+    def play(self):
+        self.hand = self.dice.sample(range(4), 2)
+        shown = self.ask(0, self.hand)
+        self.reward(0, self.ask(0, [0, 1]) + shown)
+
+
 class Reroll(Game):
     seats = 1
 

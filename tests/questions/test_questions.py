@@ -109,6 +109,10 @@ def test_locals_that_follow_from_what_all_have_seen_are_no_secret(name):
     assert not Variant(getattr(askers, name)).catalogue.hides
 
 
+def test_an_open_answer_is_no_secret_in_a_game_that_has_secrets():
+    assert not Variant(askers.Haggle).catalogue.secret_locals
+
+
 def test_a_roll_in_a_local_is_seen_in_a_game_that_hides_nothing():
     assert solve(askers.Reroll).payoffs[0] == pytest.approx(3)
 

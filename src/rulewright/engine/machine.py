@@ -105,9 +105,9 @@ def as_secret(code: int) -> int:
     return code
 
 
-def as_public(items: list[T]) -> list[T]:
-    """Tells it that every seat has now seen these."""
-    return items
+def as_public(value: T) -> T:
+    """Tells it that every seat has now seen this list or int."""
+    return value
 
 
 def suspend(game: Struct) -> None:

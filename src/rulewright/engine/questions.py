@@ -140,8 +140,9 @@ def _offer(pending: Pending, code: int, highest: int) -> int:
 
 def _wait(game: Game[Any], seat: int) -> int:
     pending, before = game._pending, game.seat
-    if game._odometer.resting:  # A bot is trying a move out on its own copy, where nobody is there to ask.
-        code = game.dice.choice(pending.offered)
+    # A bot may be trying a move out on its own copy, where nobody is there to ask, or to keep a secret from.
+    if as_public(int(game._odometer.resting)):
+        code = as_public(game.dice.choice(pending.offered))
         drop(game)
         return code
     depth, running = (game._depth, game._running) if game._catalogue.has_events else (0, None)

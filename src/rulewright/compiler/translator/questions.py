@@ -65,8 +65,11 @@ def _as_secret(to: Part, code: Value) -> Value:
 
 
 @private(machine.as_public)
-def _as_public(to: Part, items: Value) -> Value:
-    return Value(items.type, (to.code.emit("p", f"{taint.PUBLIC} {items.code}"),))
+def _as_public(to: Part, value: Value) -> Value:
+    if value.type is INT:
+        marked = to.code.emit("a", f"{taint.PUBLIC} {to.code.emit('a', f'inttoptr i64 {value.code} to ptr')}")
+        return integer(to.code.emit("i", f"ptrtoint ptr {marked} to i64"))
+    return Value(value.type, (to.code.emit("p", f"{taint.PUBLIC} {value.code}"),))
 
 
 @private(machine.cells_of)
