@@ -86,6 +86,7 @@ class Inputs:
         only: frozenset[int] | None = None,
     ) -> None:
         self.usual, self._variant, self._only, self._turns = dict(usual), variant, only, turns
+        self._views = views
         self._start: Any = variant.start()
         self._ignored = {*variant.game_class.unobserved, *getattr(variant.game_class, "learning_ignores", ())}
         self.rows, self.first_rows = 0, dict[str, int]()
@@ -153,9 +154,15 @@ class Inputs:
             yield from self._question(Sight(prefix, seat, bagged=True))
         for field in self._fields():
             if field is not self._pool:
-                found = list(self._value(Sight(prefix, seat, unseen), field.name, field.shape, field.offset))
+                name = f"{field.name} for {seat}" if self._is_board(field) else field.name
+                found = list(self._value(Sight(prefix, seat, unseen), name, field.shape, field.offset))
                 self.history |= {field.name} if found and field.region is Region.RUN else set()
                 yield from found
+
+    def _is_board(self, field: Field) -> bool:
+        """Its marks may belong to seats, and so mean opposite things to them. Each seat gets its own weights."""
+        is_row = isinstance(field.shape, shapes.Inline) and issubclass(field.shape.cls, Array)
+        return is_row and not self._holds_seats(field.shape) and self._variant.seats > 1 and not self._views
 
     def _question(self, sight: Sight) -> Iterator[Instruction]:
         """The prompt, and the locals of the rule that waits."""
