@@ -120,7 +120,7 @@ def ask(game: Game[Any], seat: int, options: Any, prompt: str, optional: Static[
     if optional:
         _offer(pending, NONE_CODE, highest)
     if not (pending.offered or game.over):
-        raise ValueError("a question needs at least one option; test for that first, or add `optional=True`")
+        raise ValueError("a question needs at least one option; test for that first, or offer None too")
     families = families_among(game, options)
     pending.prompt, pending.is_secret = prompt_for(game, prompt), secret
     if not is_compiled():
