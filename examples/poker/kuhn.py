@@ -1,42 +1,38 @@
 """Kuhn poker: `rulewright solve kuhn.py`. It is worth -1/18 to the first seat."""
 
-from enum import Enum
+from enum import Enum, IntEnum, auto
 
 from rulewright import Game, Hidden, PerSeat
 
 
-class Card(Enum):
+class Card(IntEnum):
     JACK, QUEEN, KING = range(3)
 
 
 class Act(Enum):
-    PASS, BET = range(2)
+    CHECK = auto()
+    BET = auto()
+    FOLD = auto()
+    CALL = auto()
 
 
-CARDS = tuple(Card)
-
-
-class Kuhn(Game[Act]):
-    """Each pays 1 and gets one of three cards. Either may bet 1 more, and to pass after a bet is to fold."""
+class Kuhn(Game):
+    """Each player antes 1 and gets one of three cards. After one round of betting, the higher card takes the pot."""
 
     cards: Hidden[PerSeat[Card]]
-    bet: bool
-    passed: bool
 
-    def start(self) -> None:
-        first = self.dice.below(3)
-        self.cards[0], self.cards[1] = CARDS[first], CARDS[(first + self.dice.roll(2)) % 3]
-
-    def apply(self, action: Act) -> None:
-        higher = 0 if self.cards[0].value > self.cards[1].value else 1
-        if self.bet and action is Act.PASS:
-            self.pay(1 - self.seat, 1)
-        elif self.bet or (self.passed and action is Act.PASS):
-            self.pay(higher, 2 if self.bet else 1)
-        self.bet, self.passed = action is Act.BET, action is Act.PASS
-        self.end_turn()
+    def play(self) -> None:
+        self.cards = self.dice.sample(Card, 2)
+        stake = 1
+        for seat in (0, 1):
+            if self.ask(seat, [Act.CHECK, Act.BET], "Bet 1?") is Act.BET:
+                if self.ask(1 - seat, [Act.FOLD, Act.CALL], "Call the bet?") is Act.FOLD:
+                    self.pay(seat, stake)
+                    return
+                stake = 2
+                break
+        self.pay(0 if self.cards[0] > self.cards[1] else 1, stake)
 
     def pay(self, winner: int, stake: int) -> None:
         self.reward(winner, stake)
         self.reward(1 - winner, -stake)
-        self.win(winner)

@@ -1,61 +1,71 @@
 """Leduc poker: `rulewright solve leduc.py`. It is worth -0.085606424 to the first seat."""
 
-from enum import Enum
+from enum import Enum, auto
+from typing import NamedTuple
 
-from rulewright import Game, Hidden, List, PerSeat, size
-
-CARDS, MOST_RAISES, RAISES = 6, 2, (2, 4)
-
-
-class Act(Enum):
-    FOLD, CALL, RAISE = range(3)
+from rulewright import Game, Hidden, Param, PerSeat
 
 
-class Leduc(Game[Act]):
-    """Each pays 1 and gets one of six cards, two of a rank. They bet, a card is turned up, and they bet again.
+class Card(NamedTuple):
+    rank: int
+    suit: int
 
-    A pair wins, and otherwise the higher rank.
+    def __str__(self) -> str:
+        return "JQK"[self.rank] + "♠♥"[self.suit]
+
+
+DECK = [Card(rank, suit) for rank in range(3) for suit in range(2)]
+
+
+class Bet(Enum):
+    FOLD = auto()
+    CALL = auto()
+    RAISE = auto()
+
+
+class Leduc(Game):
+    """Each player antes 1 and gets one of six cards. They bet, a shared card is turned up, and they bet again.
+
+    A raise is {small_raise} in the first round and {big_raise} in the second, and a round has at most {most_raises}.
+    A pair wins the showdown, and otherwise the higher card.
     """
 
-    deck: Hidden[List[int]] = size(CARDS)
-    cards: Hidden[PerSeat[int]]
-    board: int | None
-    paid: PerSeat[int]
-    raises: int
-    acted: bool
+    small_raise, big_raise, most_raises = Param(2, least=1), Param(4, least=1), Param(2)
 
-    def start(self) -> None:
-        self.deck.extend(range(CARDS))
-        for seat in range(2):
-            self.cards[seat], self.paid[seat] = self.dice.take(self.deck), 1
+    cards: Hidden[PerSeat[Card]]
+    board: Card | None
+    stakes: PerSeat[int]
 
-    def allows(self, action: Act) -> bool:
-        return self.raises > 0 if action is Act.FOLD else action is Act.CALL or self.raises < MOST_RAISES
-
-    def apply(self, action: Act) -> None:
-        seat = self.seat
-        self.end_turn()
-        if action is Act.FOLD:
-            self.pay(1 - seat)
+    def play(self) -> None:
+        self.cards, self.stakes = self.dice.sample(DECK, 2), [1, 1]
+        if not self.bet(self.small_raise):
             return
-        self.paid[seat] = self.paid[1 - seat]
-        if action is Act.RAISE:
-            self.paid[seat] += RAISES[self.board is not None]
-            self.raises += 1
-        if action is Act.RAISE or not self.acted:
-            self.acted = True
-        elif self.board is None:
-            self.board, self.raises, self.acted, self.seat = self.dice.take(self.deck), 0, False, 0
-        elif self.strength(0, self.board) == self.strength(1, self.board):
-            self.tie()
-        else:
-            self.pay(0 if self.strength(0, self.board) > self.strength(1, self.board) else 1)
+        self.board = self.dice.choice([card for card in DECK if card not in self.cards])
+        if not self.bet(self.big_raise):
+            return
+        first, second = [(card.rank == self.board.rank, card.rank) for card in self.cards]
+        if first != second:
+            self.pay(0 if first > second else 1)
 
-    def strength(self, seat: int, board: int) -> int:
-        rank = self.cards[seat] // 2
-        return CARDS if rank == board // 2 else rank
+    def bet(self, amount: int) -> bool:
+        """One round of betting. False if somebody folds."""
+        seat, raises = 0, 0
+        while True:
+            bets = [Bet.FOLD, Bet.CALL] if raises else [Bet.CALL]
+            if raises < self.most_raises:
+                bets.append(Bet.RAISE)
+            bet = self.ask(seat, bets, "Your bet?")
+            if bet is Bet.FOLD:
+                self.pay(1 - seat)
+                return False
+            self.stakes[seat] = self.stakes[1 - seat]
+            if bet is Bet.RAISE:
+                self.stakes[seat] += amount
+                raises += 1
+            elif raises or seat == 1:
+                return True
+            seat = 1 - seat
 
     def pay(self, winner: int) -> None:
-        self.reward(winner, self.paid[1 - winner])
-        self.reward(1 - winner, -self.paid[1 - winner])
-        self.win(winner)
+        self.reward(winner, self.stakes[1 - winner])
+        self.reward(1 - winner, -self.stakes[1 - winner])

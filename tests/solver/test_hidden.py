@@ -3,6 +3,7 @@
 import csv
 import re
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
@@ -14,7 +15,7 @@ from rulewright.solver.replies import best_reply_to
 
 @pytest.fixture(scope="module")
 def poker(examples):
-    return lambda name: examples / "poker" / f"{name}.py"
+    return lambda name: (examples / "poker" if name == "liars_dice" else Path(__file__).parent) / f"{name}.py"
 
 
 @pytest.mark.parametrize(
