@@ -74,11 +74,14 @@ class FiveDice(Game):
             self.faces, self.throws_left = [0] * 5, 3
             choice: Box | Throw = ALL_FIVE
             while isinstance(choice, Throw):
-                self.faces = sorted(self.dice.roll(6) if thrown else face for face, thrown in zip(self.faces, choice))
-                self.throws_left -= 1
+                self.throw(choice)
                 choice = self.ask(0, [*self.boxes, *(THROWS if self.throws_left else [])], "Score, or throw again?")
             self.fill(choice)
             self.end_turn()
+
+    def throw(self, throw: Throw) -> None:
+        self.faces = sorted(self.dice.roll(6) if throw[place] else face for place, face in enumerate(self.faces))
+        self.throws_left -= 1
 
     def fill(self, box: Box) -> None:
         points = score(self.faces, box)
@@ -92,4 +95,4 @@ class FiveDice(Game):
     def describe_option(self, seat: int, option: Box | Throw) -> str:
         if isinstance(option, Box):
             return f"{super().describe_option(seat, option)} for {score(self.faces, option)}"
-        return "throw " + " ".join(str(face) if thrown else "_" for face, thrown in zip(self.faces, option))
+        return "throw " + " ".join(str(face) if thrown else "_" for face, thrown in zip(self.faces, option, strict=True))

@@ -256,7 +256,7 @@ class Township(Game):
     supply: dict[type[Card], int] = size(len(CARDS))
 
     def play(self) -> None:
-        self.supply = {card: PILE for card in CARDS}
+        self.supply = dict.fromkeys(CARDS, PILE)
         for player in self.players:
             player.cards = [Penny] * 7 + [Cottage] * 3
             player.deck = list(player.cards)

@@ -15,8 +15,15 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 class Table:
     """One of our games, compiled."""
 
-    def __init__(self, root, generator):
-        self.state, self.generator = root, generator
+    def __init__(self, root):
+        self.state, self.generator, game = root, random.Random(1), root.view()
+        self.menu = [any_option_of(game, code) for code in game._menu.codes]
+
+    def option_at(self, entry):
+        if entry < len(self.menu):
+            return self.menu[entry]
+        game = self.state.view()
+        return any_option_of(game, game.action_at(entry).code)
 
     def deal(self):
         """Rolls the dice up to the next decision, and gives the game."""
@@ -26,10 +33,7 @@ class Table:
 
     def choose(self, seat, theirs, translate):
         """Requires the same seat and options, plays one at random, and returns it in OpenSpiel's terms."""
-        game = self.state.view()
-        entries = {
-            translate(any_option_of(game, game.action_at(entry).code)): entry for entry in self.state.legal_actions()
-        }
+        entries = {translate(self.option_at(entry)): entry for entry in self.state.legal_actions()}
         assert (self.state.seats(), sorted(entries)) == ((seat,), sorted(theirs))
         chosen = self.generator.choice(sorted(entries))
         self.state = self.state.child(entries[chosen])
@@ -37,9 +41,10 @@ class Table:
 
 
 def games(file, name, count):
-    root, theirs, generator = initial_state(EXAMPLES / file), pyspiel.load_game(name), random.Random(1)
+    root, theirs = initial_state(EXAMPLES / file), pyspiel.load_game(name)
+    ours = Table(root)
     for _ in range(count):
-        ours, state = Table(root, generator), theirs.new_initial_state()
+        ours.state, state = root, theirs.new_initial_state()
         yield ours, state
         assert (ours.state.is_terminal(), state.is_terminal()) == (True, True)
         assert list(ours.state.payoffs()) == state.returns()
