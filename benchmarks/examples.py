@@ -1,31 +1,79 @@
-"""The example games: Connect Four against OpenSpiel's C++, and both against the C duel."""
+"""The example games against OpenSpiel's C++, and `ask` against `apply`. All play at random, on one core, by CPU time."""
 
-from benchmarks.core import openspiel_games_a_second, turns_a_second
+import time
+
+import pyspiel
+
+from benchmarks._twins import ApplyingOthello, AskingPig
 from benchmarks.harness import HERE
+from rulewright import simulate, solve
 
-EXAMPLES = HERE.parent / "examples"
-CONNECT_FOUR, BAZAAR = EXAMPLES / "connect_four" / "connect_four.py", EXAMPLES / "bazaar" / "bazaar.py"
+EXAMPLES, TESTS = HERE.parent / "examples", HERE.parent / "tests" / "solver"
+KUHN, LEDUC, OTHELLO = EXAMPLES / "poker/kuhn.py", EXAMPLES / "poker/leduc.py", EXAMPLES / "othello/othello.py"
+SHARED = [
+    ("Kuhn poker", KUHN, "kuhn_poker", 2),
+    ("Leduc poker", LEDUC, "leduc_poker", 2),
+    ("Hearts", EXAMPLES / "hearts/hearts.py", "hearts", 2),
+    ("Othello", OTHELLO, "othello", 5),
+    ("Backgammon", EXAMPLES / "backgammon/backgammon.py", "backgammon", 2),
+    ("Connect Four", EXAMPLES / "connect_four/connect_four.py", "connect_four", 5),
+]
+TWINS = [
+    ("Kuhn poker", KUHN, TESTS / "kuhn.py", {}),
+    ("Leduc poker", LEDUC, TESTS / "leduc.py", {}),
+    ("Pig", AskingPig, "pig", {"goal": 30}),
+    ("Othello", OTHELLO, ApplyingOthello, None),
+]
+SECONDS = 0.3
+
+
+def cpu_seconds(play, games):
+    began = time.process_time()
+    play(games)
+    return time.process_time() - began
+
+
+def games_a_second(play):
+    """What a call costs before its first game is left out."""
+    play(1)
+    fixed, games = min(cpu_seconds(play, 1) for _ in range(2)), 100
+    while (spent := cpu_seconds(play, games) - fixed) < SECONDS:
+        games = int(games * min(30, 1.5 * SECONDS / max(spent, 0.001)))
+    return games / min(spent, cpu_seconds(play, games) - fixed)
+
+
+def ours(game):
+    return games_a_second(lambda games: simulate(game, players="random", games=games, seed=1, jobs=1))
+
+
+def theirs(name):
+    """The faster of its two ways. Both begin before the deal."""
+    game = pyspiel.load_game(name)
+    bots = [pyspiel.make_uniform_random_bot(seat, seat) for seat in range(game.num_players())]
+
+    def by_bots(games):
+        for seed in range(games):
+            pyspiel.evaluate_bots(game.new_initial_state(), bots, seed)
+
+    def by_rollouts(games):
+        pyspiel.RandomRolloutEvaluator(games, 1).evaluate(game.new_initial_state())
+
+    return max(games_a_second(by_bots), games_a_second(by_rollouts))
 
 
 def measure(bench):
-    theirs = openspiel_games_a_second(bench, "connect_four", 50_000)
-    runs = [bench.command("simulate", CONNECT_FOUR, "--games", 10**6, "--jobs", 1) for _ in range(3)]
-    ours = max(run["games"] / run["seconds"] for run in runs)
-    detail = f"{ours:,.0f} games/s; OpenSpiel {theirs:,.0f}"
-    bench.row("Connect Four, random, one core", ours / theirs, "OpenSpiel's C++ loop", detail, least=5)
-    for seats, packs in ((2, 3), (4, 30)):
-        turns = turns_a_second(
-            bench,
-            "simulate",
-            BAZAAR,
-            "--games",
-            300_000 // packs,
-            "--jobs",
-            1,
-            "--set",
-            f"seats={seats}",
-            "--set",
-            f"packs={packs}",
-        )
-        job = f"Bazaar, {seats} seats and {12 * packs} cards, one core"
-        bench.row(job, turns / bench.c_turns, "the C duel", f"{turns:,.0f} turns/s")
+    rates = {}
+    for title, game, name, least in SHARED:
+        rates[game], other = ours(game), theirs(name)
+        detail = f"{rates[game]:,.0f} games/s; OpenSpiel {other:,.0f}"
+        bench.row(f"{title}, random, one core", rates[game] / other, "OpenSpiel's C++", detail, least=least)
+    for title, asking, applying, values in TWINS:
+        one, other = rates.get(asking) or ours(asking), ours(applying)
+        bench.row(f"{title} with `ask`", one / other, "`apply`", f"{one:,.0f} games/s against {other:,.0f}", least=0.7)
+        if values is not None:
+            one, other = (solve(each, players="best", set=values).states for each in (asking, applying))
+            bench.row(f"{title} with `ask`, states", one / other, "`apply`", f"{one:,} against {other:,}", most=1)
+    for title, game in (("Bazaar", "bazaar"), ("Township", "township"), ("Five dice", "five_dice")):
+        file = EXAMPLES / game / f"{game}.py"
+        turns = ours(file) * simulate(file, games=1000, seed=1, jobs=1).mean_turns
+        bench.row(f"{title}, random, one core", turns / bench.c_turns, "the C duel", f"{turns:,.0f} turns/s")

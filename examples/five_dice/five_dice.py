@@ -95,4 +95,6 @@ class FiveDice(Game):
     def describe_option(self, seat: int, option: Box | Throw) -> str:
         if isinstance(option, Box):
             return f"{super().describe_option(seat, option)} for {score(self.faces, option)}"
-        return "throw " + " ".join(str(face) if thrown else "_" for face, thrown in zip(self.faces, option, strict=True))
+        return "throw " + " ".join(
+            str(face) if thrown else "_" for face, thrown in zip(self.faces, option, strict=True)
+        )

@@ -41,13 +41,18 @@ if TYPE_CHECKING:
     from rulewright.engine.study import Feature, Readiness
     from rulewright.engine.world import Mode
 
-A = TypeVar("A")
+if TYPE_CHECKING:  # So that a game with a `play` can be a bare `Game`.
+    import typing_extensions
+
+    A = typing_extensions.TypeVar("A", default=Any)
+else:
+    A = TypeVar("A")
 T = TypeVar("T")
 K = TypeVar("K", bound=Kind)
 
 
 class Game(Struct, Generic[A]):
-    """Subclass it as `Game[Action]`, where an action is an Enum, an int or a NamedTuple of those.
+    """Subclass it and write `play`; or as `Game[Action]`, with an Enum, an int or a NamedTuple, and write `apply`.
 
     Seats take turns, the Enum is the menu and nothing is hidden, unless the subclass says otherwise.
     """

@@ -52,10 +52,7 @@ class Racer(Bot[Pig, Choice]):
 
     def choose(self, view: Pig) -> Choice:
         own = view.scores[view.seat]
-        rival = own if view.seats == 1 else 0
-        for seat in range(view.seats):
-            if seat != view.seat:
-                rival = max(rival, view.scores[seat])
+        rival = max((score for seat, score in enumerate(view.scores) if seat != view.seat), default=own)
         if view.goal - max(own, rival) <= self.sprint:
             return Choice.ROLL
         return Choice.HOLD if view.pot >= max(1, self.enough + (rival - own) // self.pace) else Choice.ROLL

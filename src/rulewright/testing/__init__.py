@@ -2,6 +2,6 @@
 
 from rulewright.engine.files import load_file
 from rulewright.testing.contract import ContractError, check_game
-from rulewright.testing.scripts import act, start
+from rulewright.testing.scripts import act, answering, start
 
-__all__ = ["ContractError", "act", "check_game", "load_file", "start"]
+__all__ = ["ContractError", "act", "answering", "check_game", "load_file", "start"]

@@ -97,6 +97,11 @@ def _asked(game: Game[Any]) -> tuple[Any, ...]:
     return pending.asked, pending.prompt, list(pending.offered), list(pending.events)
 
 
+def _locals(game: Game[Any]) -> tuple[Any, ...]:
+    pending = game._pending
+    return list(pending.frames), list(pending.collections), pending.has_secret_locals, pending.is_secret
+
+
 class _Trial:
     def __init__(self, variant: Variant, routine: Routine, seed: int, index: int) -> None:
         self.variant, self.choices = variant, random.Random(stream(seed, index, 1))
@@ -160,7 +165,9 @@ class _Trial:
         self._run_compiled(_IMAGINE, seat, compiled)
         self._same(imagined, compiled, "compiled, `conceal` or `imagine` gives another {}")
         self._same(view, self.variant.copy_of(imagined, seat), f"`imagine` changes {{}}, which seat {seat} can see")
-        for other in self.match.waiting() if type(view).imagine is not Game.imagine else ():
+        if type(view).imagine is Game.imagine or control.is_waiting(view):
+            return  # A question's options were listed before the deal, and only the asked seat's view has them.
+        for other in self.match.waiting():
             self._require(
                 bool(options_of(imagined, other)), f"after `imagine({seat})`, seat {other} has no legal action"
             )
@@ -171,8 +178,10 @@ class _Trial:
         """
         if not control.is_waiting(self.game):
             return
+        other = self.variant.empty(self.game._mode)
         for attempt in range(_OTHER_WORLDS):
-            seat, other = attempt % self.game.seats, self.variant.copy_of(before or self.game)
+            seat = attempt % self.game.seats
+            control.copy_state(other, before or self.game)
             dealt = before is not None and attempt % 3 == 2 and type(other).imagine is not Game.imagine
             if dealt:
                 control.copy_view(other, other, seat)
@@ -183,6 +192,8 @@ class _Trial:
                 self._routine(other._world.cells, self._entries, _STEP if before else _RESET, attempt)
             except FaultError:
                 continue  # The action may not be open in that world.
+            if _locals(other) == _locals(self.game):
+                continue
             ours, theirs = (self.variant.copy_of(each, seat) for each in (self.game, other))
             alike = differing_fields(ours, theirs) == "`_pending`" and _asked(ours) == _asked(theirs)
             self._require(not alike, f"a secret reaches seat {seat} through a waiting rule's locals")
