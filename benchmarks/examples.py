@@ -1,4 +1,4 @@
-"""The example games against OpenSpiel's C++, and `ask` against `apply`. All play at random, on one core, by CPU time."""
+"""The example games against OpenSpiel, and `ask` against `apply`. All play at random, on one core, by CPU time."""
 
 import time
 

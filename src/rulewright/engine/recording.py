@@ -318,6 +318,6 @@ def show(value: Any) -> str:
         return value.name.lower()
     if isinstance(value, type):
         return written_name(value)
-    if isinstance(value, tuple):
+    if isinstance(value, tuple) and type(value).__str__ is tuple.__str__:
         return f"({', '.join(map(show, value))})"
     return "none" if value is None else ("yes" if value else "no") if isinstance(value, bool) else str(value)
