@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,9 @@ from typing import Any, TypeVar, overload
 from rulewright.engine import control
 from rulewright.engine.dice import stream
 from rulewright.engine.game import Game
+from rulewright.engine.layout import layout
+from rulewright.engine.machine import address
+from rulewright.engine.questions import Pending, drop
 from rulewright.engine.variant import GameName, Variant
 
 A = TypeVar("A")
@@ -34,11 +38,19 @@ def rolling(game: Game[Any], rolls: Rolls) -> Iterator[None]:
 @contextmanager
 def answering(game: Game[Any], answers: Iterable[Any]) -> Iterator[None]:
     """Questions get these answers at once, so that a test can call a rule that asks. All must be used."""
-    game._world.answers = script = deque(answers)
+    world, start = game._world, address(game._pending)
+    pending = slice(start, start + layout(Pending).size)
+    # A game with a `play` always waits on a question of its own, which is put aside meanwhile.
+    put_aside = array("q", world.cells[pending]) if game._catalogue.plays else None
+    if put_aside:
+        drop(game)
+    world.answers = script = deque(answers)
     try:
         yield
     finally:
-        game._world.answers = deque()
+        world.answers = deque()
+        if put_aside:
+            world.cells[pending] = put_aside
     if script:
         raise AssertionError(f"These scripted answers were never asked for: {list(script)}.")
 
