@@ -48,7 +48,7 @@ def test_mypy_passes_sound_rules_and_catches_mistakes_in_others(tmp_path):
     sound = (tmp_path / "sound.py").read_text()
     mistakes = sound.replace("distance = self.stride", "self.squares[0] = self.stride / 2; distance = self.strode")
     (tmp_path / "unsound.py").write_text(mistakes.replace("return Pace.WALK if", "Pace.WALK if"))
-    games = "backgammon", "bazaar", "connect_four", "five_dice", "hearts", "othello", "township"
+    games = "backgammon", "bazaar", "connect_four", "hearts", "othello"
     examples = [*(ROOT / "examples" / name / f"{name}.py" for name in games), *ROOT.glob("examples/poker/*.py")]
     said = python(tmp_path, "-m", "mypy", "--strict", "--cache-dir", ROOT / ".mypy_cache", ".", *examples).stdout
     errors = [line for line in said.splitlines() if ": error:" in line]

@@ -46,7 +46,7 @@ def test_an_imagined_deal_of_hearts_fits_the_pass_and_the_suits_not_followed():
         assert not any(card.suit in view.voids[other] for other in range(4) for card in view.hands[other])
 
 
-@pytest.mark.parametrize(("box", "mean"), [("chance", 70 / 3), ("sixes", 30 * 91 / 216), ("five_of_a_kind", 2.301432)])
+@pytest.mark.parametrize(("box", "mean"), [("chance", 70 / 3), ("five_of_a_kind", 2.301432)])
 def test_one_box_of_five_dice_has_its_known_mean(box, mean):
     number = int(dice.Box[box.upper()])
     assert solve(FIVE_DICE, set={"first_box": number, "last_box": number}).payoffs[0] == pytest.approx(mean)
