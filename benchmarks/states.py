@@ -4,7 +4,7 @@ from benchmarks.harness import HERE
 from rulewright.envs import initial_state
 
 CONNECT_FOUR = HERE.parent / "examples" / "connect_four" / "connect_four.py"
-LEDUC = HERE.parent / "examples" / "poker" / "leduc.py"
+LEDUC = HERE.parent / "tests" / "solver" / "leduc.py"
 
 
 def walk_ours(state, depth):

@@ -250,7 +250,6 @@ class Township(Game):
     """
 
     character_class = Player
-    public_locals = True  # No rule holds a card in a local until it has been shown.
     seats = Param(2, least=2, most=4)
     max_turns = Param(400, least=1)
     players: PerSeat[Player]

@@ -20,7 +20,7 @@ from rulewright.envs import AECEnv, GymEnv, ParallelEnv, VectorEnv, as_player, i
 from rulewright.pig import Choice
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo", "error:.*left the observation space")
-LEDUC = Path(__file__).parents[2] / "examples" / "poker" / "leduc.py"
+LEDUC = Path(__file__).parents[1] / "solver" / "leduc.py"
 
 
 def some_legal(masks, number):

@@ -17,7 +17,7 @@ from rulewright.engine.errors import IllegalActionError
 from rulewright.envs import initial_state
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-LEDUC = EXAMPLES / "poker" / "leduc.py"
+LEDUC = Path(__file__).parents[1] / "solver" / "leduc.py"
 CONNECT_FOUR, BAZAAR = EXAMPLES / "connect_four" / "connect_four.py", EXAMPLES / "bazaar" / "bazaar.py"
 
 
