@@ -57,7 +57,7 @@ def test_a_field_that_cannot_be_stored_is_named():
     class WithoutSize(Game[int]):
         cards: List[int]
 
-    with pytest.raises(DefinitionError, match=r"test_variants.py, line \d+: the field WithDict.seen cannot be a dict"):
+    with pytest.raises(DefinitionError, match=r"test_variants.py, line \d+: the field WithDict.seen must say what it"):
         Variant(WithDict)
     with pytest.raises(DefinitionError, match="needs a size"):
         Variant(WithoutSize)

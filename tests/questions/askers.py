@@ -88,6 +88,16 @@ class Haggle(Game):
         self.reward(0, self.ask(0, [0, 1]) + shown)
 
 
+class Whisper(Game[int]):
+    """Seat 1 guesses what seat 0 has done in secret."""
+
+    menu_size, secret_actions = 2, True
+
+    def apply(self, action):
+        self.reward(1, self.ask(1, [0, 1]) == action)
+        self.end_game("guessed")
+
+
 class Reroll(Game):
     seats = 1
 

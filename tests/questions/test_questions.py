@@ -113,6 +113,10 @@ def test_an_open_answer_is_no_secret_in_a_game_that_has_secrets():
     assert not Variant(askers.Haggle).catalogue.secret_locals
 
 
+def test_a_secret_action_does_not_reach_the_seat_that_its_rule_asks():
+    assert solve(askers.Whisper, players="random,best").payoffs[1] == pytest.approx(0.5)
+
+
 def test_a_roll_in_a_local_is_seen_in_a_game_that_hides_nothing():
     assert solve(askers.Reroll).payoffs[0] == pytest.approx(3)
 

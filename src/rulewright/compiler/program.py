@@ -27,6 +27,7 @@ from rulewright.engine.catalogue import Catalogue
 from rulewright.engine.dice import Odometer
 from rulewright.engine.errors import CompileError
 from rulewright.engine.game import Game
+from rulewright.engine.layout import layout
 from rulewright.engine.world import Mode
 
 _MOST_PASSES, _FEW_VERSIONS, _MOST_VERSIONS, _MOST_TOLD = 40, 5, 40, 50
@@ -84,9 +85,11 @@ class Program:
         game = self.catalogue.game
         if game.public_locals is True:
             return None
-        if not self.catalogue.marks_secrets:  # Then a roll is as open in a local as it is in a field.
-            return set()
-        tags = {tag for cls in (game, *self.catalogue.kinds) for tag in hidden_tags(cls)} | hidden_tags(Odometer, True)
+        tags = set()
+        if self.catalogue.marks_secrets:  # Otherwise a roll is as open in a local as it is in a field.
+            tags |= hidden_tags(Odometer, True).union(*map(hidden_tags, (game, *self.catalogue.kinds)))
+        if game.secret_actions or game.simultaneous:
+            tags |= hidden_tags(layout(game).fields["_chosen"].shape.cls, True)  # type: ignore[attr-defined]
         if game.conceal is not Game.conceal:
             concealing = Program(self.catalogue, self.mode, game.conceal, (View(frozenset([game])), INT))  # type: ignore[arg-type]
             tags |= {each for each in concealing.entry.effects if isinstance(each, str)}

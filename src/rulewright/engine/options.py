@@ -80,7 +80,11 @@ def family_for(families: dict[Any, Family], cls: type, length: int | None = None
     if key not in families:
         what = f"a {cls.__name__}"
         if cls is tuple:
-            what += f" of {length}; make it a NamedTuple" if length else " of any length; offer its place in a list"
+            what += (
+                f" of {length}; past {LONGEST_TUPLE}, make it a NamedTuple"
+                if length
+                else " of any length; offer its place in a list"
+            )
         if record_fields(cls):
             what += ", which holds a float, a record or a collection. Spell its parts out, or offer its place in a list"
         raise TypeError(f"an option is {KINDS_OF_OPTION}, and this is {what}")

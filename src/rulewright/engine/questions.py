@@ -156,7 +156,7 @@ def _wait(game: Game[Any], seat: int) -> int:
         coroutines.suspend(game)
     if pending.events:
         copy_cells(game, address(game._events), game, address(pending.events) + 1, len(pending.events))
-    code = code_answered(game, game._chosen[pending.asked - 1])
+    code = as_public(code_answered(game, game._chosen[pending.asked - 1]))
     game.seat, game._depth, game._running = before, depth, running
     drop(game)
     return code
