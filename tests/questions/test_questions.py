@@ -42,7 +42,7 @@ def test_a_game_that_asks_is_the_same_game_compiled_and_interpreted(name):
 def test_a_bot_sees_the_prompt_and_options_and_answers_with_one():
     game = start(askers.Kuhn)
     act(game, askers.Act.BET)
-    assert game.question == (1, "Call the bet?", [askers.Act.FOLD, askers.Act.CALL])
+    assert game.question[:3] == (1, "Call the bet?", [askers.Act.FOLD, askers.Act.CALL])
     assert Variant(askers.Kuhn).copy_of(game, 0).question.options == []
     as_python, compiled = (simulate(askers.Kuhn, players=bot, games=200, seed=1) for bot in (Caller, Bettor))
     assert [each.compiled for each in (*as_python.players, *compiled.players)] == [False, False, True, True]
@@ -81,7 +81,7 @@ def test_a_copy_in_mid_question_plays_on_by_itself():
 def test_a_rule_asks_on_another_s_turn_and_its_event_goes_on():
     game = start(askers.Fight)
     act(game, askers.Blow.JAB)
-    assert game.question == (1, "Parry?", [True, None])
+    assert game.question[:3] == (1, "Parry?", [True, None])
     act(game, True, game.units[0], None)
     assert ([unit.health for unit in game.units], game.seat, game.question) == ([4, 4], 1, None)
 
@@ -115,6 +115,26 @@ def test_an_open_answer_is_no_secret_in_a_game_that_has_secrets():
 
 def test_a_secret_action_does_not_reach_the_seat_that_its_rule_asks():
     assert solve(askers.Whisper, players="random,best").payoffs[1] == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize(
+    ("kept", "prompt", "advice"),
+    [
+        ("self.dice.roll(4)", "''", "Keep the roll in a field"),
+        ("0", "f'Swap {deck[0]}?'", "a prompt that is an f-string"),
+    ],
+)
+def test_solve_refuses_where_a_seat_knows_more_than_its_view(kept, prompt, advice, tmp_path):
+    (tmp_path / "swap.py").write_text(
+        "from rulewright import Game\n"
+        "class Swap(Game):\n"
+        "    seats = 1\n"
+        "    def play(self):\n"
+        f"        deck, kept = self.dice.sample(range(4), 2), {kept}\n"
+        f"        self.reward(0, deck[1] if self.ask(0, [False, True], {prompt}) else deck[0] + kept)\n"
+    )
+    with pytest.raises(RulewrightError, match=f"line 6: .*{advice}"):
+        solve(tmp_path / "swap.py")
 
 
 def test_a_roll_in_a_local_is_seen_in_a_game_that_hides_nothing():

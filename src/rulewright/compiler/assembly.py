@@ -16,6 +16,7 @@ from rulewright.compiler.ir import (
     RESUMING,
     STACK_FLOOR,
     SUSPENDED,
+    Block,
     Builder,
     Call,
     Function,
@@ -26,6 +27,7 @@ from rulewright.compiler.ir import (
 from rulewright.compiler.program import Program
 from rulewright.compiler.suspension import Frames, make_resumable, mark_suspending
 from rulewright.compiler.taint import Taint
+from rulewright.engine.coroutines import Secrets
 
 ARENA_CELLS = 2_000_000
 MOST_CALLS = 10_000
@@ -47,15 +49,15 @@ def _prune(function: Function, loaded: set[tuple[type, str]]) -> None:
     ]
 
 
-def assemble(program: Program) -> tuple[Function, list[str]]:
-    """Returns the function that Python calls, and the places of the questions at which locals may hold a secret."""
-    entry, frames, secret_places = program.entry, program.frames, []
+def assemble(program: Program) -> tuple[Function, Secrets]:
+    """Returns the function that Python calls, and what its locals may hold at questions."""
+    entry, frames, secrets = program.entry, program.frames, Secrets([], [])
     for function in {
         each: None for root in (entry, *((frames.keep, frames.restore) if frames else ())) for each in reachable(root)
     }:
         _prune(function, program.loaded)
     if frames is not None:
-        secret_places = _make_resumable(reachable(entry), frames, program.secret_tags)
+        secrets = _make_resumable(reachable(entry), frames, program)
     functions, changed = reachable(entry), True
     while changed:
         changed = False
@@ -66,21 +68,25 @@ def assemble(program: Program) -> tuple[Function, list[str]]:
     for function in functions:
         _write(function, written)
         written.add(function)
-    return _gateway(entry), secret_places
+    return _gateway(entry), secrets
 
 
-def _make_resumable(functions: list[Function], frames: Frames, secret_tags: set[str] | None) -> list[str]:
+def _make_resumable(functions: list[Function], frames: Frames, program: Program) -> Secrets:
     mark_suspending(functions)
-    taint = Taint(secret_tags or set())
-    calls = [block.ending for function in functions if function.body for block in function.body.blocks]
-    for call in calls if secret_tags is not None else ():
-        if isinstance(call, Call) and call.resuming is not None and call.callee is not None:
-            taint.follow(call.callee)
-    places = sorted({block.ending.place for block in taint.secret_sites if isinstance(block.ending, Call)})
+    secret = _sites(functions, Taint(program.secret_tags)) if program.secret_tags is not None else set()
+    rolled = _sites(functions, Taint(program.open_tags, in_the_open=True)) if secret and program.open_tags else set()
+    found = Secrets(*(sorted({getattr(block.ending, "place", "") for block in each}) for each in (secret, rolled)))
     for function in functions:
         if function.suspends:
-            make_resumable(function, frames, taint.secret_sites)
-    return places
+            make_resumable(function, frames, secret)
+    return found
+
+
+def _sites(functions: list[Function], taint: Taint) -> set[Block]:
+    for call in [block.ending for function in functions if function.body for block in function.body.blocks]:
+        if isinstance(call, Call) and call.resuming is not None and call.callee is not None:
+            taint.follow(call.callee)
+    return taint.secret_sites
 
 
 def _write(function: Function, written: set[Function]) -> None:

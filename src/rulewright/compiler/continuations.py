@@ -55,7 +55,7 @@ def _serve(game: Game[Any], notes: Any, task: int) -> None:
 class CompiledRules:
     def __init__(self, catalogue: Catalogue, mode: Mode) -> None:
         self._routine = Routine(catalogue, _serve, Buffer("q"), int, mode=mode)
-        self.secret_places = self._routine.secret_places
+        self.secrets = self._routine.secrets
 
     def run(self, game: Game[Any], opening: bool) -> bool:
         try:

@@ -24,7 +24,7 @@ from rulewright.compiler.translator.memory import hidden_tags
 from rulewright.compiler.translator.part import Part
 from rulewright.compiler.types import INT, NEVER, NOTHING, REFUSED, Deferred, Known, OneOf, Site, Type, Value, View
 from rulewright.engine.catalogue import Catalogue
-from rulewright.engine.dice import Odometer
+from rulewright.engine.dice import Dice, Odometer
 from rulewright.engine.errors import CompileError
 from rulewright.engine.game import Game
 from rulewright.engine.layout import layout
@@ -55,6 +55,8 @@ class Program:
         if self._converted and self.tests_classes:
             refusals.append(self._converted)
         self.secret_tags = self._find_secrets() if self.frames and not refusals else None
+        self.open_tags = set() if catalogue.marks_secrets else set(map(tag_number, hidden_tags(Dice, True)))
+        """Those of the dice, where their rolls are no secret."""
         if refusals:
             raise CompileError(_described(refusals))
 

@@ -35,6 +35,7 @@ from rulewright.compiler.types import (
     View,
 )
 from rulewright.engine.catalogue import Catalogue
+from rulewright.engine.coroutines import Secrets
 from rulewright.engine.world import Mode
 
 _C_TYPES: dict[str, Any] = {"i": ctypes.c_int64, "f": ctypes.c_double, "b": ctypes.c_bool}
@@ -52,7 +53,7 @@ class _Summary(NamedTuple):
     symbol: str
     takes: str
     digest: str
-    secret_places: list[str]
+    secrets: Sequence[list[str]]
     returns: int = 0
     reads: Sequence[tuple[int, str]] = ()
     toolchain: str = ""
@@ -167,14 +168,14 @@ class Routine:
         with _seldom_collecting():
             program = Program(*self._subject)  # type: ignore[arg-type]
             self._reads = {field for each in reachable(program.entry) for field in each.reads}
-            entry, secret_places = assemble(program)
+            entry, secrets = assemble(program)
         assert entry.returns is not None
         if entry.returns.holds((Collection, Table, Deferred)):
             name = self._subject[2].__name__
             raise TypeError(f"A routine returns numbers or None, and {name} returns {entry.returns}.")
         self._entry, self._returns = entry, entry.returns
         digest = cache.digest([(each.text, list(each.globals.values())) for each in reachable(entry)])
-        self._summary = _Summary(entry.symbol, entry.takes, digest, secret_places)
+        self._summary = _Summary(entry.symbol, entry.takes, digest, secrets)
         self._remember()
         return entry
 
@@ -198,9 +199,8 @@ class Routine:
         return self._summary.digest
 
     @property
-    def secret_places(self) -> list[str]:
-        """The questions at which a local variable may hold what some seat must not see."""
-        return self._summary.secret_places
+    def secrets(self) -> Secrets:
+        return Secrets(*self._summary.secrets)
 
     @cached_property
     @_timed()

@@ -1,9 +1,9 @@
 """Finds the questions at which a suspended rule's locals may tell what a seat has not seen: a taint analysis.
 
-Secrets come from Hidden fields, shuffles, secret answers, and the dice of a game that hides anything else. They flow
-into whatever is worked out from them, into collections, and into values that differ by which way a branch on a secret
-went. Writing one to a field that is not hidden makes it public. The analysis errs toward calling a value secret,
-which only makes a search take more care.
+Secrets come from Hidden fields, shuffles, deals, secret answers, and the dice of a game that hides anything else.
+They flow into whatever is worked out from them, into collections, and into values that differ by which way a branch
+on a secret went. Writing one to a field that is not hidden makes it public. The analysis errs toward calling a value
+secret, which only makes a search take more care.
 """
 
 from __future__ import annotations
@@ -28,8 +28,10 @@ class Summary(NamedTuple):
 
 
 class Taint:
-    def __init__(self, secret_tags: set[str]) -> None:
-        self.secret_tags = secret_tags
+    """With `in_the_open`, it follows what the tags give only until that is marked as a secret."""
+
+    def __init__(self, secret_tags: set[str], *, in_the_open: bool = False) -> None:
+        self.secret_tags, self.in_the_open = secret_tags, in_the_open
         self.secret_sites: set[Block] = set()
         self._summaries: dict[tuple[Function, frozenset[int]], Summary] = {}
         self._current: set[tuple[Function, frozenset[int]]] = set()
@@ -38,7 +40,7 @@ class Taint:
     def graph_of(self, function: Function) -> _Graph:
         if function not in self._graphs:
             assert function.body is not None
-            self._graphs[function] = _Graph(function.body, self.secret_tags)
+            self._graphs[function] = _Graph(function.body, self)
         return self._graphs[function]
 
     def follow(self, root: Function) -> None:
@@ -69,7 +71,7 @@ class _Step(NamedTuple):
 class _Graph:
     """What is so of one function, whichever of its arguments are secret."""
 
-    def __init__(self, code: Builder, secret_tags: set[str]) -> None:
+    def __init__(self, code: Builder, taint: Taint) -> None:
         self.code, self.blocks = code, {block.label: block for block in code.blocks}
         self.successors = {block.label: list(dict.fromkeys(block.successors)) for block in code.blocks}
         self.order, self.backward = code.walk()
@@ -79,7 +81,7 @@ class _Graph:
         for block in code.blocks:
             self._join_pointers(block)
         self.in_arena = set(map(self.root, self.in_arena))
-        self.steps = {block: list(self._steps(block, secret_tags)) for block in self.order}
+        self.steps = {block: list(self._steps(block, taint)) for block in self.order}
 
     def root(self, name: str) -> str:
         while name in self.same:
@@ -109,14 +111,19 @@ class _Graph:
         """A variable or a collection, and not a field."""
         return pointer.startswith("%v") or self.root(pointer) in self.in_arena
 
-    def _steps(self, block: Block, secret_tags: set[str]) -> Iterator[_Step]:
+    def _steps(self, block: Block, taint: Taint) -> Iterator[_Step]:
         for line in block.lines:
             names = NAME.findall(line)
             if line.startswith("store "):
                 if self.is_local(target := line.partition(", ptr ")[2].partition(",")[0]):
                     yield _Step(self.root(target), frozenset(map(self.root, names)), False)
-            elif names and line.startswith(names[0]) and PUBLIC not in line:
-                hidden = SECRET in line or not secret_tags.isdisjoint(_TAG.findall(line))
+            elif (
+                names
+                and line.startswith(names[0])
+                and PUBLIC not in line
+                and not (taint.in_the_open and SECRET in line)
+            ):
+                hidden = SECRET in line or not taint.secret_tags.isdisjoint(_TAG.findall(line))
                 yield _Step(self.root(names[0]), frozenset(map(self.root, names[1:])), hidden)
 
     def goes_on(self, label: str) -> bool:

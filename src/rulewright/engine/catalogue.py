@@ -113,7 +113,7 @@ class Catalogue:
     def secret_locals(self) -> bool:
         """Whether a rule that waits for an answer may hold a secret. Without the compiler there is no telling."""
         rules = coroutines.compiled(self) if self.asks else None
-        return self.asks and (rules is None or bool(rules.secret_places))
+        return self.asks and (rules is None or bool(rules.secrets.places))
 
     @cached_property
     def hides(self) -> bool:

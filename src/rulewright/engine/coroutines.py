@@ -10,7 +10,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from rulewright.engine.errors import DefinitionError, RulewrightError
 from rulewright.engine.packing import pack_at, unpack_from
@@ -21,11 +21,17 @@ if TYPE_CHECKING:
     from rulewright.engine.game import Game
 
 
+class Secrets(NamedTuple):
+    places: list[str]
+    """The questions at which a rule's locals may hold a secret."""
+    open_rolls: list[str]
+    """If there are any: the questions at which a local may hold a roll that every seat knows."""
+
+
 class Compiled(Protocol):
     """A game's rules as machine code."""
 
-    secret_places: list[str]
-    """The questions at which a rule's locals may hold a secret."""
+    secrets: Secrets
 
     def run(self, game: Game[Any], opening: bool) -> bool:
         """Up to the next question, or the end of the step. False if it faults."""
@@ -37,6 +43,7 @@ class Compiled(Protocol):
 compilers: list[Callable[[Catalogue, Mode], Compiled | None]] = []
 """The package puts its compiler here, since the engine lies beneath that. It gives None for rules that it refuses."""
 
+_STOPPED = "that has stopped: a rule fails, or passes a limit. `simulate` names the line, if its games reach it."
 _tokens = itertools.count(1)
 
 
@@ -137,14 +144,30 @@ def _run_compiled(game: Game[Any], opening: bool) -> None:
     if rules is None or not rules.run(game, opening):
         raise RulewrightError(
             "A copy of a game that waits on a question goes on in compiled code, and "
-            + ("these rules do not compile." if rules is None else "that has stopped: a rule fails, or passes a limit.")
+            + ("these rules do not compile." if rules is None else _STOPPED)
         )
 
 
 def describe_secret_locals(game: Game[Any]) -> str:
     rules = compiled(game._catalogue)
-    places = "; ".join(rules.secret_places) if rules else type(game).__name__
+    places = "; ".join(rules.secrets.places) if rules else type(game).__name__
     return (
         f"{places}: a view cannot play on from this question, since the rule has a local that may come from "
         "something hidden. Keep that value in a field, and read it from there after the question."
+    )
+
+
+def describe_lost_knowledge(catalogue: Catalogue) -> str:
+    """A view loses every local if one is secret, and with them whatever the seat does know of them. "" if nothing."""
+    if not catalogue.secret_locals or (rules := compiled(catalogue)) is None:
+        return ""
+    secret = rules.secrets.places[0]
+    if rules.secrets.open_rolls:
+        return (
+            f"{rules.secrets.open_rolls[0]}: a local holds a roll that the seats know, but no view has any locals, "
+            f"since one holds a secret ({secret}). Keep the roll in a field."
+        )
+    return bool(catalogue.verbs.prompts) * (
+        f"{secret}: a local holds a secret, and a prompt that is an f-string may tell it to people alone. Keep "
+        "what a seat knows in a field, and secrets in Hidden ones."
     )

@@ -327,4 +327,4 @@ class Dice(Struct):
         rest = list(items)
         if not 0 <= count <= len(rest):
             raise ValueError(f"{count} items cannot be drawn from {len(rest)}")
-        return [rest.pop(self.below(len(rest))) for _ in range(count)]
+        return [rest.pop(as_secret(self.below(len(rest)))) for _ in range(count)]

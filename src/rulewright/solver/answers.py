@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from rulewright.engine.coroutines import describe_lost_knowledge
 from rulewright.solver.best_play import best_play
 from rulewright.solver.chains import Chain, Forecast, forecast
 from rulewright.solver.components import most_moves
@@ -63,6 +64,8 @@ def work_out(
         raise NotOpposedError(
             f"With {variant.seats} seats there is no one best way for several to play, as any two could gang up."
         )
+    if problem.best and (lost := describe_lost_knowledge(variant.catalogue)):
+        raise UnsolvableError(lost)
     try:
         if any(player.bot and player.bot.recalls for player in problem.players):
             return _by_recall(problem, means, error)
