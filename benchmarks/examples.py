@@ -1,6 +1,8 @@
 """The example games against OpenSpiel, and `ask` against `apply`. All play at random, on one core, by CPU time."""
 
+import random
 import time
+from functools import partial
 
 import pyspiel
 
@@ -24,7 +26,7 @@ TWINS = [
     ("Pig", AskingPig, "pig", {"goal": 30}),
     ("Othello", OTHELLO, ApplyingOthello, None),
 ]
-SECONDS = 0.3
+SECONDS, DEALS = 0.3, 8
 
 
 def cpu_seconds(play, games):
@@ -46,19 +48,32 @@ def ours(game):
     return games_a_second(lambda games: simulate(game, players="random", games=games, seed=1, jobs=1))
 
 
-def theirs(name):
-    """The faster of its two ways. Both begin before the deal."""
-    game = pyspiel.load_game(name)
-    bots = [pyspiel.make_uniform_random_bot(seat, seat) for seat in range(game.num_players())]
+def dealt(game, generator):
+    state = game.new_initial_state()
+    while state.is_chance_node():
+        state.apply_action(generator.choice(state.legal_actions()))
+    return state
 
-    def by_bots(games):
+
+def theirs(name):
+    """The faster of its two ways. Rollouts cannot begin before the deal, so its bots' cost of a deal is added."""
+    game, generator = pyspiel.load_game(name), random.Random(1)
+    bots = [pyspiel.make_uniform_random_bot(seat, seat) for seat in range(game.num_players())]
+    root, deals = game.new_initial_state(), [dealt(game, generator) for _ in range(DEALS)]
+
+    def by_bots(starts, games):
         for seed in range(games):
-            pyspiel.evaluate_bots(game.new_initial_state(), bots, seed)
+            pyspiel.evaluate_bots(starts[seed % len(starts)].clone(), bots, seed)
 
     def by_rollouts(games):
-        pyspiel.RandomRolloutEvaluator(games, 1).evaluate(game.new_initial_state())
+        """A search of one simulation values a state by playing all these games, wholly in C++."""
+        evaluator = pyspiel.RandomRolloutEvaluator(max(1, games // DEALS), 1)
+        for state in deals:
+            pyspiel.MCTSBot(game, evaluator, 2, 1, 100, False, 1, False).mcts_search(state)
 
-    return max(games_a_second(by_bots), games_a_second(by_rollouts))
+    whole = 1 / games_a_second(partial(by_bots, [root]))
+    deal = max(0, whole - 1 / games_a_second(partial(by_bots, deals))) if root.is_chance_node() else 0
+    return 1 / min(whole, deal + 1 / games_a_second(by_rollouts))
 
 
 def measure(bench):
