@@ -23,6 +23,52 @@ def test_equal_payoffs_are_too_close_by_a_margin_that_suits_their_scale():
     assert (result.verdict, result.settled, result.margin) == ("too close", True, 3)
 
 
+RARE_PRIZE = {"luck": 1, "windfall": 100_000}
+"""Worth 1,000 a game."""
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_comparison_waits_for_a_rare_prize(seed):
+    result = compare(HARVEST, a=RARE_PRIZE, b={"wheat": 4}, seed=seed, jobs=1)
+
+    assert result.verdict == "a" and result.low < 1_000 - 400 < result.high
+
+
+def test_a_steady_seat_is_not_favoured_for_a_gambler_s_bad_luck():
+    even = RARE_PRIZE | {"oats": 10}
+
+    verdicts = [report(HARVEST, set=even, games=2_000, trials=0, seed=seed, jobs=1).verdict for seed in range(10)]
+
+    assert not any("favoured" in each for each in verdicts)
+    assert report(HARVEST, set=even | {"oats": 20}, trials=0, seed=1).verdict.startswith("Second is favoured")
+
+
+def test_a_lead_is_blamed_on_what_sets_the_seats_apart_and_can_be_tuned_away():
+    design = {"setup": {"crops": [["wheat"], ["wheat"]]}, "set": {"wheat": 50, "luck": 10}, "seed": 1}
+
+    causes = [each.subject for each in report(HARVEST, **design).causes if each.kind == "parameter"]
+
+    assert causes == ["luck", "windfall"]
+    assert tune(HARVEST, vary="luck=0..10", target="lead:first=0", **design).set == {"luck": 0}
+    tuned = tune(HARVEST, set={"wheat": 7}, vary="oats=0..9", target="lead:second=-200", seed=1)
+    assert (tuned.met, tuned.set) == (True, {"oats": 5})
+
+
+@pytest.mark.parametrize("exact", [False, True])
+def test_the_default_tolerance_suits_the_payoffs_at_the_answer(exact):
+    options = {"set": {"luck": 50, "windfall": 100_000}, "players": "random", "exact": exact, "seed": 1}
+
+    result = tune(HARVEST, vary="windfall=100,200,400,800,1600,100000", target="payoff:first=450", **options)
+
+    assert (result.met, result.set) == (True, {"windfall": 200}) and result.tolerance < 50
+
+
+def test_a_payoff_is_tuned_although_it_hardly_varies_at_present():
+    result = tune(HARVEST, set={"windfall": 1_000_000}, vary="luck=0..9", target="payoff:first=10000", seed=1)
+
+    assert (result.met, result.sure, result.set) == (True, True, {"luck": 1})
+
+
 def test_a_sweep_gives_payoffs_and_named_endings(tmp_path):
     result = sweep(HARVEST, vary=["wheat=0,3", "storms=10,50"], games=20_000, seed=1, csv=tmp_path / "t.csv")
 
@@ -91,7 +137,7 @@ def test_a_report_favours_the_seat_that_earns_most_and_shows_the_spread():
     assert first.deviation == pytest.approx(payoffs.std(), rel=1e-3)
     assert first.counts == {value: (payoffs == value).sum() for value in set(payoffs)}
     assert made.endings == played.endings
-    assert made.causes[0].subject == "luck" and "--target payoff:first=" in made.causes[0].command
+    assert made.causes[0].subject == "luck" and "--target lead:first=0" in made.causes[0].command
     assert "Payoffs of first" in made.html()
 
 

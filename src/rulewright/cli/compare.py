@@ -25,8 +25,9 @@ def command(
     ] = None,
     confidence: Annotated[float, typer.Option(metavar="RATE", help="How sure the verdict must be.")] = 0.95,
     least: Annotated[
-        int, typer.Option(metavar="N", help="The fewest games of each. More give a sharper figure.")
-    ] = 100,
+        int | None,
+        typer.Option(metavar="N", help="The fewest games of each. Default: 100; 10,000 with scores."),
+    ] = None,
     games: Annotated[int, typer.Option(metavar="N", help="The most games of each.")] = 10_000_000,
     open_hands: o.OpenHandsOption = False,
     players: o.PlayersOption = None,

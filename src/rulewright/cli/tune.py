@@ -13,7 +13,9 @@ def command(
     vary: o.VaryOption,
     target: Annotated[
         list[str],
-        typer.Option(metavar="WHAT=VALUE", help="Such as red=0.5, role:mage=0.5 or payoff:first=30. Repeatable."),
+        typer.Option(
+            metavar="WHAT=VALUE", help="Such as red=0.5, role:mage=0.5, payoff:red=30 or lead:red=0. Repeatable."
+        ),
     ],
     tolerance: Annotated[
         float | None,

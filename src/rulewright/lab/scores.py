@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from math import hypot, inf, sqrt
+from statistics import fmean
 from typing import NamedTuple
 
 from rulewright.engine.outcomes import Outcome
@@ -88,6 +90,15 @@ def estimate_of(variant: Variant, score: Sums) -> Estimate:
 
 def reading_of(variant: Variant, tally: Tally, seat: int) -> Reading:
     return estimate_of(variant, score_of(variant, tally, seat)).reading()
+
+
+def lead_of(own: Estimate, others: Sequence[Estimate]) -> Estimate:
+    """A seat's payoff less the mean of the others' in the same games.
+
+    Its spread is the widest that theirs allow, which is that of a game in which one gains what the others lose.
+    """
+    rate, spread = fmean(each.rate for each in others), fmean(each.spread or 0 for each in others)
+    return own._replace(rate=own.rate - rate, spread=(own.spread or 0) + spread)
 
 
 def point_of(spread: float | None) -> float:

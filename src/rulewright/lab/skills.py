@@ -318,7 +318,9 @@ class _Climb:
             return "The trained player learnt other rules than these, so strong play may differ." * trained.stale
         if leader.simulations < GOOD_SIMULATIONS:
             return " ".join(["No good player is at hand, so strong play may differ.", *self._refusals])
-        unproven = f"It did not clearly beat {skills[-2].name}, so choices matter little or no good player is at hand."
+        where = "In the first seat" + " of the setup's own lineup" * bool(self.variant.template.lineup())
+        why = "choices matter little there, or no good player is at hand"
+        unproven = f"{where} it did not clearly beat {skills[-2].name}, so {why}."
         return unproven * (self._gains[leader.name].low <= 0)
 
     def _train_command(self) -> str:

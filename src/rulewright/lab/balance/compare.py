@@ -32,6 +32,8 @@ from rulewright.stats.progress import Progress
 Setup = str | Path | Mapping[str, Any] | None
 Verdict = Literal["a", "b", "too close", "depends on skill"]
 _LONGEST_BATCH = 2_000_000
+LEAST, LEAST_SCORED = 100, 10_000
+"""The fewest games by default. Payoffs need enough to turn up a rare prize, which may outweigh all the rest."""
 _KEPT_BITS = 12
 """Of each difference in payoff, so that few distinct values need be counted."""
 
@@ -130,11 +132,14 @@ class _Run:
 class _Trial:
     """Both variants under one skill, on the same dice."""
 
-    def __init__(self, a: _Run, b: _Run, margin: float | None, confidence: float) -> None:
+    def __init__(self, a: _Run, b: _Run, margin: float | None, confidence: float, weaker: _Trial | None) -> None:
         self.runs, self._asked_margin, self._confidence = (a, b), margin, confidence
         b.stage.share_code_with(a.stage)
         self.games, self.low, self.high, self.margin, self.settled = 0, -1.0, 1.0, 0.0, False
-        self._gaps, self._least, self._most = Counter[float](), inf, -inf
+        self._gaps = Counter[float]()
+        # Weaker players afford more games, so they have seen more of the rare payoffs.
+        self._least: float = weaker._least if weaker else inf
+        self._most: float = weaker._most if weaker else -inf
 
     def play(self, executors: list[Executor], seed: int, least: int, most: int, progress: Progress | None) -> None:
         while self.games < most and not self.settled:
@@ -162,7 +167,7 @@ class _Trial:
             self.games + len(gaps),
             lasting_interval(self._gaps, self._confidence, bound),
         )
-        spread = estimate_of(variant, score_of(variant, self.runs[0].tally, 0)).spread
+        spread = max(estimate_of(variant, score_of(variant, run.tally, 0)).spread or 0 for run in self.runs)
         self.margin = self._asked_margin or point_of(spread)
 
     @property
@@ -186,7 +191,7 @@ def compare(
     b_preset: str | None = None,
     margin: float | None = None,
     confidence: float = 0.95,
-    least: int = 100,
+    least: int | None = None,
     games: int = 10_000_000,
     open_hands: bool = False,
     players: Players = None,
@@ -208,15 +213,18 @@ def compare(
     second = _Contender("b", shared, open_hands, b, setup=b_setup, players=b_players, preset=b_preset)
     _check(first.stage.variant.scored, margin, confidence, least, games)
     ladder = _ladder(first, second, skills, minutes, seed, jobs)
+    usual_least = LEAST_SCORED if first.stage.variant.scored else LEAST
     trials: dict[str, _Trial] = {}
     try:
         for skill in ladder.skills:
             requests = (skill.seated_at(each.request) if skill.seconds else each.request for each in (first, second))
             runs = [_Run(each.label, request) for each, request in zip((first, second), requests, strict=True)]
-            trial = trials[skill.name] = _Trial(runs[0], runs[1], margin, confidence)
+            weaker = next(reversed(trials.values()), None)
+            trial = trials[skill.name] = _Trial(runs[0], runs[1], margin, confidence, weaker)
+            most = min(games, max(least or LEAST, ladder.games(skill, share=0.5)))
             with ExitStack() as stack:
                 executors = [stack.enter_context(Executor(run.stage, jobs, scheduler)) for run in runs]
-                trial.play(executors, seed, least, min(games, max(least, ladder.games(skill, share=0.5))), progress)
+                trial.play(executors, seed, least or usual_least, most, progress)
     except KeyboardInterrupt:
         if ladder.leader.name not in trials or not trial.games:
             raise
@@ -239,14 +247,14 @@ def compare(
     )
 
 
-def _check(scored: bool, margin: float | None, confidence: float, least: int, games: int) -> None:
+def _check(scored: bool, margin: float | None, confidence: float, least: int | None, games: int) -> None:
     check_games(games)
     if margin is not None and not 0 < margin < (inf if scored else 1):
         wanted = "a payoff above 0" if scored else "between 0 and 1, as in 0.01 for one point"
         raise InputError(f"--margin must be {wanted}, not {margin:g}.")
     if not 0.5 <= confidence < 1:
         raise InputError(f"--confidence must be at least 0.5 and below 1, as in 0.95, not {confidence:g}.")
-    if least < 1:
+    if least is not None and least < 1:
         raise InputError(f"--least must be at least 1, not {least:,}.")
 
 

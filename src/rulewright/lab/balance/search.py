@@ -33,6 +33,8 @@ class Goal(NamedTuple):
     value: float
     tolerance: float
     is_rate: bool = True
+    spread: float | None = None
+    """The standard deviation that one game's payoff is expected to have."""
 
     def stretched(self, values: Any) -> Any:
         """For a rate, log odds, in which effects tend to add up, kept finite at 0 and 1."""

@@ -12,16 +12,16 @@ from rulewright.engine.variant import Variant
 from rulewright.lab.balance.grid import named_parts
 from rulewright.lab.balance.lineups import MOST_LINEUPS, Lineups, leaders, widest
 from rulewright.lab.executor import Case, Executor, Task
-from rulewright.lab.scores import POINT, Estimate
+from rulewright.lab.scores import POINT, Estimate, lead_of
 from rulewright.runner.tally import Tally
 
 Wanted = str | Iterable[str] | Mapping[str, float | str]
-"""Words such as `red=0.5`, `role:mage=50%` and `payoff:first=30`, or values by name."""
+"""Words such as `red=0.5`, `role:mage=50%`, `payoff:first=30` and `lead:first=0`, or values by name."""
 
 
 class Target(NamedTuple):
     label: str
-    kind: Literal["outcome", "ending", "payoff", "choice"]
+    kind: Literal["outcome", "ending", "payoff", "lead", "choice"]
     """A choice is a lineup's, as `matchups` measures it."""
     name: str
     value: float
@@ -45,10 +45,13 @@ def _target(variant: Variant, outcomes: Iterable[str], given: str, value: object
     if not colon or given.strip().casefold() in map(str.casefold, outcomes):
         name = match_name(given, outcomes, "outcome")
         return Target(name, "outcome", name, _value(name, value, True), True)
-    if noun.casefold() == "payoff":
+    if noun.casefold() in ("payoff", "lead"):
+        kind: Literal["payoff", "lead"] = "lead" if noun.casefold() == "lead" else "payoff"
+        if kind == "lead" and variant.seats == 1:
+            raise InputError(f"A lone seat has nobody to lead. Write payoff:{name} for this target.")
         seats = [variant.template.seat_name(seat) for seat in range(variant.seats)]
         name = seats[int(name)] if name in map(str, range(len(seats))) else match_name(name, seats, "seat")
-        return Target(f"payoff:{name}", "payoff", name, _value(f"payoff:{name}", value, False), False)
+        return Target(f"{kind}:{name}", kind, name, _value(f"{kind}:{name}", value, False), False)
     if noun.casefold() == "ending":
         name = match_name(name, variant.catalogue.verbs.reasons, "ending")
         return Target(f"ending:{name}", "ending", name, _value(name, value, True), True)
@@ -76,11 +79,13 @@ def read_targets(variant: Variant, outcomes: list[str], wanted: Wanted, toleranc
 def _estimate(variant: Variant, tally: Tally, target: Target) -> Estimate:
     """A seat or an outcome that these values do not have counts as 0."""
     games = tally.games
-    if target.kind == "payoff":
-        seats = [seat for seat in range(variant.seats) if variant.template.seat_name(seat) == target.name]
-        payoff = tally.payoff(seats[0]) if seats else None
-        mean, variance = (float(payoff.total / payoff.count), payoff.variance) if payoff else (0.0, 0.0)
-        return Estimate(mean, games, games, variance**0.5)
+    if target.kind in ("payoff", "lead"):
+        payoffs = {
+            variant.template.seat_name(seat): Estimate(float(each.total / each.count), games, games, each.variance**0.5)
+            for seat, each in enumerate(map(tally.payoff, range(variant.seats)))
+        }
+        own = payoffs.pop(target.name, Estimate(0.0, games, games, 0.0))
+        return lead_of(own, list(payoffs.values())) if target.kind == "lead" and payoffs else own
     if target.kind == "ending":
         return Estimate(tally.reasons[target.name] / games, games, games)
     count = sum(tally.counts[outcome] for outcome, name in variant.outcomes.items() if name == target.name)

@@ -23,12 +23,17 @@ from rulewright.runner.players import GameOptions, Players, Request, chosen_seed
 from rulewright.stats.intervals import Mean, Rate
 from rulewright.stats.progress import Meter, Progress
 
+Spreads = list[float | None]
+"""For each target that is a payoff, the standard deviation of one game's."""
+
 MOST_TRIES = 5_000
 LEAST_TOLERANCE, LEAST_EXACT_TOLERANCE = 1e-4, 1e-8
 _CONFIRMING = 96
 """Times a game's variance, over the tolerance squared: the games that confirm a point."""
 _PRECISE = 12
 """A search that settles each point plays about so many times the games that confirm one."""
+_RESCALINGS = 3
+"""How often the search is made again because payoffs vary much more or less at its answer than it assumed."""
 _ENOUGH_GAMES, _PILOT_GAMES, _BESIDE_GAMES = 6_000, 1_000, 20_000
 
 
@@ -122,7 +127,22 @@ def tune(
         }
         ladder = ladder_of(request, case=case, varied=grid.axes, enough=_ENOUGH_GAMES, **settings)
     job = _Job(ladder, grid, targets, tolerance, repeats, exact, seed, jobs, scheduler)
-    return job.run(games, tries, progress)
+    result, spreads = job.run(job.spreads(Case()), games, tries, progress)
+    for _ in range(0 if tolerance else _RESCALINGS):
+        if result.interrupted or not _is_misjudged(result, spreads):
+            break
+        result, spreads = job.run(spreads, games, tries, progress)
+    return result
+
+
+def _is_misjudged(result: Tuning, spreads: Spreads) -> bool:
+    """Whether the verdict may hang on a default tolerance that does not suit the payoffs at the answer."""
+    for each, spread in zip(result.targets, spreads, strict=True):
+        suited = point_of(spread)
+        is_too_wide = each.tolerance > 2 * suited and abs(each.rate - each.target) > suited + (each.high - each.rate)
+        if each.scored and (is_too_wide if result.met else suited > 2 * each.tolerance):
+            return True
+    return False
 
 
 @dataclass(frozen=True)
@@ -137,12 +157,13 @@ class _Job:
     jobs: int | None
     scheduler: Any
 
-    def run(self, games: int | None, tries: int, progress: Progress | None) -> Tuning:
+    def run(self, spreads: Spreads, games: int | None, tries: int, progress: Progress | None) -> tuple[Tuning, Spreads]:
+        """With the spreads at its answer."""
         grid, stage, played, interrupted = self.grid, self.ladder.leader.stage, Meter(None, 0), False
         present = tuple(stage.variant.with_extras().values[name] for name in grid.axes)
         with Executor(stage, self.jobs, self.scheduler) as executor:
             gauge = Gauge(executor, self.targets, self.repeats, self.exact, played)
-            tuner = self._tuner(gauge, present, games, tries)
+            tuner = self._tuner(gauge, present, spreads, games, tries)
             search, is_within = tuner.search, all(map(lambda axis, value: value in axis, grid.axes.values(), present))
             before = gauge.read(grid.case(present), self.seed, tuner.screening) if is_within else None
             try:
@@ -162,7 +183,7 @@ class _Job:
             check = replace(check, met=all(map(lambda goal, each: goal.miss(each.rate) <= 1, goals, check.reading)))
         weaker = {} if interrupted else {skill.name: self._beside(skill, check) for skill in self.ladder.skills[:-1]}
         by_skill, variant = weaker | {self.ladder.leader.name: check.reading}, stage.resolve(case)[0]
-        return Tuning(
+        result = Tuning(
             game=variant.name,
             met=check.met,
             sure=check.sure,
@@ -187,11 +208,11 @@ class _Job:
             games=0 if self.exact else played.done,
             skills=self.ladder.described(),
         )
+        return result, self.spreads(case) if self.exact else [each.spread for each in check.reading]
 
-    def _tuner(self, gauge: Gauge, present: Values, games: int | None, tries: int) -> Tuner:
-        spreads = self._spreads()
+    def _tuner(self, gauge: Gauge, present: Values, spreads: Spreads, games: int | None, tries: int) -> Tuner:
         goals = [
-            Goal(target.value, self.tolerance or point_of(spread), target.is_rate)
+            Goal(target.value, self.tolerance or point_of(spread), target.is_rate, spread)
             for target, spread in zip(self.targets, spreads, strict=True)
         ]
         needed = max(
@@ -204,16 +225,14 @@ class _Job:
             return RoughTuner(gauge, self.grid, search, self.seed, affordable)
         return Tuner(gauge, self.grid, search, self.seed, games, self.exact)
 
-    def _spreads(self) -> list[float | None]:
-        """Payoffs come on any scale, so a few games at the present values tell how widely they vary."""
+    def spreads(self, case: Case) -> Spreads:
+        """Payoffs come on any scale, so a few games tell how widely they vary."""
         leader = self.ladder.leader
         if all(target.is_rate for target in self.targets) or (self.exact and self.tolerance):
             return [None] * len(self.targets)
         with Executor(Stage(leader.request) if self.exact else leader.stage, self.jobs) as executor:
             gauge = Gauge(executor, self.targets, self.repeats, False, Meter(None, 0))
-            return [
-                each.spread for each in gauge.read(Case(), self.seed, self.ladder.games(leader, _PILOT_GAMES, 0.03))
-            ]
+            return [each.spread for each in gauge.read(case, self.seed, self.ladder.games(leader, _PILOT_GAMES, 0.03))]
 
     def _beside(self, skill: Skill, check: Check) -> list[Estimate]:
         with Executor(skill.stage, self.jobs, self.scheduler) as executor:

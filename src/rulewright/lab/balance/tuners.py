@@ -97,7 +97,12 @@ class Tuner:
         """Every point gets the same dice, and only as many as it takes to rule it out."""
         for games in _growing(_FIRST_LOOK, self.screening, 4):
             reading = self.gauge.read(self.grid.case(point), self.seed, games)
-            if self._judge(reading) is not None:
+            # A few games may hold no rare prize, and then understate the spread as well as the mean.
+            wary = [
+                each._replace(spread=max(each.spread or 0, goal.spread)) if goal.spread else each
+                for each, goal in zip(reading, self.search.goals, strict=True)
+            ]
+            if self._judge(wary) is not None:
                 break
         return reading
 

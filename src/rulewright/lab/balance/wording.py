@@ -48,10 +48,8 @@ def _(result: Matchups) -> Summary:
             rows.append((each.name, *(figures if each.games else ("", "not played")), f"{each.games:,}", verdict))
     what = "mean payoff" if scored else "win rate"
     headers = (leader, *weaker[::-1], "verdict") if weaker else (what, "95% interval", "games", "")
-    evens = {
-        name: figure(even, abs(even) / 10 or 0.1) if scored else percent(even, 0)
-        for name, even in result.even_by_skill.items()
-    }
+    width = min(each.high - each.low for each in result.choices)
+    evens = {name: figure(even, width) if scored else percent(even, 0) for name, even in result.even_by_skill.items()}
     even = evens[leader] if len(set(evens.values())) == 1 else in_words(f"{e} for {name}" for name, e in evens.items())
     subject = f"Each {what}, with its 95% interval," if weaker else "The payoff" if scored else "The rate"
     note = f"{subject} is that of teams with more of the {result.noun} than their opponents. Even is {even}."

@@ -4,14 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from statistics import median
+from statistics import fmean, median
 
 from rulewright.engine.shell import shell_words
 from rulewright.lab.balance.matchups import Matchups
 from rulewright.lab.report.ablation import Worth
 from rulewright.lab.report.checks import Examination
 from rulewright.lab.report.levels import Level
-from rulewright.lab.report.seating import Seating, ahead, disputed_seat, even_of, favoured, margin_of, shares_of
+from rulewright.lab.report.seating import (
+    Seating,
+    ahead,
+    disputed_seat,
+    edge_of,
+    even_of,
+    favoured,
+    margin_of,
+    shares_of,
+)
 from rulewright.lab.report.sensitivity import Parameter, Sensitivity, Trial
 from rulewright.lab.report.study import Study
 from rulewright.lab.report.usage import Usage, amounts_per_use, seat_names, sources_of
@@ -75,7 +84,7 @@ def verdict_of(study: Study, found: Examination) -> str:
         return f"{seat[0].upper()}{seat[1:]}{who} is favoured, and {_gets(study, _result(study, tally, seat))}."
     if not (variant.scored or any(map(tally.wins, range(variant.seats)))):
         return "No seat ever wins."
-    if shares[ahead(shares)].high < even_of(shares) + 3 * margin_of(shares):
+    if edge_of(shares, ahead(shares)).high < 3 * margin_of(shares):
         return "The seats are close to even."
     return "No seat is clearly ahead in this many games."
 
@@ -112,8 +121,11 @@ def causes_of(
         return []
     if seating.players_rotated and favoured(seating.players_rotated) != seat:
         return [*_players(study, seat, seating)]
-    now, even = _result(study, tally, seat), even_of(seating.as_played)
-    even *= 1 if study.variant.scored else now / seating.as_played[seat].rate
+    now, shares = _result(study, tally, seat), seating.as_played
+    if study.variant.scored:  # What lowers every seat's payoff alike evens nothing, so it is the lead that must go.
+        now, even = now - fmean(each.rate for name, each in shares.items() if name != seat), 0.0
+    else:
+        even = even_of(shares) * now / shares[seat].rate
     return [
         *_parameters(study, asked, now, sensitivity, even),
         *_source(seat, usage),
@@ -177,11 +189,14 @@ def _parameters(
     helpful.sort(key=lambda pair: merit(*pair), reverse=True)
     for place, (each, trial) in enumerate(helpful[:MOST_PARAMETERS]):
         who, shift = "the player" if even is None else sensitivity.outcome, trial.shift.mean
-        if sensitivity.players == str(study.skill):
+        if sensitivity.players == str(study.skill) and sensitivity.rivals:
+            result = f"leads by about {figure(now + shift, now)} instead of {figure(now, now)}"
+        elif sensitivity.players == str(study.skill):
             result = _gets(study, now + shift if scored else min(1, max(0, now + shift))).replace(" ", " about ")
         else:
             size = figure(abs(shift), abs(shift) / 2) if scored else f"{100 * abs(shift):.0f} points"
-            result = f"{'gains' if shift > 0 else 'loses'} about {size} under {sensitivity.players}"
+            result = f"{'gains' if shift > 0 else 'loses'} about {size}{' of its lead' * bool(sensitivity.rivals)}"
+            result += f" under {sensitivity.players}"
         value = f"its default of {trial.value:,}" if trial.value == each.default else f"{trial.value:,}"
         is_first = even is not None and not place and study.has_commands
         command = _tuning(study, asked, each, trial, who, even or 0) if is_first else None
@@ -192,7 +207,7 @@ def _tuning(study: Study, asked: Request, parameter: Parameter, trial: Trial, se
     param, value = study.variant.params[parameter.name], parameter.value
     far = min(param.most, max(param.least, value + 3 * (trial.value - value)))
     span = f"{parameter.name}={min(far, value)}..{max(far, value)}"
-    target = f"payoff:{seat}={round(even, 9) + 0.0:.3g}" if study.variant.scored else f"{seat}={even:.2g}"
+    target = f"lead:{seat}=0" if study.variant.scored else f"{seat}={even:.2g}"
     return shell_words(["rulewright", "tune", *asked.options(), "--vary", span, "--target", target])
 
 

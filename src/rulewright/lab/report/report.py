@@ -26,7 +26,7 @@ from rulewright.lab.report.findings import Finding, finding
 from rulewright.lab.report.levels import Level
 from rulewright.lab.report.links import Links
 from rulewright.lab.report.luck import SkillGap, skill_gap
-from rulewright.lab.report.seating import Seating, ahead
+from rulewright.lab.report.seating import Seating, ahead, favoured
 from rulewright.lab.report.sensitivity import FEWEST_GAMES, Sensitivity, games_in_all, sensitivity_of
 from rulewright.lab.report.spread import Spread, spreads_of
 from rulewright.lab.report.study import Studies, Study
@@ -183,7 +183,9 @@ def _gathered(
     usage, series = usage_of(census), census.series()
     favourite = ahead(found.seating.as_played) if found.seating else seats[0]
     watched = favourite if variant.scored else variant.outcome_name(Outcome(seats.index(favourite) + 1))
-    sensitivity = _sensitivity(studies, watched, trials) if trials else None
+    has_lead = variant.scored and found.seating and favoured(found.seating.as_played)
+    rivals = [seat for seat in seats if has_lead and seat != favourite]
+    sensitivity = _sensitivity(studies, watched, rivals, trials) if trials else None
     lineups = _matchups(studies, MATCHUP_TRIALS * trials, found.findings)
     worths = found.worths
     if barring and (cards := barring.removals()):
@@ -229,11 +231,11 @@ def _outline(census: Census) -> Outline:
     return Outline(tally.games, tally.outcome_rates(variant), tally.mean_payoffs(variant), tally.turns / tally.games)
 
 
-def _sensitivity(studies: Studies, watched: str, trials: int) -> Sensitivity:
+def _sensitivity(studies: Studies, watched: str, rivals: list[str], trials: int) -> Sensitivity:
     ladder, times = studies.time_for("parameters"), games_in_all(studies.variant)
     skill = ladder.affording(times * min(trials, USEFUL_TRIALS), 1)
     games = ladder.alone(skill).games(skill, times * trials) // times
-    return sensitivity_of(studies.under(skill), watched, max(min(trials, FEWEST_GAMES), games))
+    return sensitivity_of(studies.under(skill), watched, rivals, max(min(trials, FEWEST_GAMES), games))
 
 
 def _matchups(studies: Studies, games: int, findings: list[Finding]) -> Matchups | None:

@@ -56,8 +56,18 @@ def ahead(shares: Shares) -> str:
 
 def margin_of(shares: Shares) -> float:
     """An edge must surely be larger than this to be worth a word."""
-    leading = shares[ahead(shares)]
-    return point_of(leading.half / Z95 * sqrt(leading.games)) if isinstance(leading, Reading) else POINT
+    spreads = [each.half / Z95 * sqrt(each.games) for each in shares.values() if isinstance(each, Reading)]
+    return point_of(fmean(spreads)) if spreads else POINT
+
+
+def edge_of(shares: Shares, seat: str) -> Reading:
+    """How far a seat is above even. With payoffs, even is itself measured, so every seat's error counts."""
+    edge = Reading.above(shares[seat], even_of(shares))
+    if _wins(shares) is not None:
+        return edge
+    others = sum(each.high - each.rate for name, each in shares.items() if name != seat)
+    half = ((len(shares) - 1) * edge.half + others) / len(shares)
+    return Reading(edge.rate, edge.rate - half, edge.rate + half, edge.games)
 
 
 def favoured(shares: Shares) -> str | None:
@@ -65,7 +75,7 @@ def favoured(shares: Shares) -> str | None:
     seat, even, wins = ahead(shares), even_of(shares), _wins(shares)
     if wins == 0:
         return None
-    error = sqrt(even * (1 - even) / wins) if wins else (shares[seat].high - shares[seat].rate) / Z95
+    error = sqrt(even * (1 - even) / wins) if wins else edge_of(shares, seat).half / Z95
     return seat if shares[seat].rate - SURE * error > even + margin_of(shares) else None
 
 
@@ -73,7 +83,7 @@ def disputed_seat(by_skill: Sequence[Shares]) -> str | None:
     """A seat that is favoured at one skill and clearly not at another. The skills come weakest first."""
     favourites = [favoured(shares) for shares in by_skill]
     for seat in filter(None, favourites[::-1]) if len(set(favourites)) > 1 else ():
-        edges = [Reading.above(shares[seat], even_of(shares)) for shares in by_skill]
+        edges = [edge_of(shares, seat) for shares in by_skill]
         if verdict_of(edges, 0, margin_of(by_skill[-1])) == "depends on skill":
             return seat
     return None

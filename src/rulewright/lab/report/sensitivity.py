@@ -32,7 +32,7 @@ STALLING = 0.25
 class Trial:
     value: int
     shift: Mean
-    """How the outcome's rate changes, or in a game with scores the seat's mean payoff."""
+    """How the outcome's rate changes, or in a game with scores the seat's mean payoff or its lead."""
     turns: Mean
     """How the length of a game changes."""
 
@@ -62,6 +62,8 @@ class Parameter:
 class Sensitivity:
     outcome: str
     """The outcome whose rate is watched, or in a game with scores the seat."""
+    rivals: list[str]
+    """If there are any, it is the seat's lead that is watched: its payoff less the mean of theirs."""
     players: str
     games: int
     """For each value."""
@@ -82,10 +84,10 @@ def games_in_all(variant: Variant) -> int:
     return round(total + 2 * alive + 3)
 
 
-def sensitivity_of(study: Study, outcome: str, games: int) -> Sensitivity:
+def sensitivity_of(study: Study, outcome: str, rivals: list[str], games: int) -> Sensitivity:
     variant, first = study.variant, games
     alive = {name: values for name in variant.catalogue.params if (values := _settings(variant, name))}
-    found = Sensitivity(outcome, str(study.skill), games, [], len(alive), [], {})
+    found = Sensitivity(outcome, rivals, str(study.skill), games, [], len(alive), [], {})
     for fraction, kept in ROUNDS:
         if len(alive) > kept:
             count = max(FEWEST_GAMES, games // fraction)
@@ -132,9 +134,13 @@ def _trial(study: Study, found: Sensitivity, name: str, value: int, base: Record
     if shift(unfinished := study.variant.outcome_name(Outcome.UNFINISHED)).mean > STALLING:
         found.breaking[f"{name}={value}"] = f"{np.mean(moved['outcome'] == unfinished):.0%} of games do not finish."
         return None
-    payoff = f"payoff_{found.outcome}"
-    change = Mean.among(moved[payoff] - base[payoff]) if study.variant.scored else shift(found.outcome)
+    change = _gain(found, base, moved) if study.variant.scored else shift(found.outcome)
     return Trial(value, change, Mean.among(moved["turns"] - base["turns"]))
+
+
+def _gain(found: Sensitivity, base: Records, moved: Records) -> Mean:
+    own, *theirs = (moved[f"payoff_{seat}"] - base[f"payoff_{seat}"] for seat in (found.outcome, *found.rivals))
+    return Mean.among(np.mean([own - each for each in theirs], axis=0) if theirs else own)
 
 
 def _shortlist(parameters: list[Parameter], count: int) -> list[Parameter]:
