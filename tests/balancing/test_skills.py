@@ -4,6 +4,11 @@ from pathlib import Path
 import pytest
 
 from rulewright import InputError, compare, lint, matchups, report, train, tune
+from rulewright.lab.balance.grid import Grid
+from rulewright.lab.balance.search import Goal, Search
+from rulewright.lab.balance.targets import Gauge, Target
+from rulewright.lab.balance.tuners import RoughTuner
+from rulewright.lab.executor import Executor, Stage
 from rulewright.lab.scores import Reading
 from rulewright.lab.skills import ladder_of, verdict_of
 from rulewright.runner.players import Request
@@ -92,6 +97,19 @@ def test_tuning_for_strong_play_admits_a_target_that_is_out_of_reach():
     result = tune(KNACK, vary="trick=25..40", target="first=0.5", **BRIEFLY)
 
     assert not result.met and result.set["trick"] <= 27 and "stays above 50.0%" in result.message
+
+
+def test_a_rough_answer_that_clearly_misses_is_corrected():
+    stage = Stage(Request(Path(KNACK).with_name("tug.py"), set={"edge": 300}))
+    target = Target("first", "outcome", "first", 0.364, True)  # Met at 4. A line between the ends says 6 or 7.
+    grid = Grid(stage.variant, "hump=0..10")
+    search = Search(list(grid.axes.values()), (0,), [Goal(target.value, 0.012)], tries=2)
+
+    with Executor(stage, 1) as executor:
+        gauge = Gauge(executor, [target], False, False, lambda games: None)
+        check = RoughTuner(gauge, grid, search, 1, 1_000_000).run(lambda steps: None)
+
+    assert check.met and check.point in [(4,), (5,)] and len(search.readings) == 3
 
 
 def test_a_report_and_lint_say_when_the_favourite_depends_on_skill():

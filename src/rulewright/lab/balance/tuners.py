@@ -145,7 +145,7 @@ class Tuner:
 
 
 class RoughTuner(Tuner):
-    """`games` is all that it may play."""
+    """`games` is all that it may play, unless its answer clearly misses and a second is confirmed."""
 
     def __init__(self, gauge: Gauge, grid: Grid, search: Search, seed: int, games: int) -> None:
         super().__init__(gauge, grid, search, seed, games)
@@ -159,7 +159,19 @@ class RoughTuner(Tuner):
                 return None
             self._attempt(point)
             advance(1)
-        while (point := self.search.best_guess()) is not None:
+        if (first := self._confirmed_guess()) is None or not self._clearly_misses(first.reading):
+            return first
+        # That reading is far sharper than the others, so it shows the surface where it went wrong.
+        self.search.tell(first.point, first.reading)
+        second = self._confirmed_guess(unless=first.point)
+        return second if second and self._miss(second.reading) < self._miss(first.reading) else first
+
+    def _clearly_misses(self, reading: list[Estimate]) -> bool:
+        pairs = zip(reading, self.search.goals, strict=True)
+        return any(goal.miss(each.rate) > 1 + each.reading().half / goal.tolerance for each, goal in pairs)
+
+    def _confirmed_guess(self, unless: Values | None = None) -> Check | None:
+        while (point := self.search.best_guess()) is not None and point != unless:
             seed, games = self._fresh_seed(), max(2, int(self.games * _CONFIRMING))
             try:
                 reading = self.gauge.read(self.grid.case(point), seed, games)
