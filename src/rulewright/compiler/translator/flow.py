@@ -130,7 +130,8 @@ class Flow(Part):
         if isinstance(entry, Value):
             return entry
         if isinstance(entry, Unusable):
-            raise UnsupportedError(f"{name[1]} {entry.reason}") if entry.reason else AlreadyRefusedError
+            what = "what this line works on" if self.frame.source.in_package else name[1]
+            raise UnsupportedError(f"{what} {entry.reason}") if entry.reason else AlreadyRefusedError
         if entry.value is None:
             self._make_variable(entry)
         assert entry.value is not None
