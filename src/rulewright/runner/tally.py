@@ -61,11 +61,6 @@ class Tally:
         """Alone or with others."""
         return self.counts[seat + 1] + sum(count for winners, count in self.shared.items() if seat in winners)
 
-    def share_of_wins(self, seat: int) -> float:
-        """As `wins`, with each shared one split evenly."""
-        split = (count / len(winners) for winners, count in sorted(self.shared.items()) if seat in winners)
-        return self.counts[seat + 1] + sum(split)
-
     def payoff(self, seat: int) -> Sums:
         if self.scores:
             return self.scores[seat]
