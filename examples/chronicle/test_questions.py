@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from rulewright.chronicle import SPEED, Attack, Square
+from rulewright.chronicle.screens.forecasts import Forecaster
 from rulewright.chronicle.testing import HITS, MISSES, Scene, load_file, member
 
 questions = load_file(Path(__file__).with_name("questions.py"))
@@ -43,3 +44,10 @@ def test_a_duellist_may_take_an_attack_that_was_meant_for_an_ally():
     foe, friend, duellist = scene.characters
     scene.use(foe, Attack, on=friend, rolls=[HITS, 1], answers=[True, False])
     assert (friend.health, duellist.health) == (31, 27)
+
+
+def test_a_card_spans_every_answer_of_both_teams():
+    red, blue = [member(questions.ELEMENTALIST, at=(0, 0))], [member(questions.DUELLIST, at=(2, 0))]
+    scene = Scene(red=red, blue=blue, include=[questions])
+    forecast = Forecaster(scene.variant, scene.game).of(questions.WildBolt, scene.characters[1])
+    assert forecast.damage == (8 // 2, 8 + 3)

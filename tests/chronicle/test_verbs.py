@@ -375,3 +375,25 @@ def test_the_lab_is_told_why_an_ability_is_not_used():
     ]
     b.kill()
     assert scene.game.list_readiness(Shatter)[1].state is Availability.OWNER_DEAD
+
+
+def test_a_forecasts_chance_is_that_at_the_roll():
+    scene, _, foe = duel(WARRIOR, stamina=1)
+    forecaster = Forecaster(scene.variant, scene.game)
+    assert [forecaster.of(each, foe).chance for each in (Attack, Bash, Crash)] == [85, 77, 67]
+
+
+def test_a_forecast_spans_dice_that_pull_both_ways():
+    class Gamble(ActiveAbility):
+        def activate(self, character):
+            if character.spell_attack(self.target, 12, FLAME) and self.dice.roll(6) == 6:
+                self.target.take_damage(5, FLAME)
+
+    scene, _, foe = duel(Gamble)
+    assert Forecaster(scene.variant, scene.game).of(Gamble, foe).damage == (11, 17)
+
+
+def test_a_shortfall_of_stamina_kills_once_so_twist_fate_heals_by_the_new_maximum():
+    scene, warrior, foe = duel(WARRIOR, FATE, stamina=0, health=5)
+    scene.use(warrior, Crash, on=foe, rolls=[MISSES])
+    assert (warrior.health, warrior.max_health) == (6, 13)

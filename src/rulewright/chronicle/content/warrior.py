@@ -52,8 +52,7 @@ class Stamina(PassiveAbility):
         def pay(self, resource: Resource, cost: int) -> None:
             short = max(0, cost - self.owner.amount(STAMINA))
             self.owner.lose(STAMINA, cost - short)
-            for stat in (STRENGTH, TOUGHNESS, AGILITY, INTUITION, INTELLECT, WILL):
-                self.owner.change_stat(stat, -self.strain * short)
+            self.owner.change_stats((STRENGTH, TOUGHNESS, AGILITY, INTUITION, INTELLECT, WILL), -self.strain * short)
 
         def payment_tag(self, resource: Resource, cost: int) -> str:
             short = max(0, cost - self.owner.amount(STAMINA))

@@ -106,6 +106,12 @@ class Sheet(Entity):
         self._add_to_stat(stat, amount)
         self._follow_health_stat()
 
+    def change_stats(self, stats: tuple[Stat, ...], amount: int) -> None:
+        """Several at once, so that health moves only by their sum."""
+        for stat in stats:
+            self._add_to_stat(stat, amount)
+        self._follow_health_stat()
+
     def _follow_health_stat(self: Any) -> None:
         game, change = self.game, self._full_health() - self.max_health
         if change == 0 or not self.alive:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections import deque
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,13 +13,13 @@ from rulewright.chronicle.rules.base import ActiveAbility
 from rulewright.chronicle.rules.character import Character
 from rulewright.chronicle.rules.events import ACTIVATE_ABILITY, DODGE, HEAL, HIT, TAKE_DAMAGE
 from rulewright.chronicle.rules.squares import NOWHERE
-from rulewright.engine import control, packing
+from rulewright.engine import control, packing, questions
 from rulewright.engine.recording import Recorder
 from rulewright.engine.rules import target_of
 from rulewright.engine.shapes import Shape
 
-_STEERED_DICE: tuple[Callable[[int], int], ...] = (lambda sides: sides, lambda sides: sides if sides == 100 else 1)
-"""Every d100 hits. The other dice all show their highest face in one trial, and their lowest in the other."""
+_MOST_TRIALS = 32
+"""For one ability and target. The cards are worked out afresh at each decision."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,14 @@ class _Watcher(Recorder):
 
     def watch(self, character: Character) -> None:
         self.settled()
-        self.watched, self.rolled_to_hit, self.amounts = character, False, dict[Any, int]()
+        self.watched, self.amounts = character, dict[Any, int]()
+        self.chance: int | None = None
+
+    def begin(self, view: Any) -> None:
+        """The chance is that of the first roll, since the ability may have changed a stat by then."""
+        super().begin(view)
+        if self.chance is None and view.type in (HIT, DODGE) and target_of(view) is self.watched:
+            self.chance = view.source.chance_to_hit(self.watched)
 
     def changed(self, shape: Shape, at: int, before: list[int]) -> None:
         pass
@@ -67,8 +74,26 @@ class _Watcher(Recorder):
     def close(self, view: Any) -> None:
         self._open.pop()
         if target_of(view) is self.watched:
-            self.rolled_to_hit |= view.type in (HIT, DODGE)
             self.amounts[view.type] = self.amounts.get(view.type, 0) + (0 if view.cancelled else view.amount)
+
+
+class _Trial:
+    """Dice that also answer the questions. Every d100 hits, and any other die shows its highest face or its lowest."""
+
+    def __init__(self, game: Encounter, high: bool, first: tuple[int, ...] = ()) -> None:
+        self._game, self._high, self._faces = game, high, first
+        self._rolled = 0
+        self.variations: list[_Trial] = []
+        """Trials that part from this one at some roll after its `first` faces."""
+
+    def __call__(self, sides: int) -> int:
+        if self._rolled == len(self._faces):
+            faces = range(1, sides + 1) if self._game._pending.offered else (sides if sides == 100 else 1, sides)
+            face = faces[-1 if self._high else 0]
+            self.variations += [_Trial(self._game, self._high, (*self._faces, each)) for each in faces if each != face]
+            self._faces += (face,)
+        self._rolled += 1
+        return self._faces[self._rolled - 1]
 
 
 class Forecaster:
@@ -88,24 +113,30 @@ class Forecaster:
         return self._known[key]
 
     def _work_out(self, ability: type[ActiveAbility], target: Character) -> Forecast:
-        trials = []
-        for dice in _STEERED_DICE:
-            if not self._try(ability, target.number, dice):
+        results, chance = list[dict[Any, int]](), None
+        trials = deque([_Trial(self._copy, high=False)])
+        while trials and len(results) < _MOST_TRIALS:
+            trial = trials.popleft()
+            if not self._try(ability, target.number, trial):
                 return Forecast(cancelled=True)
-            trials.append(self._watcher.amounts)
+            results.append(self._watcher.amounts)
+            chance = self._watcher.chance if chance is None else chance
+            trials += trial.variations
+            if trials and len(results) == _MOST_TRIALS - 1:  # Too many to try them all: end with the other extreme.
+                trials.appendleft(_Trial(self._copy, high=True))
 
         def span(event_type: Any) -> tuple[int, int] | None:
-            amounts = [trial[event_type] for trial in trials if event_type in trial]
-            return (min(amounts), max(amounts)) if amounts else None
+            amounts = [result.get(event_type, 0) for result in results]
+            return (min(amounts), max(amounts)) if any(event_type in result for result in results) else None
 
-        chance = self._view.turn.actor.chance_to_hit(target) if self._watcher.rolled_to_hit else None
         return Forecast(chance, span(TAKE_DAMAGE), span(HEAL))
 
-    def _try(self, ability: type[ActiveAbility], number: int, dice: Callable[[int], int]) -> bool:
+    def _try(self, ability: type[ActiveAbility], number: int, dice: _Trial) -> bool:
         game = self._copy
         packing.copy_state(game, self._view)
+        questions.drop(game)  # The cards are shown while a question waits, too.
         control.begin_step(game)
-        game._world.script, game._odometer.resting = dice, True  # The dice answer any question too.
+        game._world.script, game._odometer.resting = dice, True
         user, target = game.turn.actor, game.characters[number]
         self._watcher.watch(target)
         if user.distance(target) > user.reach(ability) and (beside := target.free_neighbour()) != NOWHERE:
