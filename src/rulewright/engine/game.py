@@ -191,6 +191,14 @@ class Game(Struct, Generic[A]):
     def conceal(self, seat: int) -> None:
         """Called on a seat's copy of the game, to take out what `Hidden` fields cannot express."""
 
+    def _chooses_unseen(self) -> bool:
+        """Whether the present action or answer is kept out of the other seats' information keys."""
+        return False
+
+    def _hides_event(self, event: Any, seat: int) -> bool:
+        """Whether an event whose type is public is kept out of that seat's information key."""
+        return False
+
     def imagine(self, seat: int) -> None:
         """Called on a seat's copy before it is searched, to draw from the dice what the seat cannot see."""
 

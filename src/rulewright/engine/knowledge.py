@@ -84,13 +84,13 @@ def hear_action(game: Game[Any], actor: int, secret: bool) -> None:
     width = game._catalogue.action.size
     digest = _digest(game, _fold(_ACTION, actor), address(game._chosen) + actor * width, width)
     for seat in range(game.seats):
-        if seat == actor or not secret:
+        if seat == actor or not (secret or game._chooses_unseen()):
             _learn(game, seat, digest)
 
 
 def hear_answer(game: Game[Any], actor: int, code: int, secret: bool) -> None:
     for seat in range(game.seats):
-        if seat == actor or not secret:
+        if seat == actor or not (secret or game._chooses_unseen()):
             _learn(game, seat, _fold(_fold(_ANSWER, actor), code))
 
 
@@ -101,7 +101,8 @@ def hear_event(game: Game[Any], event: TurnEvent[Any]) -> None:
         digest = _fold(digest, peek(game, address(event) + offset))
     target = target_of(event)
     for seat in range(game.seats):
-        if not event.type.private or (target is not None and target.owning_seat() == seat):
+        told = not event.type.private or (target is not None and target.owning_seat() == seat)
+        if told and not game._hides_event(event, seat):
             _learn(game, seat, digest)
 
 

@@ -17,6 +17,7 @@ from rulewright.chronicle.rules.common import SwitchWeapon
 from rulewright.chronicle.rules.items import Equipment
 from rulewright.chronicle.rules.role import Role
 from rulewright.chronicle.rules.sheet import MOST_RESOURCES, POOLS_ON_SHEET, SETS
+from rulewright.chronicle.rules.things import Thing
 from rulewright.chronicle.rules.vocabulary import MOST_STATS, Resource, Stat
 from rulewright.engine.files import read_toml
 
@@ -61,6 +62,7 @@ def _list_content(game: Encounter) -> None:
     slots = {ability: slot for slot, ability in enumerate(actives)}
     game.abilities.extend(actives)
     game._slots.extend(slots.get(kind, len(actives)) for kind in catalogue.kinds)
+    game._has_unseen_things = any(kind.unseen for kind in catalogue.subclasses(Thing))
     game._stats.extend(catalogue.family(Stat))
     game._resources.extend(resources)
     claimed = {pool.resource for role in roles for pool in role.pools}

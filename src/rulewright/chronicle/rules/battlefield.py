@@ -86,6 +86,7 @@ class Battlefield(Game[Action]):
     _roster_overflow: Setup[List[int]] = size(MOST_OVERFLOW)
     _openings: Setup[List[Opening]] = size(MOST_OPENINGS)
     _incomes: Setup[List[Income]] = size(MOST_OPENINGS)
+    _has_unseen_things: Setup[bool]
 
     _last_seen: History[Array[Square]] = size(MOST_CHARACTERS)
 
@@ -323,6 +324,18 @@ class Battlefield(Game[Action]):
                 self.queue.erase(thing)
         if not waiting:  # A rule that waits for an answer knows where the others lie.
             self.queue.tidy()
+
+    def _chooses_unseen(self) -> bool:
+        """Any choice might turn out to lay an unseen thing. What shows of one is learnt from its events."""
+        return self._turn.actor.stealthed or self._has_unseen_things
+
+    def _hides_event(self, event: TurnEvent, seat: int) -> bool:
+        if event.type is events.PUT_THING or event.type is events.REMOVE_THING:
+            return self._has_unseen_things and event.target.team != seat  # Its view shows those that are seen.
+        betrays = event.type is events.MOVE or event.type is events.STEP
+        for resource in self._resources:
+            betrays = betrays or event.type is resource.gained or event.type is resource.lost
+        return betrays and event.target.stealthed and event.target.team != seat
 
     def imagine(self, seat: int) -> None:
         """Puts each unseen character on a free square, near where it vanished if it can, and guesses its pools."""
