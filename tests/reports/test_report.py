@@ -202,8 +202,8 @@ def test_the_page_opens_offline_fits_a_phone_and_keeps_text_as_text(encounter, t
 
         assert asked == [page.url]
         assert page.locator("h2").all_inner_texts() == [
-            "Why", "Outcomes", "Seat advantage", "Game length", "Which parameters matter most", "Use and effect",
-            "Matchups", "Lint findings", "Games worth watching",
+            "Too strong", "Why", "Outcomes", "Seat advantage", "Game length", "Which parameters matter most",
+            "What each ability or card is worth", "Use and effect", "Matchups", "Lint findings", "Games worth watching",
         ]  # fmt: skip
         assert page.get_by_text("your magic against its resilience, base 40").is_visible()
         for width in (360, 1280):
