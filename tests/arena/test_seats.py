@@ -4,9 +4,10 @@ from itertools import combinations, pairwise
 
 import pytest
 
-from rulewright import check, simulate
+from rulewright import check, simulate, tournament
 from rulewright.arena.history import game_replay, games_with
 from rulewright.arena.schedule import FEWEST_TABLES, seatings, tables
+from rulewright.engine.errors import InputError
 
 GAME = '''
 from rulewright import Game, Param
@@ -129,6 +130,54 @@ def test_forfeiting_never_pays_better_than_playing(stalls, contest):
     played = [each.payoffs[0] if each.payoffs else -10 for each in games_with(contest.db, "quitter")]
     quitter = next(each for each in result.standings if each.name == "quitter")
     assert quitter.forfeits > 5 and quitter.mean_payoff == pytest.approx(sum(played) / 40)
+
+
+RELAY = """
+from rulewright import Game
+
+class Relay(Game[int]):
+    seats = 3
+    menu_size = 10
+
+    def apply(self, action: int) -> None:
+        self.reward(self.seat, action)
+        if self.turns == 5:
+            self.end_game("two rounds")
+        self.end_turn()
+"""
+
+
+def test_bots_that_finish_no_game_shift_nobodys_mean_and_other_forfeits_are_explained(contest, cli):
+    (game := contest.root / "relay.py").write_text(RELAY)
+    second_move_fails = "9 if view.turns < 3 else 10"
+    for name, action in {"ann": 1, "bob": 2, "cy": 3, "di": second_move_fails, "ed": second_move_fails}.items():
+        contest.file(f"{name}.py", BOT.format(action))
+
+    result = contest.run(game=game, games=6)
+    assert [(each.name, each.mean_payoff) for each in result.standings] == [("cy", 6), ("bob", 4), ("ann", 2)]
+    assert [each.name for each in result.unranked] == ["di", "ed"] and "finished none" in result.unranked[0].reason
+    assert result.played == result.total == 6 and result.forfeit_payoffs is None
+
+    contest.file("di.py", BOT.format("4 if view.turns < 5 else 10"))
+    assert contest.run(game=game, games=6).forfeit_payoffs == (2, 8)
+    assert "a payoff of 2, and as 8 for the others" in cli("standings", "--db", contest.db).out
+
+
+def test_a_run_with_other_options_is_told_the_contests_own(stalls):
+    stalls(3, {"ann": 0, "bob": 1}, games=3, time=3)
+
+    with pytest.raises(InputError, match=r"It is stalls\.py --set seats=3 --time 3, with seed 1\."):
+        stalls(3, {})
+
+
+def test_an_entrant_that_has_not_played_comes_last(contest):
+    for name, body in {"strong": "self.add_strength(self.attribute_points)", "weak": "1 / 0"}.items():
+        contest.bot(name, body)
+    contest.run(games=2)
+    contest.folder.rename(contest.root / "moved")
+
+    result = tournament("codefest", "random", db=contest.db)
+    assert [(each.name, each.rank) for each in result.standings] == [("strong", 1), ("weak", 2), ("random", 3)]
 
 
 def test_three_who_only_win_and_lose_are_ranked_by_payoff(contest):

@@ -141,6 +141,16 @@ def test_a_resubmission_replaces_the_earlier_one(tmp_path):
     assert found_in(tmp_path / "merged", tmp_path / "later.zip")["ada"] == BLOCK
 
 
+def test_canvas_numbers_decide_between_downloads_in_either_order(tmp_path, contest):
+    old, new = tmp_path / "submissions.zip", tmp_path / "submissions (1).zip"
+    old.write_bytes(zipped({"ada_1_90_bot.py": ATTACK, "bo_2_91_bot.py": BLOCK}))
+    new.write_bytes(zipped({"ada_1_100_bot-1.py": SKILL, "bo_2_91_bot.py": BLOCK}))
+
+    assert found_in(old, new) == found_in(new, old) == {"ada": SKILL, "bo": BLOCK}
+    notes = contest.run(new, old, games=2).notes
+    assert notes == ["In several downloads, with different files. Taken: ada from submissions (1).zip."]
+
+
 def test_a_zip_is_played_and_those_without_one_bot_give_nobody_wins(tmp_path, monkeypatch, cli):
     (temporary := tmp_path / "tmp").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(temporary))

@@ -33,6 +33,8 @@ class Entry:
     """Why it cannot be run at all."""
     person: str = ""
     """Its author's identity at Canvas, Moodle or GitHub."""
+    upload: int = 0
+    """Canvas's number for its latest file, which rises with time."""
     source: Path | None = None
     """The file or folder that was named to enter it."""
 

@@ -123,6 +123,15 @@ def describe(results: Results) -> str:
     return f"{counted(len(results.standings), 'entrant')}, {counted(results.games, 'game')} {each}"
 
 
+def describe_forfeits(results: Results) -> str:
+    """What they have added to the mean payoffs."""
+    if results.forfeit_payoffs is None:
+        return ""
+    own, others = map(figure, results.forfeit_payoffs)
+    rest = f", and as {others} for the others at its table" * (results.seats > 1)
+    return f"A forfeit counts as a payoff of {own}{rest}."
+
+
 def describe_final(final: Final) -> str:
     order = sorted(zip(final.names, final.score, strict=True), key=lambda each: -each[1])
     state = f"won by {final.champion}" if final.champion else "the title is shared" if final.over else "unfinished"
@@ -142,6 +151,7 @@ def as_html(results: Results) -> str:
     return pages.get_template("standings.html").render(
         results=results,
         about=describe(results),
+        forfeits=describe_forfeits(results),
         finals=list(map(describe_final, results.finals)),
         measures=measures(results),
         causes=causes,

@@ -167,7 +167,7 @@ def _only_table(database: Database, names: Sequence[str]) -> int:
 
 def contest_variant(settings: dict[str, Any], game: GameName | None, include: tuple[Any, ...]) -> Variant:
     if game is None and settings["game"] not in registered_games():
-        raise InputError(f"This contest is of {settings['game']!r}, which is not installed. Give its file with --game.")
+        raise InputError(f"This contest is of {settings['game']!r}. Give that game's file with --game.")
     if settings["includes"] and not include:
         raise InputError(f"This contest used {', '.join(settings['includes'])}. Give each file with --include.")
     # A trained player's file may have gone, and a database must not name a file of code.

@@ -33,6 +33,8 @@ class Intake:
         """What lay among the entries, and is no entrant."""
         self.seen: set[str] = set()
         """The names, without endings, of all that lay there."""
+        self.handed_in_again: set[str] = set()
+        """Those people whose files differ from one download to another."""
 
     def __enter__(self) -> Self:
         return self
@@ -84,7 +86,11 @@ class Intake:
         for each in given:
             source = (path := self._path(each)) and path.resolve()
             for entry in self._entries(path) if path else [self.one(each)]:
-                found[entry.person or (entry.name, entry.path or entry.bot)] = replace(entry, source=source)
+                other = found.get(key := entry.person or (entry.name, entry.path or entry.bot), entry)
+                if entry.person and other.digest != entry.digest:
+                    self.handed_in_again.add(entry.person)
+                if entry.upload >= other.upload:
+                    found[key] = replace(entry, source=source)
                 if len(found) > MOST_ENTRANTS:
                     raise InputError(f"A contest takes at most {MOST_ENTRANTS:,} entrants.")
         return _named_apart(list(found.values()), known or {})
@@ -157,7 +163,7 @@ class Intake:
             entry = self._student(name, folder, loose=submission.person.startswith("canvas"))
         except InputError as error:
             entry = flawed(name, folder, self.workspace.shown(str(error)))
-        return replace(entry, person=submission.person)
+        return replace(entry, person=submission.person, upload=max(each.number for each in submission.uploads))
 
     def _student(self, name: str, folder: Path, *, loose: bool = False) -> Entry:
         try:

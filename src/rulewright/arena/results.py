@@ -106,6 +106,8 @@ class Results:
     unranked: list[Unranked]
     troubles: list[Trouble]
     """Each entrant's, commonest first."""
+    forfeit_payoffs: tuple[float, float] | None
+    """What a forfeit pays its entrant, and the others at the table. None unless some mean payoff includes one."""
     finals: list[Final]
     meetings: dict[tuple[str, str], Meeting] = field(metadata={"json": False}, repr=False)
     """By the entrant's name and its opponent's."""
@@ -154,12 +156,14 @@ def results_in(database: Database) -> Results:
     tables = max(
         schedule.table_count(len(ranked), seats), database.rows("SELECT count(*) FROM tables WHERE active")[0][0]
     )
+    forfeited = by_payoff and any(each.forfeits for each in meetings.values())
     return Results(
         *(settings["game"], settings["seed"], seats, by_payoff, settings["games"]),
         *(played, settings["games"] * tables, turns, settings["confined"]),
         _standings(ranked, meetings, sums, settings),
         [Unranked(e.name, *e.barred) for e in everyone if e.barred and not e.is_ranked(by_payoff)],
         _troubles(database, names),
+        (stakes.lowest, stakes.highest) if forfeited else None,
         finals_in(database),
         meetings,
     )
@@ -185,7 +189,9 @@ def _standings(
         values = np.array([-np.inf if each is None else each.mean for each in means])
         places = [1 + int(((values > each) & ~np.isclose(values, each, 1e-12, 0)).sum()) for each in values]
     else:
-        places = ranks(np.array([each[0] for each in ratings]))
+        # One that has not played has only the field's average, which earns it no place above anyone.
+        values = np.array([each[0] for each in ratings])
+        places = ranks(np.where([each is None for each in means], values.min(initial=0) - 1, values))
     standings = []
     for entrant, place, rating, mean in zip(ranked, places, ratings, means, strict=True):
         tables = own[entrant.name]

@@ -28,6 +28,10 @@ def listing(names: Iterable[str]) -> str:
     return ", ".join(names[:_NAMES_TOLD]) + f" and {len(names) - _NAMES_TOLD:,} more" * (len(names) > _NAMES_TOLD)
 
 
+def _with_source(entry: Entry) -> str:
+    return f"{entry.name} from {entry.source.name}" if entry.source else entry.name
+
+
 def gather(intake: Intake, given: Sequence[str | Path], earlier: Sequence[Entrant], drop: Iterable[str]) -> Roster:
     known = {each.person: each.name for each in earlier if each.person}
     students = {each.name.casefold() for each in earlier if not each.built_in}
@@ -42,11 +46,16 @@ def gather(intake: Intake, given: Sequence[str | Path], earlier: Sequence[Entran
     others = [each for each in earlier if each.name.casefold() not in named.keys() | dropped]
     gone = [each.name for each in others if _has_gone(each, sources, intake.seen)]
     roster = Roster([entry for key, entry in named.items() if key not in dropped])
+    if again := [_with_source(each) for each in roster.entries if each.person in intake.handed_in_again]:
+        roster.notes.append(f"In several downloads, with different files. Taken: {listing(again)}.")
     if kept := [each for each in others if each.name not in gone]:
         _recall(roster, intake, kept, known)
         roster.notes.append(f"Kept from earlier runs: {listing(e.name for e in kept)}. --drop NAME takes one out.")
+    # Without a site's number, a file from elsewhere could be a namesake's.
     if changed := [
-        e.name for e in earlier if e.name.casefold() in named and named[e.name.casefold()].digest != e.digest
+        old.name if new.person or old.source in (None, new.source) else _with_source(new)
+        for old in earlier
+        if (new := named.get(old.name.casefold())) and new.digest != old.digest
     ]:
         roster.notes.append(f"Replaced by a new version: {listing(changed)}.")
     if gone:

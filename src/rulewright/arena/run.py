@@ -23,6 +23,8 @@ T = TypeVar("T")
 
 MOST_ABANDONED = 3
 """An entrant that has had to be given up on at so many tables is barred."""
+_FEWEST_FORFEITS = 10
+"""Fewer could be bad luck, and are no reason to bar an entrant that has finished no game."""
 _SAVE_SECONDS = 0.25
 """Legs are stored together at most so often, since each time waits for the disk."""
 
@@ -62,20 +64,16 @@ class Run:
     def play(self) -> None:
         self._admit_mended()
         untried = [each for each in self._entrants() if not each.tried and self._entries[each.id].path]
-        if not untried:
-            self._lay_tables()
-            if not self._tasks():
-                return
+        if not (untried or self._next_tasks()):
+            return
         self._compile()
         began = time.perf_counter()
         try:
             self._progress(self._done, self._total or 1)
             self._hold_trials(untried)
-            self._lay_tables()
-            samples = self._take_samples(self._tasks())
-            while tasks := self._tasks():
+            samples = self._take_samples(self._next_tasks())
+            while tasks := self._next_tasks():
                 self._play_legs(tasks)
-                self._lay_tables()
             self._compare_samples(samples)
         finally:
             self._save()
@@ -119,6 +117,33 @@ class Run:
             with self._database:
                 self._database.add_trial(key, verdict)
                 self._database.add_log(key, self._pool.printed(self._entries[key].name))
+
+    def _next_tasks(self) -> list[_Task]:
+        while True:
+            self._lay_tables()
+            tasks = self._tasks()
+            if self._done < self._total or not (self._settings["by_payoff"] and self._bar_hopeless()):
+                return tasks
+
+    def _bar_hopeless(self) -> bool:
+        """One that finishes no game would lift the others' means. Only the worst, which may have spoilt theirs."""
+        query = """
+            SELECT entrant, sum(forfeits) FROM counted JOIN scores ON leg = id GROUP BY entrant
+            HAVING sum(wins + losses + draws) = sum(walkovers) AND sum(forfeits) >= ?
+            ORDER BY 1.0 * sum(forfeits) / sum(games) DESC, (SELECT name FROM entrants WHERE entrants.id = entrant)
+        """
+        commonest = """
+            SELECT cause, text FROM troubles JOIN counted ON counted.id = leg JOIN reasons ON reasons.id = reason
+            WHERE entrant = ? GROUP BY reason ORDER BY sum(troubles.games) DESC, text
+        """
+        for key, forfeits in self._database.rows(query, _FEWEST_FORFEITS):
+            if key in self._entries and self._entries[key].path:
+                cause, reason = self._database.rows(commonest, key)[0]
+                told = f"Barred, as it forfeited {forfeits:,} games and finished none:\n{reason}"
+                with self._database:
+                    self._database.add_trial(key, Forfeit(Cause(cause), told))
+                return True
+        return False
 
     def _lay_tables(self) -> None:
         seats = self._settings["seats"]

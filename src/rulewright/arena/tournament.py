@@ -215,9 +215,14 @@ def _enter(database: Database, variant: Variant, settings: dict[str, Any], roste
     if (kept := database.settings()) and has_rules(variant, kept["rules"]):
         kept["rules"] = settings["rules"]
     if differs := [what for key, what in _WHAT_DIFFERS.items() if kept and kept[key] != settings.get(key, kept[key])]:
+        options = [f"--set {name}={value}" for name, value in kept["set"].items()]
+        options += [
+            f"--{name} {value}" for name, value in kept["limits"].items() if value != asdict(Limits()).get(name)
+        ]
         raise InputError(
-            f"{database.path} holds a contest that differs from this one in its {' and '.join(differs)} "
-            f"(it is {kept['game']}, with seed {kept['seed']}). Name another file with --db, or delete this one."
+            f"{database.path} holds a contest that differs from this one in its {' and '.join(differs)}. "
+            f"It is {' '.join([kept['game'], *options])}, with seed {kept['seed']}. "
+            "To add to it, give the same again. For a new contest, name another file with --db."
         )
     seed = settings.setdefault("seed", kept["seed"] if kept else secret_seed(None))
     settings.setdefault("key", kept.get("key") or contest_key(seed))

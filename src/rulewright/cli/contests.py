@@ -33,11 +33,14 @@ def show_results(contest: Results) -> None:
     say(f"{contest.game}: {exports.describe(contest)}, seed {contest.seed}\n", "bold")
     ranked_by, measures = "mean payoff" if contest.by_payoff else "rating", exports.measures(contest)
     made = table("rank", "entrant", ranked_by, "95% interval", "wins", "losses", "draws", "forfeits", right=2)
+    made.collapse_padding = True  # Room for a full name in 80 columns.
     for each in contest.standings:
         counts = (f"{count:,}" for count in (each.wins, each.losses, each.draws))
         forfeits = plain(f"{each.forfeits:,}", "red" if each.forfeits else "")
         made.add_row(str(each.rank), plain(each.name), *measures[each.name][:2], *counts, forfeits)
     results().print(made)
+    if forfeits := exports.describe_forfeits(contest):
+        say(f"\n{forfeits}")
     if contest.seats == 2 and contest.standings:
         _show_head_to_head(contest)
     if 0 < len(contest.standings) < contest.seats > 2:
@@ -57,7 +60,7 @@ def show_results(contest: Results) -> None:
         say("\nThere are further reasons. --logs FOLDER saves them for each author.", "dim")
     if contest.played < contest.total:
         played = f"{contest.played:,} of {contest.total:,} games"
-        say(f"\nUnfinished: {played} are played. The same `tournament` command carries on.", "yellow")
+        say(f"\nUnfinished: {played} are played. `tournament` plays the rest, given the entries.", "yellow")
 
 
 def _show_head_to_head(contest: Results) -> None:
