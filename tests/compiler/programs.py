@@ -274,7 +274,10 @@ class Writer:
         compound = indent < 4 and self.random.random() < 0.5 / indent
         while not self._can_fill(template := self.random.choice(self.compound if compound else self.simple)):
             pass
-        return self._fill(template, self.random.randint(1, 2), indent).rstrip()
+        self.in_comprehension += (nests := " for k in " in template)
+        text = self._fill(template, self.random.randint(1, 2), indent).rstrip()
+        self.in_comprehension -= nests
+        return text
 
     def body(self):
         self.names = {"total": "int"}
