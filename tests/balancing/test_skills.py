@@ -17,6 +17,13 @@ KNACK = str(Path(__file__).with_name("knack.py"))
 BRIEFLY = {"minutes": 0.01, "seed": 1}
 
 
+def test_weak_players_alone_call_nothing_strong_or_weak():
+    result = matchups(KNACK, minutes=0.00002, seed=1)
+    verdicts = {each.verdict for each in result.choices}
+    assert result.skills.players == ["random"]
+    assert "unconfirmed" in verdicts and verdicts <= {"unconfirmed", "even"}
+
+
 def test_a_choice_is_strong_or_weak_only_where_the_skills_agree():
     result = matchups(KNACK, **BRIEFLY)
     choices = {each.name: each for each in result.choices}

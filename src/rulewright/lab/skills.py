@@ -34,7 +34,7 @@ from rulewright.runner.players import (
 from rulewright.runner.tally import Tally
 from rulewright.stats.progress import Meter, Progress
 
-Verdict = Literal["strong", "weak", "even", "depends on skill"]
+Verdict = Literal["strong", "weak", "even", "depends on skill", "unconfirmed"]
 
 MOST_MINUTES = 100_000
 SECONDS_IN_MINUTE = 100
@@ -113,6 +113,11 @@ class Ladder:
     @property
     def leader(self) -> Skill:
         return self.skills[-1]
+
+    @property
+    def lacks_lookahead(self) -> bool:
+        """Neither a search nor a trained player was affordable. Those that were may agree, and all be wrong."""
+        return bool(self.train) and not (self.leader.simulations or self.leader.name.endswith(TRAINED))
 
     def games(self, skill: Skill, most: int = 10**12, share: float = 1.0) -> int:
         """How many games a skill affords with a share of its own time. One that is not a rung has the leader's."""

@@ -129,7 +129,7 @@ def matchups_under(
         with Executor(skill.stage, jobs, scheduler) as executor:
             tallies = executor.all_tallies(schedule.tasks((), seed), Meter(progress, schedule.games))
         tables[skill.name] = _Table(schedule, tallies, possible.choices)
-    choices = sorted((_choice(name, tables) for name in possible.choices), key=lambda choice: -choice.rate)
+    choices = sorted((_choice(name, tables, ladder) for name in possible.choices), key=lambda choice: -choice.rate)
     return Matchups(
         game=possible.variant.name,
         noun=possible.noun,
@@ -146,9 +146,11 @@ def matchups_under(
     )
 
 
-def _choice(name: str, tables: dict[str, _Table]) -> Choice:
+def _choice(name: str, tables: dict[str, _Table], ladder: Ladder) -> Choice:
     by_skill = {skill: table.estimates[name].reading() for skill, table in tables.items()}
     leading, own = [*tables.values()][-1], [*by_skill.values()][-1]
     edges = [Reading.above(by_skill[skill], table.even) for skill, table in tables.items()]
     verdict = verdict_of(edges, 0, leading.margin)
+    if verdict in ("strong", "weak") and ladder.lacks_lookahead:
+        verdict = "unconfirmed"
     return Choice(name, own.rate, own.low, own.high, own.games, leading.against(name), verdict, by_skill)
