@@ -163,6 +163,14 @@ def test_bots_that_finish_no_game_shift_nobodys_mean_and_other_forfeits_are_expl
     assert "a payoff of 2, and as 8 for the others" in cli("standings", "--db", contest.db).out
 
 
+def test_copies_that_a_bot_has_finished_with_do_not_count_as_its_memory(stalls):
+    looks_ahead = "min(1, sum(__import__('copy').deepcopy(view).seats for _ in range(1_000)))"
+
+    result = stalls(1, {"ann": looks_ahead}, games=1, memory=200, time=10)
+
+    assert not result.troubles and not result.unranked and result.played == 1
+
+
 def test_a_run_with_other_options_is_told_the_contests_own(stalls):
     stalls(3, {"ann": 0, "bob": 1}, games=3, time=3)
 

@@ -29,6 +29,7 @@ from rulewright.engine.errors import InputError, RulewrightError
 from rulewright.engine.files import is_file_name
 from rulewright.engine.folders import afresh
 from rulewright.engine.variant import Variant
+from rulewright.engine.world import World
 from rulewright.runner.bot_dice import BotDice, redirect_random, running
 from rulewright.runner.host import BotError, Host
 from rulewright.runner.players import BotClass, find_player, own_bots
@@ -40,6 +41,8 @@ leave_at_once = os._exit
 _DEEPEST_CALLS = 2_000
 _YOUNG_OBJECTS = 20_000
 """Between collections. At the usual 700, every step of 200 games would have one."""
+_COPIED_BYTES = 16 << 20
+"""Of games, between collections."""
 _ALONE = "\nA bot that has helper files goes in a folder of its own with them, as bot.py."
 
 
@@ -76,6 +79,23 @@ class _Host(Host):
         if start not in self._recursions:
             self._recursions[start] = super()._blame(error)
         return self._recursions[start]
+
+
+def _collect_copies() -> None:
+    """A copy of a game is a large cycle of few objects, and the collector counts only objects.
+
+    Left to it, a bot that looks ahead would pass its limit on memory with copies that it had finished with.
+    """
+    deepcopy, copied, collections = World.__deepcopy__, 0, 0
+
+    def counted(self: World, memo: dict[int, Any]) -> World:
+        nonlocal copied, collections
+        if (copied := copied + 8 * len(self.cells)) > _COPIED_BYTES:
+            copied, collections = 0, collections + 1
+            gc.collect(1 if collections % 8 else 2)
+        return deepcopy(self, memo)
+
+    World.__deepcopy__ = counted  # type: ignore[method-assign]
 
 
 def _catch_exits() -> None:
@@ -127,6 +147,7 @@ class Server:
         if is_file_name(bot):
             _catch_exits()
         gc.set_threshold(_YOUNG_OBJECTS)
+        _collect_copies()
         try:
             while lengths := requests.read(FRAME.size):
                 length, text = FRAME.unpack(lengths)
