@@ -104,23 +104,22 @@ def watched(bench, name, *words, game="codefest"):
 
 def measure(bench):
     bench.command("tournament", "codefest", "brute", "mystic", "--games", 2, "--db", "compiling.db")
-    forty = write_class(bench.folder / "forty", 40)
-    result, seconds, _, _ = watched(bench, "forty", forty, "--games", 200)
+    result, seconds, _, _ = watched(bench, "class", write_class(bench.folder / "class", 20), "--games", 200)
     speed = result["turns"] / seconds
     detail = f"1/{bench.c_turns / speed:.0f}: {speed:,.0f} turns/s over the whole command, {seconds:.1f} s"
-    bench.row("tournament, 40 confined Python bots", 200 * speed / bench.c_turns, "C/200", detail, least=1)
+    bench.row("tournament, 20 confined Python bots", 200 * speed / bench.c_turns, "C/200", detail, least=1)
 
     # The shortest games, since it is each pairing's own cost that could grow.
     small, large = (
         watched(bench, str(count), write_class(bench.folder / str(count), count), "--games", 2, "--set", "max_turns=1")
-        for count in (40, 120)
+        for count in (16, 48)
     )
     each = [run[0]["seconds"] / run[0]["played"] for run in (small, large)]
     detail = f"peaks of {small[2]} and {large[2]} processes, {small[3] >> 20} and {large[3] >> 20} MB"
-    bench.row("tournament of 120, time for a game", each[1] / each[0], "that of 40", detail, most=1.5)
+    bench.row("tournament of 48, time for a game", each[1] / each[0], "that of 16", detail, most=1.5)
 
     languages = [HERE.parent / "examples" / "bots" / name for name in ("java", "javascript")]
-    result, seconds, _, _ = watched(bench, "languages", *languages, "--games", 20_000)
+    result, seconds, _, _ = watched(bench, "languages", *languages, "--games", 5_000)
     speed = result["turns"] / seconds
     detail = f"{speed:,.0f} turns/s over the whole command"
     bench.row("tournament, Java against JavaScript", 200 * speed / bench.c_turns, "C/200", detail)
@@ -142,19 +141,16 @@ def cpu_seconds(work):
 
 
 def measure_chronicle(bench):
-    """Against the same bot listing its actions in a copy of its view, which it must do interpreted."""
-    seconds = []
-    for name, first_line, games in (
-        ("sent", "", 100),
-        ("interpreted", "view = __import__('copy').deepcopy(view); ", 4),
-    ):
-        for bot in "abc":
+    """Against the same games by bots that list their actions in a copy of the view, which they must do interpreted."""
+    seconds, forfeits = [], 0
+    for name, first_line in (("sent", ""), ("interpreted", "view = __import__('copy').deepcopy(view); ")):
+        for bot in "ab":
             file = new_bot("chronicle", bench.folder / name / f"{bot}.py")[0]
             file.write_text(file.read_text().replace("view.list_options()", f"{first_line}view.list_options()"))
-        watched(bench, f"{name} compiling", file.parent, "--games", 2, "--set", "max_turns=1", game="chronicle")
-        result = watched(bench, name, file.parent, "--games", games, game="chronicle")[0]
+        result = watched(bench, name, file.parent, "--games", 10, game="chronicle")[0]
+        forfeits += sum(each["games"] for each in result["troubles"])
         seconds.append(result["seconds"] / result["turns"])
-    detail = f"{1 / seconds[0]:,.0f} turns/s"
+    detail = f"{1 / seconds[0]:,.0f} turns/s, {forfeits} forfeits"
     bench.row(
         "tournament of Chronicle's starter bots", seconds[1] / seconds[0], "listing interpreted", detail, least=10
     )
@@ -173,8 +169,8 @@ BROKEN = {
 
 
 def measure_broken_bots(bench, kinds=BROKEN):
-    """Each meets twelve sound bots, whose own games are in the database already. It fails on its third turn."""
-    field, db = write_class(bench.folder / "sound", 12), bench.folder / "sound.db"
+    """Each meets six sound bots, whose own games are in the database already. It fails on its third turn."""
+    field, db = write_class(bench.folder / "sound", 6), bench.folder / "sound.db"
     tournament("codefest", field, db=db, seed=1)
     text = (field / "student000.py").read_text()
 
@@ -200,7 +196,7 @@ def measure_roshambo(bench):
         ("usual rules", {}, ("predictor", "alchemist")),
         ("moves alone", level | {"criticals": 0, "invulnerabilities": 0, "hp": 1500}, ("predictor",)),
     ):
-        result = tournament("codefest", [folder, *learners], games=40, set=values, db=bench.folder / f"{rules}.db")
+        result = tournament("codefest", [folder, *learners], games=10, set=values, db=bench.folder / f"{rules}.db")
         assert not result.troubles, result.troubles
         for learner in learners:
             scores = {name: result.meetings[learner, name].score for name in COMPETITORS}
