@@ -161,6 +161,28 @@ def test_a_rule_may_roll_until_it_passes():
     state = initial_state(Rolls).child(0)
     assert after(state, 0, 0, 0).is_chance() and after(state, 0, 0, 0, 2).view().total == 3
     assert {state.sample(random.Random(seed)).view().total for seed in range(20)} == {2, 3}
+    with pytest.raises(InputError, match=r"256 draws.*\n.*test_state.py, line \d+.*\n.*roll.*\nA rule that rolls"):
+        state.outcomes()
+
+
+class Crumbs(Game[int]):
+    """Rolls again, for rewards that are tiny and not opposed."""
+
+    menu_size = 1
+
+    def apply(self, action):
+        while (roll := self.dice.roll(3)) == 1:
+            continue
+        self.reward(0, roll * 1e-12)
+        self.tie()
+
+
+def test_openspiel_plays_a_rule_that_rolls_again_and_is_told_the_sum_on_any_scale(pyspiel):
+    from rulewright.envs import to_openspiel
+
+    game = to_openspiel(Crumbs)
+    assert game.get_type().utility == pyspiel.GameType.Utility.GENERAL_SUM
+    pyspiel.random_sim_test(game, num_sims=5, serialize=False, verbose=False)
 
 
 def test_a_failing_rule_is_shown_at_its_line_and_large_numbers_are_played_as_python_would():

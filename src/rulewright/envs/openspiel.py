@@ -18,10 +18,11 @@ from rulewright.engine.dice import MOST_DRAWS
 from rulewright.engine.errors import InputError
 from rulewright.engine.outcomes import Outcome
 from rulewright.engine.variant import GameName
+from rulewright.envs.nodes import DRAWS
 from rulewright.envs.state import State, initial_state
 from rulewright.runner.players import GameOptions
 
-_MOST_NODES, _DEEPEST_WALKED, _MARGIN, _TOLERANCE = 50_000, 200, 4, 1e-9
+_MOST_NODES, _DEEPEST_WALKED, _MARGIN, _TOLERANCE = 50_000, 200, 4, 1e-12
 _TYPE = pyspiel.GameType
 
 
@@ -58,7 +59,7 @@ def _whole_tree(root: State) -> tuple[list[tuple[State, int]], int] | None:
             waiting += [(state.child(*joint), actions + len(joint)) for joint in itertools.product(*menus)]
         if not waiting:
             return endings, outcomes
-        if actions > _DEEPEST_WALKED or len(waiting) > _MOST_NODES:
+        if max(actions, state._cell(DRAWS)) > _DEEPEST_WALKED or len(waiting) > _MOST_NODES:
             break
     return None
 
@@ -78,13 +79,18 @@ def _sampled_games(root: State) -> tuple[list[tuple[State, int]], int]:
     return endings, outcomes
 
 
+def _are_level(total: float, other: float, lowest: float, highest: float) -> bool:
+    """Whether two sums of payoffs differ only by rounding, on the scale of this game."""
+    return abs(total - other) <= _TOLERANCE * max(-lowest, highest)
+
+
 def _find_facts(root: State) -> _Facts:
     variant, whole = root.variant, _whole_tree(root)
     endings, outcomes = whole or _sampled_games(root)
     payoffs = [state.payoffs() for state, _ in endings]
     lowest, highest, longest = min(map(min, payoffs)), max(map(max, payoffs)), max(length for _, length in endings)
     totals = [math.fsum(each) for each in payoffs]
-    total = totals[0] if variant.seats > 1 and max(totals) - min(totals) < _TOLERANCE else None
+    total = totals[0] if variant.seats > 1 and _are_level(max(totals), min(totals), lowest, highest) else None
     if whole:
         return _Facts(lowest, highest, total, max(1, longest), outcomes, outcomes > 0)
     if variant.scored:
@@ -179,7 +185,7 @@ class _State(pyspiel.State):  # type: ignore[misc]
         if not self.state.is_terminal():
             return [0.0] * self.state.variant.seats
         payoffs, facts = self.state.payoffs(), self.get_game().facts
-        if facts.total is not None and abs(math.fsum(payoffs) - facts.total) > _TOLERANCE:
+        if facts.total is not None and not _are_level(math.fsum(payoffs), facts.total, facts.lowest, facts.highest):
             raise InputError(f"The payoffs {payoffs} do not total {facts.total:g}. Pass constant_sum=False.")
         if not facts.lowest <= min(payoffs) <= max(payoffs) <= facts.highest:
             raise InputError(f"The payoffs {payoffs} pass {facts.lowest:g} to {facts.highest:g}. Give a payoff_range.")

@@ -264,8 +264,14 @@ class _Tree:
         except Exception as error:
             length = nodes.serve(game, (), places, task, len(arguments), True)
             if length == nodes.REFUSED:
-                limit = f"\nOne step can have {MOST_DRAWS} draws." * (len(game._odometer._draws) >= MOST_DRAWS)
-                raise RulewrightError(f"A rule failed:\n{describe_failure(error)}{limit}") from error
+                if isinstance(error, OverflowError) and len(game._odometer._draws) >= MOST_DRAWS:
+                    lines = describe_failure(error).rpartition("\n")[0]  # The reason would blame a list of ours.
+                    raise InputError(
+                        f"One step can have {MOST_DRAWS} draws, and this has more:\n{lines}\n"
+                        "A rule that rolls again until a test passes has a tree with no end. `sample` and `solve` work "
+                        "on it; to walk it all, draw once from what would pass, as with `dice.choice`."
+                    ) from None
+                raise RulewrightError(f"A rule failed:\n{describe_failure(error)}") from error
         return cells[places.result : places.result + max(0, length)].tobytes()
 
 
