@@ -142,6 +142,31 @@ def test_a_bot_may_roll_again_too():
     assert solve(Pick, players=[Stubborn]).value == pytest.approx(1 / 4, abs=1e-12)
 
 
+class Streak(Game[int]):
+    """The prize grows for as long as the luck holds, so rare falls pay the most."""
+
+    seats = menu_size = 1
+    luck, tenths, extra = Param(50), Param(10), Param(0)
+
+    def apply(self, action):
+        prize = 1.0
+        while self.dice.chance(self.luck):
+            prize = prize * self.tenths / 10 + self.extra
+        self.reward(0, prize)
+        self.tie()
+
+
+@pytest.mark.parametrize(("values", "mean"), [({"tenths": 19}, 10), ({"luck": 95, "extra": 1}, 20)])
+def test_the_error_covers_what_the_falls_that_are_not_followed_pay(values, mean):
+    solved = solve(Streak, set=values)
+    assert 1e-6 < abs(solved.payoffs[0] - mean) <= solved.error
+
+
+def test_a_loop_that_is_often_too_long_to_follow_is_refused():
+    with pytest.raises(InputError, match=r"too many ways.*test_limits_and_loops.py, line \d+"):
+        solve(Streak, set={"luck": 99, "extra": 1})
+
+
 def test_dice_that_cannot_be_listed_are_refused_with_their_line():
     class Fistful(Game[int]):
         seats = menu_size = 1

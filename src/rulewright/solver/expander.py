@@ -11,7 +11,7 @@ import numpy as np
 
 from rulewright.compiler import FaultError
 from rulewright.engine import control
-from rulewright.engine.dice import Odometer
+from rulewright.engine.dice import MOST_DRAWS, Odometer
 from rulewright.engine.errors import RulewrightError
 from rulewright.engine.game import Game
 from rulewright.engine.world import allocate
@@ -219,7 +219,8 @@ class Expander:
         if seat == x.RULES:
             return UnsolvableError(
                 f"The dice of one decision of {name} can fall in too many ways to list. The most are rolled at "
-                f"{self._busiest_line()}. Roll fewer at a time, or roll again in a `while` loop and not by recursion."
+                f"{self._busiest_line()}. Roll fewer at a time, or roll again in a `while` loop and not by recursion. "
+                f"A loop that counts its passes must seldom need over {MOST_DRAWS} dice."
             )
         if players[seat].bot is None:
             return UnsolvableError(f"A seat of {name} can have over {x.MOST_PICKS - 1:,} legal actions at once.")

@@ -25,7 +25,7 @@ from rulewright.engine.machine import (
 )
 from rulewright.runner.seats import Seat, begin_bot, decide, world_of
 from rulewright.solver import falls
-from rulewright.solver.graph import DROPPED, REWARDS, STAKE, TURNS, Patterns
+from rulewright.solver.graph import DROPPED, FORGONE, REWARDS, STAKE, TURNS, Patterns
 from rulewright.solver.kernels import Floats, Ints, add_exactly
 from rulewright.solver.keys import COUNT, WIDTH, KeySet, empty, find, has_room, hash_of, number_of, stirred
 from rulewright.solver.packing import Packing, Spans, Unpacking, pack, unpack
@@ -308,6 +308,7 @@ def _play_choice(game: Game[Any], scheme: Scheme, block: Block, tools: Tools, ch
             draw += 1
     for amount in range(REWARDS + len(scheme.roles)):
         patterns.amounts[at + amount] += tools.lost[amount]
+    patterns.amounts[at + FORGONE] *= falls.MARGIN * patterns.amounts[at + DROPPED]
     for entry in range(patterns.first_entry[row], patterns.first_entry[row + 1]):
         patterns.chance[entry] += tools.lost[REWARDS + MOST_SEATS + entry - patterns.first_entry[row]]
     return GOING
@@ -342,9 +343,10 @@ def _add_amounts(game: Game[Any], scheme: Scheme, block: Block, tools: Tools, at
     if turns:
         add_exactly(amounts, at + TURNS, tools.lost, TURNS, chance * turns)
     for seat in range(len(scheme.roles) if game._catalogue.rewards else 0):
-        reward = chance * (control.reward_of(game, seat) - (0.0 if afresh else control.reward_of(kept, seat)))
-        add_exactly(amounts, at + REWARDS + seat, tools.lost, REWARDS + seat, reward)
-        amounts[at + STAKE] += abs(reward)
+        reward = control.reward_of(game, seat) - (0.0 if afresh else control.reward_of(kept, seat))
+        add_exactly(amounts, at + REWARDS + seat, tools.lost, REWARDS + seat, chance * reward)
+        amounts[at + STAKE] += abs(chance * reward)
+        amounts[at + FORGONE] = max(amounts[at + FORGONE], abs(reward))  # The largest, until the row is complete.
 
 
 def _add_edge(game: Game[Any], scheme: Scheme, block: Block, tools: Tools, row: int, chance: float) -> int:

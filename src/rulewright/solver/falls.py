@@ -24,6 +24,10 @@ from rulewright.solver.kernels import Floats, Ints
 from rulewright.solver.keys import COUNT, KeySet, empty, has_room, new_keys, number_of
 
 MOST_WAYS = 5_000_000
+MARGIN = 2
+"""What is dropped is taken to pay on average at most this many times the most that any followed fall pays."""
+_MOST_DROPPED = 1e-3
+"""Past this the tail is too long for that to hold, as where a loop counts its passes and seldom ends."""
 _PLAIN_DRAWS, _MOST_NODES, _MOST_LINKS, _MOST_PUSHES = 24, 1 << 15, 1 << 20, 20_000_000
 
 MORE, DONE, AGAIN, TOO_MANY = range(4)
@@ -115,7 +119,7 @@ def _advance_in_loops(falls: Falls, odometer: Odometer) -> int:
         if falls.masses[_MASSES * later + _VISITS] > 0:
             _start_from(falls, odometer, later)
             return MORE
-    return DONE
+    return DONE if falls.dropped[0] <= _MOST_DROPPED else TOO_MANY
 
 
 def _node_at(falls: Falls, odometer: Odometer, parent: int) -> int:

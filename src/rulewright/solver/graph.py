@@ -12,9 +12,9 @@ from rulewright.solver.kernels import Flags, Floats, Ints, kernel
 START = 0
 """The state before the game is set up."""
 ROUNDING = 2.0**-53
-TURNS, STAKE, DROPPED, REWARDS = range(4)
+TURNS, STAKE, DROPPED, FORGONE, REWARDS = range(5)
 """What a choice comes to on average: its turns; the size of its rewards, whatever their sign; the chance that was too
-small to follow; and from REWARDS on, each seat's reward."""
+small to follow; what that chance may have paid in rewards; and from REWARDS on, each seat's reward."""
 
 
 class Patterns(NamedTuple):

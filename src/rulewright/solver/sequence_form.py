@@ -82,18 +82,18 @@ def sequence_form(graph: Graph, sets: Ints, objective: Objective) -> SequenceFor
         sizes[own[own >= 0]] = actions[own >= 0]
         sides.append(Treeplex(np.cumsum(np.append(1, sizes), dtype=np.int32), np.full(len(sizes), -1, dtype=np.int32)))
     paths = Paths(np.zeros(states), np.zeros(states, dtype=np.int32), np.zeros(states, dtype=np.int32))
-    room, rewards = graph.first_choice[-1], task_for(graph, every_choice(graph), objective).rewards
+    room, task = graph.first_choice[-1], task_for(graph, every_choice(graph), objective)
     payoffs = Payoffs(np.zeros(room, dtype=np.int32), np.zeros(room, dtype=np.int32), np.zeros(room))
-    count = _follow(graph, sets[0], sets[1], sides[0], sides[1], rewards, objective.final, paths, payoffs)
+    count = _follow(graph, sets[0], sets[1], sides[0], sides[1], task.rewards, objective.final, paths, payoffs)
     if count < 0:
         raise ForgetfulError
     payoffs = Payoffs(*(each[:count].copy() for each in payoffs))
     # The longest of the sums: into a state, of a sequence's payoffs, and of the sets that follow it.
     merged = graph.target[graph.target < graph.never], payoffs.rows, payoffs.columns, *(side.parent for side in sides)
     terms, depth = sum(int(np.bincount(each).max(initial=0)) for each in merged), most_moves(graph)
-    largest = float(np.abs(objective.final).max() + depth * np.abs(rewards).max())
+    largest = float(np.abs(objective.final).max() + depth * np.abs(task.rewards).max())
     each_move = graph.fuzz + ROUNDING * (terms + 8) + 2 * float(amounts(graph)[:, DROPPED].max())
-    return SequenceForm((sides[0], sides[1]), payoffs, paths, largest * depth * each_move)
+    return SequenceForm((sides[0], sides[1]), payoffs, paths, depth * (largest * each_move + float(task.doubts.max())))
 
 
 def _enter(side: Treeplex, number: int, sequence: int) -> bool:

@@ -10,6 +10,7 @@ from rulewright.solver.chains import Forecast
 from rulewright.solver.components import components
 from rulewright.solver.graph import (
     DROPPED,
+    FORGONE,
     REWARDS,
     ROUNDING,
     STAKE,
@@ -128,7 +129,7 @@ def forecast_to_limit(
         reasons,
         np.minimum(1.0, endings @ model.winners).tolist(),
         (endings @ model.payoffs + amounts[REWARDS:]).tolist(),
-        float(error * max(1.0, largest) + of_stakes * (amounts[STAKE] > 0)),
+        float(error * max(1.0, largest) + of_stakes * (amounts[STAKE] > 0) + amounts[FORGONE]),
         float(amounts[TURNS]),
         float(of_stakes + unsure * limit),
     )

@@ -12,8 +12,10 @@ from itertools import pairwise
 import numpy as np
 
 from rulewright.solver.components import Components
+from rulewright.solver.falls import MARGIN
 from rulewright.solver.graph import (
     DROPPED,
+    FORGONE,
     REWARDS,
     ROUNDING,
     STAKE,
@@ -52,17 +54,18 @@ def task_for(graph: Graph, allowed: Flags, objective: Objective | None = None) -
     table = amounts(graph)
     if objective is None:
         return Task(graph, allowed, np.zeros(len(table)), np.zeros(len(table)))
+    weights = np.abs(objective.weights[REWARDS:])
     # Rewards of both signs may cancel, and leave only their rounding.
-    doubts = table[:, STAKE] * (graph.fuzz * np.abs(objective.weights[REWARDS:]).max())
+    doubts = table[:, STAKE] * (graph.fuzz * weights.max()) + table[:, FORGONE] * weights.sum()
     return Task(graph, allowed, table @ objective.weights, doubts)
 
 
 def allowing_for_dropped(task: Task, values: Floats) -> Task:
-    """A fall of the dice that was too rare to follow is taken to end no further off than any that was followed."""
+    """For where a fall of the dice that was too rare to follow may lead. `task_for` has allowed for its rewards."""
     dropped = amounts(task.graph)[:, DROPPED]
     if not dropped.any():
         return task
-    return task._replace(doubts=task.doubts + dropped * (np.ptp(values) + 2 * np.abs(task.rewards).max()))
+    return task._replace(doubts=task.doubts + dropped * MARGIN * (np.abs(values).max() + np.abs(task.rewards).max()))
 
 
 def settle(task: Task, found: Components, values: Floats, care: Care) -> Policy:
