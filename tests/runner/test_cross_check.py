@@ -1,5 +1,6 @@
 """The check in use. `is_compiled()` makes real differences between the machine code and Python."""
 
+import time
 from textwrap import indent
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 import rulewright
 from rulewright import envs, simulate, sweep
 from rulewright.runner.cross_check import MismatchError
+from rulewright.runner.watchdog import for_at_most
 
 RACE = """\
 from rulewright import Bot, Game, Hidden, Param, PerSeat, measure
@@ -103,3 +105,20 @@ def test_a_difference_after_a_question_is_found(race):
     asking = "def bonus(self):\n    return self.ask(self.seat, [0, 1]) * is_compiled()"
     with pytest.raises(MismatchError, match=r"at decision \d+ .*`scores\[\d\]` is"):
         simulate(race(asking), games=1)
+
+
+def test_a_sample_that_never_ends_is_given_up_even_if_it_swallows_the_first_interruption():
+    rounds = []
+
+    def endless():
+        while not rounds:
+            try:
+                while True:
+                    time.sleep(0)
+            except BaseException:
+                rounds.append(1)
+        while True:
+            time.sleep(0)
+
+    for_at_most(0.05, endless)
+    assert rounds == [1]

@@ -87,10 +87,11 @@ def for_at_most(seconds: float, work: Callable[[], None]) -> None:
             continue
     finally:
         assert thread.ident is not None
-        with _lock:
-            if not done.is_set():
-                _interrupt(thread.ident, ctypes.py_object(_Abandoned))
-        thread.join()
+        while thread.is_alive():  # Python drops an exception that lands in a finalizer, so once may not do.
+            with _lock:
+                if not done.is_set():
+                    _interrupt(thread.ident, ctypes.py_object(_Abandoned))
+            thread.join(_POLL_SECONDS)
         with _lock:
             _watches.pop(thread.ident, None)
     if failures:
