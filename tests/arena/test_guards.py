@@ -236,6 +236,7 @@ def test_the_database_may_not_lie_where_an_entrant_can_read_it(contest):
         contest.run("brute", db=contest.folder / "ann" / "contest.db")
 
 
+@pytest.mark.slow
 def test_where_bots_cannot_be_confined_a_tournament_needs_trust_and_check_does_not(contest, other_systems):
     file = contest.bot("ann")
     contest.bot("looper", "while True: pass")

@@ -57,6 +57,7 @@ def running(contest, *options, how=("-m", "rulewright")):
             runner.kill()
 
 
+@pytest.mark.slow
 def test_forty_bots_killed_halfway_and_resumed_end_with_the_standings_of_an_unbroken_run(contest):
     for number in range(36):
         contest.bot(f"student {number}", f"self.add_strength(min({number}, self.attribute_points))")

@@ -112,6 +112,7 @@ def test_check_tells_how_well_a_bot_can_be_beaten(contest):
     assert check(game, bot, games=2, best_reply=True).best_reply.chance == pytest.approx(1)
 
 
+@pytest.mark.slow
 def test_a_trained_player_is_an_entrant(contest):
     (game := contest.root / "counting.py").write_text(COUNTING)
     train(game, games=50, seed=1, out=contest.folder / "learner.player")

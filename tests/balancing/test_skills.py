@@ -176,6 +176,7 @@ def test_bad_input_is_refused_before_any_work(no_play, options, message):
         matchups(KNACK, **options)
 
 
+@pytest.mark.slow
 def test_a_trained_player_joins_the_ladder_and_after_an_edit_is_doubted(tmp_path):
     game = tmp_path / "mine.py"
     game.write_text(Path(KNACK).read_text())

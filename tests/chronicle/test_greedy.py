@@ -134,6 +134,7 @@ def test_it_beats_random_from_either_side():
     assert simulate("chronicle", players="random,greedy", games=500, seed=1).outcomes["blue"].low > 0.85
 
 
+@pytest.mark.slow
 def test_the_solver_follows_the_same_greedy_that_is_simulated():
     teams = [
         {"name": name, "members": [{"name": name, "roles": [role], "at": [x, 0], "health": 14}]}

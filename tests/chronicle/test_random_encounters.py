@@ -144,6 +144,7 @@ def position(game):
     return [game._world.cells[start : start + length].tolist() for start, length in control.position_runs(game)]
 
 
+@pytest.mark.slow
 def test_thousands_of_encounters_keep_their_numbers_in_range_and_play_alike_compiled_and_interpreted():
     compiled, game = Routine(base().catalogue, play_checked, int, mode=AUDITED), base().empty(AUDITED)
     for seed in range(COMPILED):

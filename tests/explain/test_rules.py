@@ -246,6 +246,7 @@ def test_a_piece_that_was_not_asked_is_told_who_ended_the_level(played):
 
 
 @pytest.mark.parametrize("game", ["chronicle", "codefest", "kerplop", "pig"])
+@pytest.mark.slow
 def test_every_rule_of_every_game_is_explained_in_agreement_with_the_record(played, game):
     saved = played(game, 2, set={"max_turns": 12})
     variant = saved.variant()

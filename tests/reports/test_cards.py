@@ -32,6 +32,7 @@ def test_a_bot_that_need_not_keep_to_the_menu_measures_no_card(tmp_path):
     assert rulewright.report(GUILD, players=tmp_path / "miller.py", games=100, seed=1).worths == []
 
 
+@pytest.mark.slow
 def test_in_a_game_of_questions_a_card_is_barred_where_it_is_bought_and_not_where_it_is_trashed():
     made = rulewright.report(GUILD.with_name("market.py"), set={"mill.points": 6}, minutes=0.02, seed=1)
 

@@ -52,6 +52,7 @@ def duel(tmp_path_factory):
     return options
 
 
+@pytest.mark.slow
 def test_an_edge_that_survives_an_exchange_of_lineups_is_put_down_to_the_seat(duel):
     slayers = duel({"roles": ["mage"], "abilities": ["Slay"]}, {"roles": ["warlock"], "abilities": ["Slay"]})
 

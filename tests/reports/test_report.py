@@ -119,6 +119,7 @@ def test_a_lopsided_encounter_is_traced_to_its_parameter_and_ability(encounter):
     assert len(encounter.matchups.choices) == 6 and encounter.seating.lineups_rotated
 
 
+@pytest.mark.slow
 def test_a_broken_role_outside_the_setup_costs_only_the_matchups(faire):
     made = report("chronicle", setup="duel", include=[faire.with_name("jinx.py")], games=200, seed=1)
 

@@ -43,12 +43,14 @@ def test_it_comes_near_the_best_in_kerplop():
     assert shortfall("kerplop", "mcts", 16) < 0.12 * rulewright.solve("kerplop").value
 
 
+@pytest.mark.slow
 def test_it_comes_near_the_best_in_pig_and_far_nearer_than_hold20():
     searching, plain = (shortfall("pig", [bot, "best"], 20, {"goal": 50}) for bot in ("mcts", "hold20"))
 
     assert searching < 0.02 and searching < plain / 3
 
 
+@pytest.mark.slow
 def test_alone_in_pig_it_wastes_few_turns():
     values = {"goal": 50, "seats": 1}
 

@@ -132,6 +132,7 @@ def test_best_gets_what_was_claimed_for_chronicle():
     agrees_with_play(solved, "chronicle", games=40_000, setup=setup)
 
 
+@pytest.mark.slow
 def test_chronicle_s_limit_on_rounds_is_honoured():
     options = {"setup": duel(3, 4), "set": {"max_rounds": 2}}
     solved = solve("chronicle", players="random", **options)

@@ -93,6 +93,7 @@ def first_wins(game, players, **values):
     return result.outcomes["first"].rate
 
 
+@pytest.mark.slow
 def test_it_learns_to_win_a_won_game_even_with_no_search(nim):
     game, result = nim
 
