@@ -1,6 +1,8 @@
 """A game that waits on a question is a position like any other."""
 
 import copy
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -205,3 +207,17 @@ def test_a_person_reads_a_prompt_in_full_and_a_position_holds_its_template(tmp_p
     assert simulate(tmp_path / "thanks.py", games=20).engine == "compiled"
     question = question_of(Variant(tmp_path / "thanks.py").start())
     assert (question.prompt, question.wording) == ("Take card ... with ... chips?", "Take card 17 with 3 chips?")
+
+
+def test_a_program_that_ends_while_a_game_waits_on_a_question_ends_quietly():
+    program = f"""
+from rulewright import Variant
+from rulewright.engine.files import load_file
+from rulewright.runner.match import Match
+from rulewright.runner.players import Player
+from pathlib import Path
+match = Match(Variant(load_file(Path({askers.__file__!r})).Nim), [Player("human", None)] * 2, 1)
+assert match.game.question
+"""
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=False)
+    assert (ended.returncode, ended.stderr) == (0, "")

@@ -8,6 +8,7 @@ next step compiled. Rules that do not compile can still be played, but not copie
 from __future__ import annotations
 
 import itertools
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
@@ -103,9 +104,9 @@ def suspend(game: Game[Any]) -> None:
 
 
 def abandon(game: Game[Any]) -> None:
-    """Ends a suspended rule, which the garbage collector cannot."""
+    """Ends a suspended rule, which the garbage collector cannot. Once Python is exiting, no greenlet can run."""
     coroutine, game._world.coroutine = game._world.coroutine, None
-    if coroutine is not None and coroutine.greenlet:
+    if coroutine is not None and coroutine.greenlet and not sys.is_finalizing():
         from greenlet import error, getcurrent
 
         try:
