@@ -15,13 +15,13 @@ from rulewright.engine.layout import layout
 from rulewright.engine.questions import is_waiting
 from rulewright.engine.rules import EventType, Rule, TurnEvent, owner_of, target_of
 from rulewright.engine.sequences import Array, List, PerSeat
-from rulewright.engine.shapes import Inline, Member, Real, Record, Shape, Whole
+from rulewright.engine.shapes import Inline, KindOf, Member, Named, Real, Record, Shape, Text, Whole
 
 if TYPE_CHECKING:
     from rulewright.engine.game import Game
     from rulewright.engine.variant import Variant
 
-_LONGEST_TOLD_WHOLE = 128
+_LONGEST_TOLD_WHOLE = 256
 
 
 @dataclass
@@ -261,7 +261,7 @@ def _short_list_at(view: Any, at: int) -> Any:
         index = (at - view._at - view._head) // view._stride
         if isinstance(view.item, Inline):
             return _short_list_at(view[index], at) if 0 <= index < len(view) else None
-        plain = isinstance(view.item, Whole | Member | Record) or isinstance(view, Set)
+        plain = isinstance(view.item, Whole | Member | Record | KindOf | Named | Text) or isinstance(view, Set)
         return view if isinstance(view, List) and plain and view.capacity <= _LONGEST_TOLD_WHOLE else None
     for each in layout(type(view)).fields.values():
         if isinstance(each.shape, Inline) and each.offset <= at - view._at < each.offset + each.shape.size:

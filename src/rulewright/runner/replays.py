@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -23,6 +24,7 @@ VERSION = 1
 REPLAY = FileKind("a replay", rb'(?s)\s*\{.*"format"\s*:\s*"rulewright replay"')
 LARGEST_REPLAY = 256 << 20
 Count = Annotated[int, Field(ge=0, le=LARGEST_SEED)]
+_CELL_OF_LIST = re.compile(r"(\[\d+\]| count)$")
 
 
 class Replay(BaseModel):
@@ -186,8 +188,19 @@ def _differing_fields(then: Event, now: Event) -> list[str]:
     """A reworded docstring changes nothing that happened, and nor does who was told."""
     ignored = {"seen_by", "changes", *(["text"] if then.type == "rule" else [])}
     names = [name for name, value in vars(then).items() if name not in ignored and value != getattr(now, name)]
-    alike = len(then.changes) == len(now.changes) and all(map(_is_same_change, then.changes, now.changes))
-    return names if alike else [*names, "changes"]
+    old, new = _comparable(then.changes, now.changes)
+    return names if len(old) == len(new) and all(map(_is_same_change, old, new)) else [*names, "changes"]
+
+
+def _comparable(then: list[Change], now: list[Change]) -> tuple[list[Change], list[Change]]:
+    """Leaves out a list that was saved cell by cell, as lists of classes once were, and is told whole today."""
+    if then == now:
+        return then, now
+    whole = {each.what for each in now if each.after.startswith("(")} - {each.what for each in then}
+    lists = [_CELL_OF_LIST.sub("", each.what) for each in then]
+    retold = whole.intersection(lists)
+    kept = [each for each, name in zip(then, lists, strict=True) if name not in retold]
+    return kept, [each for each in now if each.what not in retold]
 
 
 def _is_same_change(then: Change, now: Change) -> bool:
