@@ -118,3 +118,12 @@ def test_every_open_page_follows_a_save_and_shows_a_mistake_until_it_is_mended(s
     review.get_by_role("button", name="Take over").click()
     review.get_by_role("button", name="Play from here").click()
     expect(review.locator(".table[data-at] .notice.difference")).to_contain_text("0 → 2")
+
+
+def test_no_figure_of_the_old_rules_stays_while_the_new_ones_load(serve, toss, visit):
+    page = visit(serve(toss.path).server.url + "/balance/toss")
+    expect(page.locator(".standing")).to_contain_text(re.compile("games, compiled.*turns a game"))
+    page.route("**/api/balance", lambda route: None)
+    toss.edit("Param(4,", "Param(6,")
+    expect(page.locator(".figure")).to_have_count(0)
+    assert not re.search(r"\d", page.locator(".standing").inner_text())

@@ -88,8 +88,11 @@ class Balance {
   async renew() {
     this.earlier = this.last && { ...this.last, files: site.saved };
     this.figures.replaceChildren();
+    this.wait(false);
     this.afresh();
     await this.choice.describe();
+    this.beginCurve(); // A figure that came sooner was put at the parameter's old default.
+    this.drawCurve();
   }
 
   afresh() {
@@ -102,9 +105,13 @@ class Balance {
     return Number(set[name] ?? this.choice.about.usual[name]);
   }
 
-  move(name) {
-    if (this.moved !== name) this.points = new Map(this.current ? [[this.valueOf(name, this.current.form), this.current.readings]] : []);
+  beginCurve(name = this.moved) {
     this.moved = name;
+    this.points = new Map(this.current ? [[this.valueOf(name, this.current.form), this.current.readings]] : []);
+  }
+
+  move(name) {
+    if (this.moved !== name) this.beginCurve(name);
     if (JSON.stringify(this.form) !== this.asked) this.ask();
   }
 
@@ -149,7 +156,8 @@ class Balance {
       return bar(key, reading, { ...own, href, colour: colourOf(key, seats), note: form.players[seats.indexOf(wordOf(key))], change: changes[key] });
     };
     redrawBars(this.figures, Object.entries(readings).map(row));
-    const compared = before ? ` Compared with before you saved ${before.files.join(", ") || "the rules"}.` : " Compared with the usual values.";
+    const whose = form.preset ? "preset's" : form.setup || form.upload ? "setup's" : "usual";
+    const compared = before ? ` Compared with before you saved ${before.files.join(", ") || "the rules"}.` : ` Compared with the ${whose} values.`;
     redraw(this.note, `${turns.toFixed(1)} turns a game. Brackets are 95% intervals.`, Object.keys(changes).length > 0 && compared);
     redraw(this.state, `${count(games, "game")}, ${engine}${done ? "" : "…"}`);
     this.drawCurve();
