@@ -159,3 +159,11 @@ def test_a_trained_player_s_graph_comes_first_and_ends_at_the_result(api):
     assert "trained player" in graph["note"] and len(graph["values"]) == len(saved["actions"]) + 1
     assert graph["values"][0][0] == pytest.approx(0.53, abs=0.05)
     assert graph["values"][-1] == [saved["outcome"] == "first", saved["outcome"] == "second"]
+
+
+@pytest.mark.parametrize(("rival", "against"), [("bold", "bold"), ("human", "best play")])
+def test_a_hint_says_whose_play_it_assumes(api, tabs, rival, against):
+    page = tabs(f"/play/{api.begin('toss', 'human', rival)}")
+    expect(page.locator(".table")).to_have_attribute("data-at", "0")
+    page.get_by_role("button", name="Hint").click()
+    expect(page.locator(".premise")).to_have_text(f"If you play your best from here on, against {against}.")

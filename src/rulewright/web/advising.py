@@ -9,6 +9,7 @@ from rulewright.engine.world import Mode
 from rulewright.runner.match import Match
 from rulewright.runner.players import Player, seated
 from rulewright.solver import hints
+from rulewright.solver.oracle import _foreseen
 from rulewright.web.frames import has_secrets, resume
 from rulewright.web.library import Library
 from rulewright.web.store import Chosen, Played
@@ -30,6 +31,13 @@ class Adviser:
         self._match = match
         return match
 
+    def _premise(self, seat: int) -> str:
+        """A sure win against `random` may be a draw against a person, so the figures say whose play they assume."""
+        bots = _foreseen([each.bot for each in self.players])
+        rivals = (self.players[other].name if bot else "best play" for other, bot in enumerate(bots) if other != seat)
+        against = " and ".join(dict.fromkeys(rivals))
+        return f"If you play your best from here on{against and ', against '}{against}."
+
     def hint(self, seat: int | None, at: int, seed: int, index: int, played: Played) -> list[dict[str, Any]]:
         match = self._match_after(seed, index, played)
         if at != len(played) or seat is None or seat not in match.waiting() or self.players[seat].bot:
@@ -41,6 +49,7 @@ class Adviser:
                 "cells": shape.flatten(view._world, advice.action),
                 "text": view.describe_action(seat, advice.action),
                 "worth": advice.words,
+                "premise": None if advice.chance is None else self._premise(seat),
             }
             for advice in self._adviser.advise(match.game, seat)
         ]

@@ -41,7 +41,7 @@ export class Hints {
     if (advice instanceof Error) return show(h("p", `No hint: ${advice.message}`));
     const row = ({ cells, text, worth }, place) =>
       h("button.advice", { onclick: () => table.act({ cells }) }, h("span", place === 0 && icon("star"), capital(text)), h("small", worth));
-    show(advice.map(row));
+    show(advice.map(row), advice[0]?.premise && h("small.premise", advice[0].premise));
     table.board.hint?.(advice);
   }
 }
