@@ -39,8 +39,8 @@ def show_results(contest: Results) -> None:
         forfeits = plain(f"{each.forfeits:,}", "red" if each.forfeits else "")
         made.add_row(str(each.rank), plain(each.name), *measures[each.name][:2], *counts, forfeits)
     results().print(made)
-    if forfeits := exports.describe_forfeits(contest):
-        say(f"\n{forfeits}")
+    if paid := exports.describe_forfeits(contest):
+        say(f"\n{paid}")
     if contest.seats == 2 and contest.standings:
         _show_head_to_head(contest)
     if 0 < len(contest.standings) < contest.seats > 2:

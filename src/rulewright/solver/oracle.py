@@ -78,7 +78,7 @@ class Oracle:
     ) -> None:
         self.variant, self.open_hands, self.memory, self._brackets = variant, open_hands, memory, brackets
         own, self._translations = own_bots(variant), Translations()
-        self.bots = _foreseen(bots)
+        self.bots = foreseen_bots(bots)
         self.digest = digest_of(variant, self.bots)
         players = [Player(bot_name(bot) if bot else BEST, bot, bot in own or _is_ours(bot)) for bot in self.bots]
         problem = Problem(
@@ -118,7 +118,7 @@ class Oracle:
         return found, found.number_of(view)
 
 
-def _foreseen(bots: Sequence[BotClass | None]) -> list[BotClass | None]:
+def foreseen_bots(bots: Sequence[BotClass | None]) -> list[BotClass | None]:
     return [None if bot is None or bot.always_compiled or bot._optimal else bot for bot in bots]
 
 
@@ -129,7 +129,7 @@ def _is_ours(bot: BotClass | None) -> bool:
 def digest_of(variant: Variant, bots: Sequence[BotClass | None]) -> tuple[str, ...]:
     """Of the rules and of the bots that compile, as they are now. A variant's parameters and setup never change."""
     digests = [Routine(variant.catalogue, run_rules, int).digest]
-    for number, bot in enumerate(_foreseen(bots)):
+    for number, bot in enumerate(foreseen_bots(bots)):
         if bot is not None and not _is_ours(bot):
             with suppress(DefinitionError):
                 seat = Seat(number, bot, 1 << 32, variant.catalogue.size, bot.observes)

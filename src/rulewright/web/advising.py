@@ -9,7 +9,7 @@ from rulewright.engine.world import Mode
 from rulewright.runner.match import Match
 from rulewright.runner.players import Player, seated
 from rulewright.solver import hints
-from rulewright.solver.oracle import _foreseen
+from rulewright.solver.oracle import foreseen_bots
 from rulewright.web.frames import has_secrets, resume
 from rulewright.web.library import Library
 from rulewright.web.store import Chosen, Played
@@ -33,7 +33,7 @@ class Adviser:
 
     def _premise(self, seat: int) -> str:
         """A sure win against `random` may be a draw against a person, so the figures say whose play they assume."""
-        bots = _foreseen([each.bot for each in self.players])
+        bots = foreseen_bots([each.bot for each in self.players])
         rivals = (self.players[other].name if bot else "best play" for other, bot in enumerate(bots) if other != seat)
         against = " and ".join(dict.fromkeys(rivals))
         return f"If you play your best from here on{against and ', against '}{against}."
