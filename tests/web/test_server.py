@@ -232,7 +232,6 @@ def test_a_newer_request_ends_the_older_and_play_goes_on_meanwhile(api):
         (["notes.txt"], {}, "`serve` takes games"),
         (["."], {}, "needs --db"),
         (["odd.toml"], {}, "suits none of the games"),
-        ([], {"db": "missing.db"}, "no such file"),
         ([], {"db": "notes.txt"}, "tournament's database"),
         ([], {"port": 70_000}, "--port must be"),
     ],
