@@ -1,5 +1,6 @@
 import importlib
 import os
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -169,3 +170,9 @@ def test_a_change_made_while_python_runs_is_used(change, tmp_path, monkeypatch):
         assert compiled() == before, "the second time, nothing is translated"
     exec(change, vars(notebook))
     assert repr(compiled()) == repr(notebook.total(None)) != repr(before)
+
+
+def test_a_second_run_of_chronicle_translates_nothing():
+    run = "import sys, rulewright; rulewright.simulate('chronicle', games=1); print(sorted(sys.modules))"
+    subprocess.run([sys.executable, "-c", run], check=True, capture_output=True)
+    assert "rulewright.compiler.program" not in subprocess.check_output([sys.executable, "-c", run], text=True)

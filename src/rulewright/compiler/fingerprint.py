@@ -87,7 +87,8 @@ class Fingerprint:
         told.append(())
 
     def _mention_named(self, space: Any, skipped: Any = _NEVER_READ) -> None:
-        names = [name for name in space if name not in skipped]
+        # Pydantic keeps its schemas on a class, with addresses that differ in every process.
+        names = [name for name in space if name not in skipped and not name.startswith("__pydantic")]
         self._told.append(names)
         self._mention([space[name] for name in names])
 

@@ -70,7 +70,8 @@ class Verbs:
             another_game = issubclass(part, Game) and not issubclass(self._game, part)
             if another_game or issubclass(part, Plain) or not may_hold_rules(part.__module__, self._game):
                 return ()
-            return *part.__bases__, *(value for name, value in vars(part).items() if name != "_declared")
+            names = [name for name in vars(part) if not name.startswith(("_declared", "__pydantic"))]
+            return *part.__bases__, *(vars(part)[name] for name in names)
         if isinstance(part, dict):
             return *part, *part.values()
         own = getattr(part, "__dict__", {}).values() if is_users(type(part)) or isinstance(part, Enum) else ()
