@@ -1,4 +1,4 @@
-"""Plays one of our players against OpenSpiel's C++ MCTS, in a game whose actions both number alike."""
+"""Plays one of our players against OpenSpiel's C++ MCTS."""
 
 import time
 from typing import NamedTuple
@@ -7,6 +7,8 @@ import pyspiel
 
 from benchmarks.harness import HERE
 from rulewright.engine import control
+from rulewright.engine.options import any_option_of
+from rulewright.engine.shapes import FIRST_ANSWER
 from rulewright.runner.players import Request, seated
 from rulewright.runner.table import CompiledHost
 
@@ -16,6 +18,8 @@ BOARD_GAMES = {
     "othello": (EXAMPLES / "othello" / "othello.py", 50, 40),
 }
 """By OpenSpiel's name: our file, its simulations, and the games that a quick benchmark affords."""
+PASS = 64
+"""In OpenSpiel's Othello. Ours passes without asking."""
 EXPLORATION = 1.4
 """OpenSpiel's constant. Its solver of won and lost positions is on."""
 
@@ -31,6 +35,18 @@ class Duel(NamedTuple):
         return f"{self.score:.1%} of {self.games} games, in {self.our_seconds / self.their_seconds:.2f} of its CPU time"
 
 
+def number_of(game, cell):
+    """Othello asks for a square, which OpenSpiel numbers by rows."""
+    if not game.question:
+        return cell
+    row, column = any_option_of(game, FIRST_ANSWER - cell)
+    return 8 * row + column
+
+
+def square_at(game, number):
+    return next(square for square in game.question.options if square == divmod(number, 8))
+
+
 def duel(game, their_name, player, their_simulations, games, values=None):
     """Seats are swapped after each game, and the first two moves are random, so that no two games need be alike."""
     variant, players = Request(game, player, set=values).resolve()
@@ -44,13 +60,16 @@ def duel(game, their_name, player, their_simulations, games, values=None):
         hosts[own].begin(0, index)
         while not state.is_terminal():
             seat, began = state.current_player(), time.process_time()
+            if state.legal_actions() == [PASS]:
+                state.apply_action(PASS)
+                continue
             if state.move_number() < 2:
                 action = dice.choice(state.legal_actions())
             else:
-                action = hosts[own].choose([0], [ours])[0] if seat == own else rival.step(state)
+                action = number_of(ours, hosts[own].choose([0], [ours])[0]) if seat == own else rival.step(state)
             seconds[seat != own] += time.process_time() - began
             state.apply_action(action)
-            control.submit(ours, seat, action)
+            control.submit(ours, seat, square_at(ours, action) if ours.question else action)
             control.step(ours)
         points += (state.returns()[own] + 1) / 2
     return Duel(points / games, games, *seconds)
