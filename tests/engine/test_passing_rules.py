@@ -72,6 +72,16 @@ def test_a_waiting_rule_can_move_into_the_middle_of_an_ended_one():
     assert [rule.first for rule in game.queue.listeners(BELL)] == [0, 10**6, 10**6, 0]
 
 
+def test_each_chain_is_whole_when_rules_of_several_move_at_once():
+    game = Variant(Bare).start()
+    rules = [game.queue.attach(kind) for kind in (Wide, Sought, Wide, Sought, Sought, Wide, Sought)]
+    for place in (1, 4):
+        rules[place].end()
+    game.queue.tidy()
+    game.queue.attach(Wide)
+    assert list(map(type, game.queue.listeners(BELL))) == [Wide, Wide, Sought, Wide, Sought, Wide]
+
+
 def test_a_rule_that_began_to_wait_late_is_still_found_after_packing():
     game = Variant(Bare).start()
     old, ended, moved = (game.queue.attach(kind) for kind in (Sought, Brief, Wide))

@@ -168,7 +168,9 @@ class TurnQueue(Struct):
         if len(self._rows) + width > self._rows.capacity:
             raise OverflowError("too many rules are in play; raise the game's `max_rules`")
         at = self._rows._extend(width)
-        clear_cells(self, at, width)
+        clear_cells(self, at, control.BLANK_WIDTH)  # A length that is known when compiling needs no call.
+        if width > control.BLANK_WIDTH:
+            clear_cells(self, at + control.BLANK_WIDTH, width - control.BLANK_WIDTH)
         poke(self, at, blank._number)
         rule = view_at(Rule, self, at)
         rule.holder = holder
@@ -304,11 +306,12 @@ class TurnQueue(Struct):
             poke(self, head, at)
             poke(self, at + _PREVIOUS, at)
 
-    def _unchain(self, last: Waiting) -> None:
-        head, previous = address(self._heads) + 1 + last.key, peek(self, address(last) + _PREVIOUS)
-        if previous == address(last):
+    def _cut_chain(self, waiting: Waiting, kept: int) -> None:
+        """If this is the first of its chain that lies at or past `kept`, the chain now ends before it."""
+        head, previous = address(self._heads) + 1 + waiting.key, peek(self, address(waiting) + _PREVIOUS)
+        if previous >= address(waiting):
             poke(self, head, 0)
-        else:
+        elif previous < kept:
             poke(self, previous + _NEXT, 0)
             poke(self, peek(self, head) + _PREVIOUS, previous)
 
@@ -567,12 +570,12 @@ class TurnQueue(Struct):
             to += stride
         if to == stop:
             return
-        for at in range(stop - stride, to - 1, -stride):
-            self._unchain(view_at(Waiting, self, at))
-        for at in range(to + stride, stop, stride):
-            self._forward(at, start, end)
-            if peek(self, at):
-                copy_cells(self, to, self, at, stride)
+        kept = to
+        for at in range(kept, stop, stride):
+            self._cut_chain(view_at(Waiting, self, at), kept)
+            copy_cells(self, to, self, at, stride)  # First, as a processor is slow to copy a cell that it just wrote.
+            self._forward(to, start, end)
+            if peek(self, to):
                 self._chain(view_at(Waiting, self, to))
                 to += stride
         self._waiting.truncate((to - first) // stride)
