@@ -8,6 +8,7 @@ import pytest
 
 from rulewright import Variant
 from rulewright.compiler import Routine
+from rulewright.compiler.fingerprint import Fingerprint
 from rulewright.engine.errors import CompileError
 
 GAME = """\
@@ -56,6 +57,15 @@ def test_an_edit_anywhere_is_used_and_a_parameter_compiles_nothing(walk, tmp_pat
     assert walk() == (12, True)
     edit(tmp_path / "walk.py", "* 1", "* 3")
     assert walk() == (4, True)
+
+
+def test_an_edit_to_a_field_or_to_a_parameter_s_default_is_used(walk, tmp_path):
+    edit(tmp_path / "walk.py", "self.at += step() * 1", "self.at = self.at + 1 if isinstance(self.at, int) else 99")
+    assert walk()[0] == 12
+    edit(tmp_path / "walk.py", "Param(0)", "Param(3)")
+    assert walk()[0] == 15
+    edit(tmp_path / "walk.py", "at: int", "at: float")
+    assert walk()[0] == 1
 
 
 def test_two_first_runs_at_once_and_a_damaged_cache_both_work(walk, tmp_path):
@@ -170,6 +180,29 @@ def test_a_change_made_while_python_runs_is_used(change, tmp_path, monkeypatch):
         assert compiled() == before, "the second time, nothing is translated"
     exec(change, vars(notebook))
     assert repr(compiled()) == repr(notebook.total(None)) != repr(before)
+
+
+@pytest.mark.parametrize("constant", [0.0, -0.0, float("inf"), 0, 2**62 + 1, False, None], ids=repr)
+def test_a_routine_that_returns_a_constant_is_translated_once(constant, monkeypatch):
+    variant = Variant("pig")
+
+    def compiled():
+        return Routine(variant.catalogue, lambda game: constant)(variant.start()._world.cells)
+
+    assert repr(compiled()) == repr(constant)
+    monkeypatch.setattr("rulewright.compiler.program.Program", None)
+    assert repr(compiled()) == repr(constant)
+
+
+def test_functions_that_differ_only_in_a_nested_constant_are_told_apart():
+    def digest(text):
+        space = {"__name__": "typed"}
+        exec(f"def answer(game): return lambda: game in {text}", space)
+        return Fingerprint(space["answer"]).digest
+
+    texts = "(1, 2)", "(2, 1)", "{1, 2}", "{1, 3}", "(1,2.)"
+    assert len({digest(text) for text in texts}) == len(texts)
+    assert digest(texts[0]) == digest(texts[0])
 
 
 def test_a_second_run_of_chronicle_translates_nothing():

@@ -22,7 +22,7 @@ def folder() -> Path:
 
 
 def digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:40]
+    return hashlib.sha256(repr(parts).encode("utf-8", "backslashreplace")).hexdigest()[:40]
 
 
 def _checksum(key: str, content: bytes) -> bytes:

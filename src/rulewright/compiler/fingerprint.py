@@ -6,20 +6,20 @@ the translator would, and gives up on what it cannot describe: either way the ro
 
 from __future__ import annotations
 
-import hashlib
 import os
-import re
 import sys
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from enum import Enum
 from functools import cache, partial
 from pathlib import Path
 from types import CellType, CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
+from rulewright.compiler.cache import digest
 from rulewright.compiler.types import Type
 from rulewright.engine.catalogue import Catalogue
+from rulewright.engine.inspecting import without_addresses
 from rulewright.engine.sets import order_key
 from rulewright.engine.state import Struct
 
@@ -56,7 +56,7 @@ class Fingerprint:
     def __init__(self, *roots: Any) -> None:
         self.classes: list[type] = []
         self._told: list[Any] = [sys.version, __debug__, _compiler()]
-        self._numbers: dict[int, int] = {}
+        self._numbers: dict[int, list[int]] = {}
         self._waiting: list[Any] = []
         self._codes: dict[FunctionType, CodeType] = {}
         try:
@@ -65,9 +65,10 @@ class Fingerprint:
                 self._describe(thing)
                 if len(self._told) > _MOST_PARTS:
                     raise _UndescribableError
-            self.digest: str | None = hashlib.sha256(repr(self._told).encode("utf-8", "replace")).hexdigest()[:40]
+            self.digest: str | None = digest(self._told)
         except _UndescribableError:
             self.digest = None
+        del self._told, self._numbers, self._waiting
 
     def still_holds(self) -> bool:
         """Translating rewrites a function that makes sets, so that Python walks them in the same order."""
@@ -81,9 +82,9 @@ class Fingerprint:
                 told.append(thing)
             else:
                 if id(thing) not in numbers:
-                    numbers[id(thing)] = len(numbers)
+                    numbers[id(thing)] = [len(numbers)]
                     self._waiting.append(thing)
-                told.append([numbers[id(thing)]])
+                told.append(numbers[id(thing)])
         told.append(())
 
     def _mention_named(self, space: Any, skipped: Any = _NEVER_READ) -> None:
@@ -103,10 +104,7 @@ class Fingerprint:
                 self._mention([cls, *thing.__bases__])
                 self._mention_named(vars(thing))
         elif cls is CodeType:
-            self._told.append((thing.co_code, thing.co_names, thing.co_varnames, thing.co_freevars, thing.co_cellvars))
-            self._told.append((thing.co_argcount, thing.co_posonlyargcount, thing.co_kwonlyargcount, thing.co_flags))
-            self._told.append((thing.co_filename, thing.co_firstlineno, thing.co_linetable, thing.co_exceptiontable))
-            self._mention(thing.co_consts)
+            self._told.append(_studied(thing).digest)
         elif cls is Catalogue:
             self._mention([sorted(thing.verbs.strings - thing.verbs.not_values), thing.verbs.classes])
             self._mention_named(vars(thing), _OF_THE_SEARCH)
@@ -126,13 +124,14 @@ class Fingerprint:
         if _is_fixed(space.get("__name__", "")):
             return
         self._codes[function] = function.__code__
-        self._mention([function.__code__, function.__defaults__, function.__kwdefaults__])
-        self._mention([cell.cell_contents if cell != _EMPTY_CELL else None for cell in function.__closure__ or ()])
+        study = _studied(function.__code__)
+        self._told.append((study.digest, [each for each in function.__annotations__.values() if isinstance(each, str)]))
+        enclosed = [cell.cell_contents if cell != _EMPTY_CELL else None for cell in function.__closure__ or ()]
+        self._mention([function.__defaults__, function.__kwdefaults__, *enclosed])
         self._mention_named(vars(function))
-        self._told.append([each for each in function.__annotations__.values() if isinstance(each, str)])
-        names, spaces = _names_in(function.__code__), [space]
+        spaces = [space]
         for each in spaces:
-            found = {name: each[name] for name in names if name in each}
+            found = {name: each[name] for name in study.names if name in each}
             self._mention_named(found, ())
             for module in found.values():
                 followed = isinstance(module, ModuleType) and not _is_fixed(module.__name__)
@@ -143,8 +142,7 @@ class Fingerprint:
         cls = type(thing)
         self._mention([cls])
         if isinstance(thing, set | frozenset):
-            by_value = all(type(each) is int for each in thing)  # Then the order is the same in every process.
-            self._mention(thing if by_value else sorted(thing, key=_place_in_set))
+            self._mention(_in_fixed_order(thing))
         elif isinstance(thing, tuple | list):
             self._mention((tuple if isinstance(thing, tuple) else list).__iter__(thing))  # type: ignore[arg-type]
         elif isinstance(thing, dict | MappingProxyType):
@@ -160,7 +158,7 @@ class Fingerprint:
         elif cls is memoryview or (cls.__module__, cls.__name__) in _ARRAYS:  # Their items are never compiled in.
             self._told.append((getattr(thing, "shape", 0), getattr(thing, "format", 0), getattr(thing, "typecode", 0)))
         elif _is_fixed(cls.__module__) or isinstance(thing, Enum | int | float | str):
-            self._told.append(_plain_repr(thing))
+            self._told.append(without_addresses(repr(thing)))
         if not _is_fixed(cls.__module__) or cls.__module__ in ("types", "enum", "argparse", "functools"):
             slots = [name for base in cls.__mro__ for name in vars(base).get("__slots__", ())]
             self._mention_named(getattr(thing, "__dict__", {}) | {name: getattr(thing, name, None) for name in slots})
@@ -169,13 +167,14 @@ class Fingerprint:
 _EMPTY_CELL = CellType()
 
 
-def _plain_repr(thing: Any) -> str:
-    return re.sub(r" at 0x\w+", "", repr(thing))
+def _in_fixed_order(things: Collection[Any]) -> Iterable[Any]:
+    by_value = all(type(each) is int for each in things)  # Then the order is the same in every process.
+    return things if by_value else sorted(things, key=_place_in_set)
 
 
 def _place_in_set(thing: Any) -> Any:
     """Classes such as `List[int, 3]` share a name."""
-    return order_key(thing), _plain_repr(vars(thing)) if isinstance(thing, type) else ""
+    return order_key(thing), without_addresses(repr(vars(thing))) if isinstance(thing, type) else ""
 
 
 @cache
@@ -185,8 +184,34 @@ def _is_fixed(module: object) -> bool:
     return module.partition(".")[0] in _FIXED or module.startswith("rulewright.compiler.translator")
 
 
-@cache
-def _names_in(code: CodeType) -> tuple[str, ...]:
+class _Study(NamedTuple):
+    code: CodeType
+    digest: str
+    names: tuple[str, ...]
     """With its strings, which `getattr` may use."""
-    inner = (name for each in code.co_consts if isinstance(each, CodeType) for name in _names_in(each))
-    return tuple(dict.fromkeys([*code.co_names, *inner, *(each for each in code.co_consts if isinstance(each, str))]))
+
+
+_studies: dict[int, _Study] = {}
+
+
+def _studied(code: CodeType) -> _Study:
+    """Code cannot change, so each is read once. It goes by `id`, since code from two files may be equal."""
+    if id(code) not in _studies:
+        told = [
+            (code.co_code, code.co_names, code.co_varnames, code.co_freevars, code.co_cellvars),
+            (code.co_argcount, code.co_posonlyargcount, code.co_kwonlyargcount, code.co_flags),
+            (code.co_filename, code.co_firstlineno, code.co_linetable, code.co_exceptiontable),
+            _constant(code.co_consts),
+        ]
+        inner = (name for each in code.co_consts if isinstance(each, CodeType) for name in _studied(each).names)
+        names = [*code.co_names, *inner, *(each for each in code.co_consts if isinstance(each, str))]
+        _studies[id(code)] = _Study(code, digest(told), tuple(dict.fromkeys(names)))
+    return _studies[id(code)]
+
+
+def _constant(value: Any) -> Any:
+    if type(value) is CodeType:
+        return {"code": _studied(value).digest}
+    if type(value) is frozenset:
+        return list(map(_constant, _in_fixed_order(value)))
+    return tuple(map(_constant, value)) if type(value) is tuple else value

@@ -27,6 +27,7 @@ from rulewright.engine.catalogue import Catalogue
 from rulewright.engine.dice import Dice, Odometer
 from rulewright.engine.errors import CompileError
 from rulewright.engine.game import Game
+from rulewright.engine.inspecting import without_addresses
 from rulewright.engine.layout import layout
 from rulewright.engine.world import Mode
 
@@ -170,7 +171,7 @@ class Program:
 
     def _symbol(self, name: str, arguments: str) -> str:
         """The same from one run to the next, and unmoved by changes elsewhere."""
-        digest = hashlib.sha256(re.sub(r" at 0x\w+", "", arguments).encode()).hexdigest()[:6]
+        digest = hashlib.sha256(without_addresses(arguments).encode()).hexdigest()[:6]
         symbol = f"f_{re.sub('[^A-Za-z0-9]+', '_', name)}_{digest}"
         while symbol in self._symbols:
             symbol += "_"

@@ -21,7 +21,6 @@ from rulewright.compiler.types import (
     FLOAT,
     INT,
     NEVER,
-    NOTHING,
     Buffer,
     Collection,
     Deferred,
@@ -44,7 +43,8 @@ _YOUNG_OBJECTS = 200_000
 _SIZES = {"q": 8, "i": 4, "B": 1, "d": 8, "f": 4}
 
 
-_PLAIN_RESULTS = (INT, FLOAT, BOOL, NOTHING.type, NEVER)
+_PLAIN_RESULTS = (INT, FLOAT, BOOL, NEVER)
+_PLAIN_CONSTANTS = (int, float, bool, type(None))
 
 
 class _Summary(NamedTuple):
@@ -54,7 +54,9 @@ class _Summary(NamedTuple):
     takes: str
     digest: str
     secrets: Sequence[list[str]]
-    returns: int = 0
+    returns: int | None = None
+    """None where the result is always `constant`."""
+    constant: float | None = None
     reads: Sequence[tuple[int, str]] = ()
     toolchain: str = ""
     units: Sequence[str] = ()
@@ -157,7 +159,8 @@ class Routine:
         if self._fingerprint.digest is None or (stored := cache.read(cache.folder(), self._fingerprint.digest)) is None:
             return False
         self._summary = _Summary(*json.loads(stored))
-        self._returns = _PLAIN_RESULTS[self._summary.returns]
+        returns = self._summary.returns
+        self._returns: Type = Known(self._summary.constant) if returns is None else _PLAIN_RESULTS[returns]
         self._reads = {(self._fingerprint.classes[place], name) for place, name in self._summary.reads}
         return True
 
@@ -181,10 +184,15 @@ class Routine:
 
     def _remember(self) -> None:
         places = {cls: place for place, cls in enumerate(self._fingerprint.classes)}
-        plain = self._returns in _PLAIN_RESULTS and all(cls in places for cls, _ in self._reads)
-        if plain and self._fingerprint.digest is not None and self._fingerprint.still_holds():
-            reads = [(places[cls], name) for cls, name in self._reads]
-            summary = self._summary._replace(returns=_PLAIN_RESULTS.index(self._returns), reads=reads)
+        if isinstance(self._returns, Known) and type(self._returns.value) in _PLAIN_CONSTANTS:
+            summary = self._summary._replace(constant=self._returns.value)
+        elif self._returns in _PLAIN_RESULTS:
+            summary = self._summary._replace(returns=_PLAIN_RESULTS.index(self._returns))
+        else:
+            return
+        named = all(cls in places for cls, _ in self._reads)
+        if named and self._fingerprint.digest is not None and self._fingerprint.still_holds():
+            summary = summary._replace(reads=[(places[cls], name) for cls, name in self._reads])
             cache.write(cache.folder(), self._fingerprint.digest, json.dumps(summary).encode())
 
     def fields_read(self) -> set[tuple[type, str]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 import sysconfig
 from collections.abc import Iterator
@@ -21,6 +22,11 @@ def _is_users_module(name: str) -> bool:
     if package == "rulewright" or package in sys.stdlib_module_names:
         return False
     return not file.startswith((sysconfig.get_path("purelib"), sysconfig.get_path("platlib")))
+
+
+def without_addresses(text: str) -> str:
+    """Those that Python writes in a `repr`, which differ in every process."""
+    return re.sub(r" at 0x\w+", "", text)
 
 
 def codes_within(code: CodeType) -> Iterator[CodeType]:

@@ -10,7 +10,6 @@ from __future__ import annotations
 import ast
 import hashlib
 import linecache
-import re
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import fields, is_dataclass
@@ -21,7 +20,15 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from rulewright.engine.constants import Constant
-from rulewright.engine.inspecting import codes_within, filled_cells, is_users, names_used, rebind, wrapped_by
+from rulewright.engine.inspecting import (
+    codes_within,
+    filled_cells,
+    is_users,
+    names_used,
+    rebind,
+    without_addresses,
+    wrapped_by,
+)
 from rulewright.engine.state import Struct
 
 _ORDER, _HASH, _FACTORY = "__sorted_if_set__", "__repeatable_hash__", "__sorted_set__"
@@ -56,7 +63,7 @@ def order_key(item: Any, depth: int = _DEEPEST_OBJECT) -> tuple[Any, ...]:
         return 9, [order_key(getattr(item, field.name), depth) for field in fields(item) if field.compare], kind
     if attributes := getattr(item, "__dict__", None):  # Plain objects may lead round in a circle.
         return 10, kind, [order_key(part, depth - 1) for part in attributes.values()] if depth else []
-    return 11, re.sub(r" at 0x\w+", "", repr(item))
+    return 11, without_addresses(repr(item))
 
 
 def _key_for(items: list[Any]) -> Any:
