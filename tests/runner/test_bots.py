@@ -68,6 +68,12 @@ def test_a_bot_may_use_numpy_and_print(bot, capsys):
     assert "hello" in capsys.readouterr().out
 
 
+def test_a_file_that_a_bot_leaves_open_is_whole_when_the_command_ends(bot, cli, tmp_path):
+    mine = bot("return Move.ATTACK", prepare="Mine.log = open('log.txt', 'w'); Mine.log.write('noted')")
+    assert cli("simulate", "codefest", "--players", f"{mine},random", "--games", 1, "--interpreted").status == 0
+    assert (tmp_path / "log.txt").read_text() == "noted"
+
+
 def test_a_move_or_an_element_that_has_been_through_numpy_is_the_same_one(bot):
     body = "self.set_weapon_element({}([Element.FIRE]))\nreturn {}([Move.SKILL])"
     plain = duel(bot(body.format("max", "max"), prepare="self.notes = {}"), "mystic", games=5)

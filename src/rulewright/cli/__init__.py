@@ -1,5 +1,7 @@
 """The command line. A command's module imports its tool only when it runs, so that `--help` is quick."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib import import_module
@@ -46,7 +48,15 @@ for _name in COMMANDS:
         app.command(_name)(_command)
 
 
+def _leave_quickly() -> None:
+    """Python's last collections are a tenth of a short run. They are kept for a file that a bot has left open."""
+    files = (each for each in gc.get_objects() if type(each) is io.FileIO and not each.closed)
+    if not any(each.writable() and each.fileno() > 2 for each in files):
+        gc.freeze()
+
+
 def main() -> None:
+    atexit.register(_leave_quickly)
     if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows would otherwise refuse maps and arrows.
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
