@@ -94,7 +94,7 @@ def family(kind: Type) -> Any:
         case OneOf(options):
             return family(options[0])
         case View(classes, foreign):
-            return (View, foreign, Kind if all(issubclass(cls, Kind) for cls in classes) else next(iter(classes)))
+            return (View, foreign, Kind if _are_kinds(classes) else next(iter(classes)))
         case Tuple(_, None) | Table():
             return "tuple"
         case Tuple(_, record) | MemberOf(record) | ConstantOf(record):
@@ -104,6 +104,11 @@ def family(kind: Type) -> Any:
         case Collection():
             return (Collection, kind.cls, kind.factory, kind.ordered)
     return str(kind) if kind in (INT, BOOL, FLOAT, PARAM, UNSET) else (type(kind), kind)
+
+
+@lru_cache(maxsize=4096)
+def _are_kinds(classes: frozenset[type]) -> bool:
+    return all(issubclass(cls, Kind) for cls in classes)
 
 
 def join(left: Type, right: Type) -> Type:

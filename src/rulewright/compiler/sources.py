@@ -6,7 +6,8 @@ import ast
 import builtins
 import copy
 import linecache
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import EnumType
 from functools import cache, cached_property, lru_cache
@@ -26,6 +27,9 @@ if TYPE_CHECKING:
 
 _ENGINE, _PRELUDE = Path(game.__file__).parent, Path(__file__).with_name("prelude")
 _COMPREHENSIONS = ast.GeneratorExp, ast.ListComp, ast.SetComp, ast.DictComp
+_SCOPES = ast.FunctionDef, ast.Lambda, ast.ClassDef, *_COMPREHENSIONS
+_NAMING = ast.FunctionDef, ast.ClassDef, ast.MatchAs, ast.MatchStar, ast.ExceptHandler
+_PRIVATE_NAME = re.compile(r"__\w+\b(?<!__)")
 FIRST_ITERABLE = ".0"
 
 
@@ -42,7 +46,7 @@ def _mangle(node: ast.AST, cls: str = "") -> None:
 @lru_cache(maxsize=256)
 def _tree(text: str) -> ast.Module:
     tree = ast.parse(text)
-    if ".__" in text.replace(".__name__", "").replace(".__init", ""):
+    if _PRIVATE_NAME.search(text):
         _mangle(tree)
     return tree
 
@@ -104,32 +108,33 @@ def as_function(node: ast.AST) -> ast.FunctionDef:
 _NO_ARGUMENTS = ast.arguments([], [], None, [], [], None, [])
 
 
-def _in_scope(node: ast.AST) -> Iterator[ast.AST]:
+@cache
+def _in_scope(node: ast.AST) -> list[ast.AST]:
     """The nodes that run in the same scope as `node`. Of a comprehension, that is only what `:=` assigns."""
-    yield node
-    if isinstance(node, _COMPREHENSIONS):
-        yield from (each.target for each in ast.walk(node) if isinstance(each, ast.NamedExpr))
-    elif not isinstance(node, ast.FunctionDef | ast.Lambda | ast.ClassDef):
-        for child in ast.iter_child_nodes(node):
-            yield from _in_scope(child)
+    found = [node]
+    for each in found:
+        if isinstance(each, _COMPREHENSIONS):
+            found += [inner.target for inner in ast.walk(each) if isinstance(inner, ast.NamedExpr)]
+        elif type(each) is not ast.Name and not isinstance(each, _SCOPES):
+            found += ast.iter_child_nodes(each)
+    return found
+
+
+def _of_types(node: ast.AST, *wanted: type) -> list[Any]:
+    return [each for each in _in_scope(node) if type(each) in wanted]
 
 
 @cache
 def stored_names(node: ast.AST) -> frozenset[str]:
-    names: set[Any] = set()
-    for each in _in_scope(node):
-        if isinstance(each, ast.Name):
-            names.add(None if isinstance(each.ctx, ast.Load) else each.id)
-        elif isinstance(each, ast.alias):
-            names.add(each.asname or each.name.partition(".")[0])
-        elif isinstance(each, ast.FunctionDef | ast.ClassDef | ast.MatchAs | ast.MatchStar | ast.ExceptHandler):
-            names.add(each.name)
+    names = {each.id for each in _of_types(node, ast.Name) if not isinstance(each.ctx, ast.Load)}
+    names |= {each.asname or each.name.partition(".")[0] for each in _of_types(node, ast.alias)}
+    names |= {each.name for each in _of_types(node, *_NAMING)}
     return frozenset(names - {None})
 
 
 @cache
 def yields(node: ast.AST) -> bool:
-    return any(isinstance(each, ast.Yield | ast.YieldFrom) for each in _in_scope(node))
+    return bool(_of_types(node, ast.Yield, ast.YieldFrom))
 
 
 @dataclass(frozen=True)
@@ -182,8 +187,8 @@ class Source:
     @cached_property
     def outer_names(self) -> frozenset[str]:
         """Those declared `nonlocal` or `global`."""
-        nodes = (each for statement in self.body for each in _in_scope(statement))
-        return frozenset(name for each in nodes if isinstance(each, ast.Nonlocal | ast.Global) for name in each.names)
+        nodes = (each for statement in self.body for each in _of_types(statement, ast.Nonlocal, ast.Global))
+        return frozenset(name for each in nodes for name in each.names)
 
     @cached_property
     def names_used(self) -> list[str]:
@@ -201,7 +206,7 @@ class Source:
 
     @cached_property
     def gives_a_value(self) -> bool:
-        return any(isinstance(each, ast.Return) and each.value for part in self.body for each in _in_scope(part))
+        return any(each.value for part in self.body for each in _of_types(part, ast.Return))
 
     @cached_property
     def is_tiny(self) -> bool:

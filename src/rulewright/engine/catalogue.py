@@ -58,24 +58,99 @@ def family_of(cls: type) -> type:
     return next(base for base in reversed(cls.__mro__) if issubclass(base, Constant) and base is not Constant)
 
 
-class Catalogue:
-    def __init__(self, game: type[Game[Any]], includes: tuple[Any, ...], with_extras: bool = False) -> None:
-        self.game, self.includes, self.character = game, includes, game.character_class
+class _Search:
+    """Follows what a game's code names, and numbers what it meets."""
+
+    def __init__(self, game: type[Game[Any]], includes: tuple[Any, ...], with_extras: bool) -> None:
+        self.game, self.includes = game, includes
         self.kinds: list[Any] = [Kind]
         self.has_extras = with_extras or not game.extras
         """Whether it has all of the game's `extras`."""
-        self.params: dict[str, Param] = {}
         self._found_params: list[Param] = []
-        self._renamed: dict[Param, str] = {}
         self._families: dict[type, list[Any]] = {}
         self._numbers: dict[Any, int] = {Kind: 0}
         self._seen: dict[int, Any] = {}
         self._used: set[str] = set()
-        check_names(game)
-        check_settings(game)
         for root in (Kind, OVERRIDE, Rule, game, *includes):
             self._visit(root, whole_module=True)
         self._visit(game.extras if with_extras else ())
+
+    def is_extra(self, thing: Any) -> bool:
+        """Whether only the game's `extras`, or an included file that uses them, bring it in."""
+        return bool(self.game.extras and (self.includes or self.has_extras)) and id(thing) in _extras_of(self.game)
+
+    def _visit(self, thing: Any, *, whole_module: bool = False) -> None:
+        if id(thing) in self._seen or isinstance(thing, int | float | str | None):
+            return
+        self._seen[id(thing)] = thing
+        parts: Iterable[Any] = ()
+        if isinstance(thing, Param):
+            self._found_params.append(thing)
+        elif isinstance(thing, Constant):
+            members = self._families.setdefault(family_of(type(thing)), [])
+            self._numbers[thing] = len(members)
+            members.append(thing)
+            parts = (type(thing), *vars(thing).values())
+        elif isinstance(thing, tuple | list):
+            for part in thing:
+                self._visit(part, whole_module=whole_module)
+        elif isinstance(thing, dict):
+            parts = (*thing, *thing.values())
+        elif isinstance(thing, set | frozenset):
+            parts = sorted(thing, key=order_key)
+        elif not ships(type(thing)) and (names := record_fields(type(thing))):
+            parts = [getattr(thing, name) for name in names]
+        elif isinstance(thing, ModuleType) and whole_module:
+            parts = [each for each in vars(thing).values() if not (self.includes and self.is_extra(each))]
+        elif isinstance(thing, property):
+            parts = (thing.fget, thing.fset)
+        elif isinstance(thing, staticmethod | classmethod):
+            parts = (thing.__func__,)
+        elif isinstance(thing, FunctionType) and may_hold_rules(thing.__module__, self.game):
+            parts = named_by(thing)
+            if not ships(thing):
+                self._used.update(names_used(thing))
+        elif isinstance(thing, type) and issubclass(thing, Struct | Constant):
+            self._visit_class(thing)
+        if isinstance(thing, ModuleType) and not whole_module:
+            del self._seen[id(thing)]
+        for part in parts:
+            self._visit(part)
+
+    def _visit_class(self, cls: Any) -> None:
+        if issubclass(cls, Game) and not issubclass(self.game, cls):
+            return
+        for base in cls.__bases__:
+            self._visit(base)
+        if issubclass(cls, Kind) and cls not in self._numbers:
+            self._numbers[cls] = len(self.kinds)
+            self.kinds.append(cls)
+        for name, value in list(vars(cls).items()):
+            if name.startswith("__") and not isinstance(value, FunctionType):
+                continue
+            if (
+                isinstance(value, Param)
+                and inspect.getattr_static(self.game if issubclass(cls, Game) else cls, name) is not value
+            ):
+                continue
+            if name != "_declared" and not (name == "extras" and issubclass(cls, Game)):
+                self._visit(value, whole_module=name == "content")
+        if issubclass(cls, Array):
+            self._visit(getattr(getattr(cls, "item", None), "cls", None))
+        elif issubclass(cls, Struct) and (cls is self.game or not issubclass(cls, Game)):
+            check_struct(cls)
+            for field in layout(cls).fields.values():
+                self._visit(getattr(getattr(field.shape, "inner", field.shape), "cls", None))
+
+
+class Catalogue(_Search):
+    def __init__(self, game: type[Game[Any]], includes: tuple[Any, ...], with_extras: bool = False) -> None:
+        check_names(game)
+        check_settings(game)
+        super().__init__(game, includes, with_extras)
+        self.character = game.character_class
+        self.params: dict[str, Param] = {}
+        self._renamed: dict[Param, str] = {}
         self._name_params()
         self._param_numbers = {name: number for number, name in enumerate(self.params)}
         self.has_start = "start" not in layout(game).fields and callable(game.start)
@@ -146,80 +221,13 @@ class Catalogue:
     def name_of(self, param: Param) -> str:
         return self._renamed.get(param, param.name)
 
-    def is_extra(self, thing: Any) -> bool:
-        """Whether only the game's `extras`, or an included file that uses them, bring it in."""
-        return bool(self.game.extras and (self.includes or self.has_extras)) and id(thing) in _extras_of(self.game)
-
     def preset_values(self, preset: Mapping[str, int]) -> dict[str, int]:
         """A preset speaks of the game's own parameters, so it passes over the extras that are not here."""
         shipped = catalogue_of(self.game, (), True).params if self.game.extras else {}
         absent = {name for name, param in shipped.items() if id(param) not in self._seen}
         return {self.name_of(shipped[n]) if n in shipped else n: v for n, v in preset.items() if n not in absent}
 
-    # The search
-
-    def _visit(self, thing: Any, *, whole_module: bool = False) -> None:
-        if id(thing) in self._seen or isinstance(thing, int | float | str | None):
-            return
-        self._seen[id(thing)] = thing
-        parts: Iterable[Any] = ()
-        if isinstance(thing, Param):
-            self._found_params.append(thing)
-        elif isinstance(thing, Constant):
-            members = self._families.setdefault(family_of(type(thing)), [])
-            self._numbers[thing] = len(members)
-            members.append(thing)
-            parts = (type(thing), *vars(thing).values())
-        elif isinstance(thing, tuple | list):
-            for part in thing:
-                self._visit(part, whole_module=whole_module)
-        elif isinstance(thing, dict):
-            parts = (*thing, *thing.values())
-        elif isinstance(thing, set | frozenset):
-            parts = sorted(thing, key=order_key)
-        elif not ships(type(thing)) and (names := record_fields(type(thing))):
-            parts = [getattr(thing, name) for name in names]
-        elif isinstance(thing, ModuleType) and whole_module:
-            parts = [each for each in vars(thing).values() if not (self.includes and self.is_extra(each))]
-        elif isinstance(thing, property):
-            parts = (thing.fget, thing.fset)
-        elif isinstance(thing, staticmethod | classmethod):
-            parts = (thing.__func__,)
-        elif isinstance(thing, FunctionType) and may_hold_rules(thing.__module__, self.game):
-            parts = named_by(thing)
-            if not ships(thing):
-                self._used.update(names_used(thing))
-        elif isinstance(thing, type) and issubclass(thing, Struct | Constant):
-            self._visit_class(thing)
-        if isinstance(thing, ModuleType) and not whole_module:
-            del self._seen[id(thing)]
-        for part in parts:
-            self._visit(part)
-
-    def _visit_class(self, cls: Any) -> None:
-        if issubclass(cls, Game) and not issubclass(self.game, cls):
-            return
-        for base in cls.__bases__:
-            self._visit(base)
-        if issubclass(cls, Kind) and cls not in self._numbers:
-            self._numbers[cls] = len(self.kinds)
-            self.kinds.append(cls)
-        for name, value in list(vars(cls).items()):
-            if name.startswith("__") and not isinstance(value, FunctionType):
-                continue
-            if (
-                isinstance(value, Param)
-                and inspect.getattr_static(self.game if issubclass(cls, Game) else cls, name) is not value
-            ):
-                continue
-            if name != "_declared" and not (name == "extras" and issubclass(cls, Game)):
-                self._visit(value, whole_module=name == "content")
-        if issubclass(cls, Array):
-            self._visit(getattr(getattr(cls, "item", None), "cls", None))
-        elif issubclass(cls, Struct) and (cls is self.game or not issubclass(cls, Game)):
-            check_struct(cls)
-            for field in layout(cls).fields.values():
-                self._visit(getattr(getattr(field.shape, "inner", field.shape), "cls", None))
+    # Parameters
 
     def _name_params(self) -> None:
         """An included file's parameter keeps its name, and an extra that has the same one gives way."""
@@ -354,8 +362,11 @@ def catalogue_of(game: type[Game[Any]], includes: tuple[Any, ...] = (), with_ext
 
 
 @once_per_class
-def _extras_of(game: type[Game[Any]]) -> set[int]:
-    return catalogue_of(game, (), True)._seen.keys() - catalogue_of(game)._seen.keys()
+def _extras_of(game: type[Game[Any]]) -> dict[int, Any]:
+    search = _Search(game, (), False)
+    usual = len(search._seen)
+    search._visit(game.extras)
+    return dict(list(search._seen.items())[usual:])
 
 
 def _links(shape: shapes.Shape | None, at: int) -> Iterator[int]:
@@ -372,13 +383,3 @@ def _links(shape: shapes.Shape | None, at: int) -> Iterator[int]:
     elif isinstance(shape, shapes.Inline) and not issubclass(shape.cls, Plain):
         for field in layout(shape.cls).fields.values():
             yield from _links(field.shape, at + field.offset)
-
-
-def _classes_within(shape: shapes.Shape) -> Iterator[type]:
-    if isinstance(shape, shapes.Inline):
-        yield shape.cls
-        parts = (
-            [shape.cls.item] if issubclass(shape.cls, Array) else [f.shape for f in layout(shape.cls).fields.values()]
-        )
-        for part in parts:
-            yield from _classes_within(part)

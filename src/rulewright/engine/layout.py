@@ -77,6 +77,10 @@ def resolve(annotation: Any, holder: Any, names: dict[str, Any] | None = None) -
     return typing.get_type_hints(carrier, module, {holder.__name__: holder} | (names or {}), True)["value"]
 
 
+_resolve_once = cache(resolve)
+"""For a field, which each of hundreds of rules may inherit."""
+
+
 def unmarked(annotation: Any) -> tuple[Any, tuple[Any, ...]]:
     return (annotation.__origin__, annotation.__metadata__) if get_origin(annotation) is Annotated else (annotation, ())
 
@@ -237,7 +241,7 @@ def layout(cls: Any) -> Layout:
     found = []
     for name, (annotation, lengths, declared_by) in declarations(cls).items():
         try:
-            annotation = resolve(annotation, declared_by)
+            annotation = (_resolve_once if isinstance(annotation, str) else resolve)(annotation, declared_by)
             shape = shape_of(annotation, lengths, cls, field=_label(declared_by, name))
         except (DefinitionError, NameError) as error:
             place = where(declared_by, name)

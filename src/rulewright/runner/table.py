@@ -43,12 +43,14 @@ class Table:
         self.variant, self.players, self.mode = variant, list(players), mode_for(players, mode)
         self.reasons: dict[int, str] = dict.fromkeys(interpret, "It was asked to run as Python.")
         """Why a seat's bot is not compiled."""
+        compiling = {each.bot for each in players if _surely_compiles(each)}
         for number, player in enumerate(players):
-            if player.bot is not None and number not in self.reasons and not _surely_compiles(player):
+            if player.bot is not None and number not in self.reasons and player.bot not in compiling:
                 try:
                     seat = Seat(number, player.bot, 1 << 32, variant.catalogue.size, player.bot.observes)
                     bot_layout(player.bot)
                     Routine(variant.catalogue, try_out, seat, mode=self.mode)
+                    compiling.add(player.bot)  # Trying it translates the whole game, so one seat does for all.
                 except DefinitionError as error:
                     if player.ships and player.bot.always_compiled:
                         raise  # As Python it would take days.

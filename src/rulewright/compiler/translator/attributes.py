@@ -63,7 +63,10 @@ class Undeclared:
 
 
 def _in_class(cls: type, name: str) -> Any:
-    return next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), MISSING)
+    for base in cls.__mro__:
+        if name in base.__dict__:
+            return base.__dict__[name]
+    return MISSING
 
 
 def _is_written(cls: type, name: str) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
 from functools import cache
 from typing import Any
@@ -46,6 +46,11 @@ def is_plain(value: Any) -> bool:
 @cache
 def _places(cls: type[Enum]) -> dict[int, int]:
     return {id(member): place for place, member in enumerate(cls)}
+
+
+def _distinct(rows: Iterable[Any]) -> dict[int, Any]:
+    """By `id`. A table has a row for every class, and most of them are alike."""
+    return {id(row): row for row in rows}
 
 
 def layout_cell(item: Type) -> int:
@@ -96,6 +101,8 @@ class Constants(Part):
         return _places(type(value))[id(value)] if isinstance(value, Enum) else self.catalogue.number(value)
 
     def _cells(self, rows: Sequence[Any], item: Type) -> list[str]:
+        rows = list(rows)
+
         def cell(slot: str, operand: str) -> str:
             if slot == "f":
                 return "0" if operand == "0.0" else str(struct.unpack(">q", bytes.fromhex(operand[2:]))[0])
@@ -103,14 +110,18 @@ class Constants(Part):
                 return f"ptrtoint (ptr {operand} to i64)"
             return {"true": "1", "false": "0", "null": "0"}.get(operand, operand)
 
-        return [cell(*pair) for row in rows for pair in zip(item.slots, self.operands(row, item), strict=True)]
+        cells = {
+            key: [cell(*pair) for pair in zip(item.slots, self.operands(row, item), strict=True)]
+            for key, row in _distinct(rows).items()
+        }
+        return [each for row in rows for each in cells[id(row)]]
 
     def pick(self, rows: Sequence[Any], index: str, *, varying: bool = False) -> Value:
         """One of some constants. An index that is out of range is a fault."""
         self.code.require(self.code.compare("ult", index, len(rows)))
         if not rows:
             self.flow.fault()
-        kind = join_all(map(Known, rows))
+        kind = join_all(map(Known, _distinct(rows).values()))
         if isinstance(kind, Known) and not varying:
             return Value(kind)
         if all(type(row) is int for row in rows) and list(rows) == list(range(rows[0], rows[0] + len(rows))):
@@ -158,7 +169,7 @@ class Constants(Part):
         if not given:
             self.flow.fault()
         some, numbers = next(iter(given.values())), range(max(answers) + 1)
-        if len(given) == len(answers) and len(set(map(Known, given.values()))) == 1:
+        if len(given) == len(answers) and len(set(map(Known, _distinct(given.values()).values()))) == 1:
             return known(some)
         number = self.number_of(value)
         if len(given) < len(answers):
