@@ -16,6 +16,17 @@ from rulewright.web.readings import difference
 
 DESIGNS = Path(__file__).with_name("designs")
 
+SOLITAIRE = """
+from rulewright import Game
+
+class Throw(Game[int]):
+    seats, menu_size = 1, 1
+
+    def apply(self, action):
+        self.reward(0, self.dice.roll(6))
+        self.end_game("thrown")
+"""
+
 
 @pytest.fixture(scope="module")
 def api(client_of):
@@ -97,6 +108,16 @@ def test_a_game_for_points_shows_payoffs_endings_a_shared_win_and_why_a_move_is_
         page.get_by_role("button", name=move, exact=True).click()
     told = "First and Third share the win.*The pot ran out, after 3 turns.*First2Second0Third2"
     expect(page.locator(".result")).to_contain_text(re.compile(told))
+
+
+def test_a_solitaire_for_points_shows_its_mean_payoff_and_no_rate_of_wins(serve, visit, toss):
+    toss.path.write_text(SOLITAIRE)
+    page = visit(serve(toss.path).server.url + "/balance/toss")
+    expect(page.locator('[data-payoff="player"] strong')).to_have_text(re.compile(r"^3\.(49|50)"))
+    expect(page.get_by_role("heading", name="Mean payoff")).to_be_visible()
+    expect(page.locator('[data-outcome="won"]')).to_have_count(0)
+    page.locator('[data-payoff="player"] a').click()
+    expect(page.locator("body")).to_contain_text(re.compile("typical", re.IGNORECASE))
 
 
 def test_the_figures_are_given_at_each_skill(api):

@@ -18,6 +18,7 @@ from rulewright.runner.players import SEARCHING, Request, find_player, is_traine
 from rulewright.web.balancing import SEED
 from rulewright.web.drawing import rule_book, title
 from rulewright.web.library import Library, Offer
+from rulewright.web.readings import is_only_scored
 
 
 class Overviews:
@@ -79,6 +80,7 @@ class Overviews:
             "usual": usual.values,
             "refused": refused,
             "scored": variant.scored,
+            "onlyScored": is_only_scored(variant),
             "endings": list(variant.catalogue.verbs.reasons),
             "roles": game.lineup_choices(),
             "lineups": game.lineup_noun if len(game.lineup_choices()) > 1 else None,

@@ -69,7 +69,7 @@ class Balance {
     const change = (name) => button(".chip.gold", "close", `${name}: ${about.usual[name]} → ${about.params[name].value}`, () => this.parameters.putBack(name), { title: "Put it back" });
     const link = (text, wanted) => h("a.button", { href: this.example(wanted) }, icon("play"), text);
     const watchRule = (rule) => rule && location.assign(this.example({ find: "rule", rule }));
-    this.title.textContent = about.scored ? "Payoffs and wins" : "Who wins";
+    this.title.textContent = about.onlyScored ? "Mean payoff" : about.scored ? "Payoffs and wins" : "Who wins";
     redraw(this.fields, this.choice.fields());
     redraw(this.changes, changed.length ? changed.map(change) : h("small", "Nothing has been changed."));
     redraw(this.command, copyable("the simulate command", about.command));
@@ -146,13 +146,14 @@ class Balance {
   }
 
   show({ readings, changes, games, turns, engine, done }, form, before) {
-    const { seats } = this.choice.about;
+    const { seats, onlyScored } = this.choice.about;
     this.last = this.current = { readings, form, asked: this.asked };
     if (this.moved) this.points.set(this.valueOf(this.moved, form), readings);
     const payoffs = Object.keys(readings).filter((key) => kindOf(key) === "payoff").flatMap((key) => [...readings[key], changes[key]?.before[0] ?? 0]);
     const row = ([key, reading]) => {
       const own = kindOf(key) === "payoff" ? { ends: [Math.min(...payoffs, 0), Math.max(...payoffs, 0)], even: 0 } : { even: seats.length > 1 ? 1 / seats.length : 0.5 };
-      const href = kindOf(key) !== "payoff" && reading[0] > 0 && addressOf("watch", form, { find: "typical", outcome: wordOf(key) });
+      const wanted = kindOf(key) === "payoff" ? onlyScored && {} : reading[0] > 0 && { outcome: wordOf(key) };
+      const href = wanted && addressOf("watch", form, { find: "typical", ...wanted });
       return bar(key, reading, { ...own, href, colour: colourOf(key, seats), note: form.players[seats.indexOf(wordOf(key))], change: changes[key] });
     };
     redrawBars(this.figures, Object.entries(readings).map(row));

@@ -115,10 +115,10 @@ export class Tuner extends Study {
   }
 
   draw() {
-    const { seats, outcomes, endings, roles, lineups, scored } = this.choice.about;
+    const { seats, outcomes, endings, roles, lineups, scored, onlyScored } = this.choice.about;
     const aims = [
       ...(scored ? seats : []).map((seat) => [`payoff:${seat}`, `${capital(seat)}'s payoff`]),
-      ...outcomes.map((name) => [name, `The rate of “${name}”`]),
+      ...outcomes.slice(onlyScored ? 1 : 0).map((name) => [name, `The rate of “${name}”`]),
       ...endings.map((name) => [`ending:${name}`, `The rate of “${name}”`]),
       ...(lineups ? roles : []).map((name) => [`${lineups}:${name}`, `The ${name}'s ${scored ? "payoff" : "rate"}`]),
     ];
