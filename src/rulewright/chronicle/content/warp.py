@@ -120,7 +120,7 @@ class Vanish(ActiveAbility):
     targets, free = SELF, True
 
     class Cost(Price):
-        """Using it costs {cost} second."""
+        """Using it costs a warp {cost} second. An assassin pays in patience instead."""
 
         resource, cost = SECONDS, Param(1, least=1)
 
