@@ -87,6 +87,11 @@ def store_length(items: Struct, length: int) -> None:
     items._world.store(WHOLE, items._at, length)
 
 
+def close_gap(items: Any, at: int, end: int) -> None:
+    """Says that the struct at `at` is deleted, and that those behind it, up to `end`, have moved up."""
+    items._world.close_gap(at, items._stride, end)
+
+
 def cells_of(shape: Shape, anchor: Struct, value: Any) -> tuple[int, ...]:
     return tuple(shape.flatten(anchor._world, value))
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overloa
 from rulewright.engine.machine import (
     address,
     clear_cells,
+    close_gap,
     copy_cells,
     is_compiled,
     load,
@@ -288,6 +289,8 @@ class List(Array[T]):
         at, end = self._place(index), self._place(-1)
         copy_cells(self, at, self, at + self._stride, end - at)
         self.truncate(len(self) - 1)
+        if isinstance(self.item, Inline):
+            close_gap(self, at, end + self._stride)
 
     def remove(self, value: T) -> None:
         del self[self.index(value)]

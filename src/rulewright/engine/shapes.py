@@ -328,4 +328,11 @@ class Replaced:
         )
 
 
+class Deleted:
+    """The world of a struct that has been deleted from its List, and whose cells another has taken."""
+
+    def __getattr__(self, name: str) -> Any:
+        raise LookupError("this struct has been deleted from its List; read its fields before that")
+
+
 WHOLE, FLAG, REAL, TEXT = Whole(), Flag(), Real(), Text()

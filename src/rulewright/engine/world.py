@@ -12,7 +12,7 @@ from rulewright.engine.constants import Param
 from rulewright.engine.errors import DefinitionError
 from rulewright.engine.layout import classes_within, layout
 from rulewright.engine.sequences import Array
-from rulewright.engine.shapes import Inline, Shape
+from rulewright.engine.shapes import Deleted, Inline, Shape
 from rulewright.engine.state import Kind, Struct
 
 if TYPE_CHECKING:
@@ -91,6 +91,15 @@ class World:
         parts, cells = set(classes_within(Inline(cls, 0))), range(at, at + cls._cells)  # type: ignore[attr-defined]
         inside = [key for key in self._views if key[0] in parts and key[1] in cells and key[0]._is_collection]
         return [self._views.pop(key) for key in inside]
+
+    def close_gap(self, at: int, width: int, end: int) -> None:
+        """The struct at `at` is deleted. Views follow those behind it, up to `end`, as Python's names would."""
+        for (cls, start), view in [(key, self._views.pop(key)) for key in list(self._views) if at <= key[1] < end]:
+            if start < at + width:
+                view._world = Deleted()
+            else:
+                view._at -= width
+                self._views[cls, view._at] = view
 
     def value(self, param: Param) -> int:
         return self.cells[self.catalogue.param_cell(param)]

@@ -2,6 +2,7 @@
 
 Code that could tell the two apart is refused. A name that may be the field's old list cannot be read afterwards.
 A local list that has been copied in cannot be changed, nor read once the field has been.
+Deleting a struct from a List moves the later ones, so a name that may be one of them cannot be read afterwards either.
 """
 
 from __future__ import annotations
@@ -21,12 +22,17 @@ from rulewright.engine.layout import classes_within
 from rulewright.engine.shapes import Inline
 
 _STALE = "was a field's list before that field was assigned another; take a copy first, with `list(...)`"
+_MOVED = (
+    "may have moved when a struct was deleted from its List; look it up again, "
+    "or delete by index, as in `for i in reversed(range(len(items)))`"
+)
 _GIVEN = "was copied into a field that has changed since, so the two differ; read the field instead"
 
 
 class Replaced(NamedTuple):
     cls: Any
     at: int | None
+    reason: str = _STALE
 
 
 class Given(NamedTuple):
@@ -63,6 +69,9 @@ class Aliases(Part):
         self._replaced(Replaced(cls, int(at) if world == HERE and is_literal(at) else None))
         self._gave(value, cls)
 
+    def moved_up(self, cls: type) -> None:
+        self._replaced(Replaced(cls, None, _MOVED))
+
     def after_call(self, callee: Function, arguments: list[Value], world: str) -> None:
         self.changes += bool(callee.effects) or not callee.done
         self.function.allocates |= callee.allocates
@@ -82,13 +91,13 @@ class Aliases(Part):
         """For values that were worked out before the latest replacements, and are yet to be used."""
         for replaced in self.replacements[since:]:
             if any(self._may_be_in(each, replaced) for each in values):
-                raise UnsupportedError(f"a part of this line {_STALE}")
+                raise UnsupportedError(f"a part of this line {replaced.reason}")
 
     def _replaced(self, replaced: Replaced) -> None:
         self.function.effects.add(replaced)
         self.function.moves_lists = True
         self.replacements += (replaced,)
-        self._forbid(lambda each: self._may_be_in(each, replaced), _STALE)
+        self._forbid(lambda each: self._may_be_in(each, replaced), replaced.reason)
 
     def _gave(self, value: Value, cls: type) -> None:
         if not isinstance(value.type, Collection):

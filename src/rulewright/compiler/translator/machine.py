@@ -172,6 +172,9 @@ def _store_length(to: Part, items: Value, length: Value) -> None:
     to.memory.store(WHOLE, *to.memory.locate(items), length, f"{_tag(items)} length")
 
 
+private(machine.close_gap)(lambda to, items, at, end: to.aliases.moved_up(_class_of(items).item.cls))
+
+
 @private(machine.peek)
 def _peek(to: Part, anchor: Value, at: Value) -> Value:
     return integer(to.memory.peek(to.memory.locate(anchor)[0], to.numbers.whole(at)))
