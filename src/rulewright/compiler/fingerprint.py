@@ -18,10 +18,13 @@ from typing import Any, NamedTuple
 
 from rulewright.compiler.cache import digest
 from rulewright.compiler.types import Type
+from rulewright.engine.bots import Bot
 from rulewright.engine.catalogue import Catalogue
+from rulewright.engine.errors import DefinitionError
 from rulewright.engine.inspecting import without_addresses
+from rulewright.engine.layout import layout
 from rulewright.engine.sets import order_key
-from rulewright.engine.state import Struct
+from rulewright.engine.state import Plain, Struct
 
 _MOST_PARTS = 300_000
 _PLAIN = {int, float, str, bytes, bool, type(None), range, slice, complex}
@@ -103,6 +106,7 @@ class Fingerprint:
             if not _is_fixed(thing.__module__):
                 self._mention([cls, *thing.__bases__])
                 self._mention_named(vars(thing))
+                self._mention(_field_shapes(thing))
         elif cls is CodeType:
             self._told.append(_studied(thing).digest)
         elif cls is Catalogue:
@@ -165,6 +169,14 @@ class Fingerprint:
 
 
 _EMPTY_CELL = CellType()
+
+
+def _field_shapes(cls: type) -> list[Any]:
+    """A bot's field may be of a class that only its annotation names. The catalogue knows the game's."""
+    try:
+        return [field.shape for field in layout(cls).fields.values()] if issubclass(cls, Bot | Plain) else []
+    except DefinitionError:
+        raise _UndescribableError from None
 
 
 def _in_fixed_order(things: Collection[Any]) -> Iterable[Any]:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from statistics import fmean
 from typing import Any, Unpack
@@ -15,12 +16,15 @@ from threadpoolctl import threadpool_limits
 
 from rulewright.compiler import Buffer, FaultError, Routine
 from rulewright.engine.bots import bot_name
+from rulewright.engine.dice import derive
 from rulewright.engine.errors import InputError, check_whole
+from rulewright.engine.files import read_toml
 from rulewright.engine.game import Game
 from rulewright.engine.saving import check_destination
 from rulewright.engine.variant import GameName, Variant
+from rulewright.lab.balance.lineups import Lineups, widest
 from rulewright.lab.simulation import simulate
-from rulewright.players.learning.learner import Learner, new_model
+from rulewright.players.learning.learner import Learner, Setups, new_model
 from rulewright.players.learning.models import Model
 from rulewright.players.learning.wiring import Wiring
 from rulewright.players.menus import with_full_menu
@@ -50,6 +54,7 @@ CHECKPOINTS = (0.03, 0.1, 0.25, 0.5, 0.75)
 """The shares of the work after which the player is saved and measured."""
 HEAD_START = 0.5
 """How much of the schedule is skipped when going on from an earlier player of the same rules."""
+DRAWN_LINEUPS = 1_000
 ALONE = "alone"
 _STEPS = 1_000
 
@@ -100,7 +105,7 @@ def train(
     """Plays for `minutes` or `games`. With `games`, a seed gives the same player. After Ctrl-C it saves what it has."""
     _check_length(minutes, games)
     request, seed, jobs = Request(game, **options), chosen_seed(seed), chosen_jobs(jobs)
-    variant = request.variant()
+    variant, setups = _curriculum(request.variant(), seed)
     path = Path(out or Path(variant.name).stem + TRAINED_SUFFIX)
     check_destination(path, TRAINED_PLAYER)
     model, adapted = _first_model(with_full_menu(variant), from_)
@@ -121,7 +126,7 @@ def train(
 
     with threadpool_limits(1), ThreadPoolExecutor(jobs) as threads, ThreadPoolExecutor(1) as leader:
         head_start = HEAD_START if from_ is not None and not adapted else 0.0
-        learner = Learner(with_full_menu(variant), model, seed, threads, head_start)
+        learner = Learner(with_full_menu(variant), model, seed, threads, head_start, setups)
         yardstick = _Yardstick(variant, learner.wiring)
         began, done, waiting = time.perf_counter(), 0.0, list(CHECKPOINTS)
         try:
@@ -165,6 +170,26 @@ def _check_length(minutes: float | None, games: int | None) -> None:
         check_whole(games, "The number of games", 1, 10**12)
     if minutes is not None and not (isinstance(minutes, int | float) and 0 < minutes <= MOST_MINUTES):
         raise InputError(f"The minutes must be above 0 and at most {MOST_MINUTES:,}, not {minutes!r}.")
+
+
+def _curriculum(variant: Variant, seed: int) -> tuple[Variant, Setups | None]:
+    """Where there are lineups, most games have a drawn one. A player that knew one could not judge the others."""
+    wide = with_full_menu(widest(variant))
+    if len(set(wide.template.lineup_choices())) < 2:
+        return variant, None
+    lineups = Lineups(wide).schedule(2 * DRAWN_LINEUPS, seed, DRAWN_LINEUPS).lineups
+    ready = [] if variant.table else [wide.with_setup(read_toml(path)) for path in wide.game_class.setups.values()]
+    ready = [each for each in ready if each.seats == wide.seats] or [wide]
+
+    @cache
+    def with_lineup(number: int) -> Variant:
+        return wide.with_setup(wide.template.with_lineup([list(team) for team in lineups[number]]))
+
+    def setup_for(game: int) -> Variant:
+        draw, kind = divmod(derive(seed, game), 8)
+        return wide if kind < 2 else ready[draw % len(ready)] if kind == 2 else with_lineup(draw % len(lineups))
+
+    return widest(variant), setup_for
 
 
 def _first_model(variant: Variant, earlier: str | Path | None) -> tuple[Model, bool]:

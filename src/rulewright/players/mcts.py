@@ -14,7 +14,7 @@ from functools import cache
 from typing import Any, ClassVar, NamedTuple
 
 from rulewright.engine import control, knowledge
-from rulewright.engine.bots import Bot, bot_params
+from rulewright.engine.bots import Bot
 from rulewright.engine.catalogue import Catalogue
 from rulewright.engine.constants import Param
 from rulewright.engine.coroutines import describe_secret_locals
@@ -26,14 +26,12 @@ from rulewright.engine.sequences import Array
 from rulewright.engine.state import Plain, Scratch, size
 from rulewright.engine.variant import Variant
 from rulewright.players import imagining
+from rulewright.players.guides import ADVICE, guide_of, guided_by
 from rulewright.players.imagining import Imagining, Sampling, list_legal, random_entry
 from rulewright.players.menus import full_menu_cell, set_menu
-from rulewright.players.payoffs import impatience, is_quest, reads_turns, result_of
+from rulewright.players.payoffs import estimate_of, has_estimate, impatience, is_quest, reads_turns, result_of
 from rulewright.players.search_graph import MOST_NODES, PROVEN, Graph
-from rulewright.runner.players import own_bots
 
-ADVICE = -1
-"""The edge that stands for whatever the guide would do."""
 MOST_ARMS, WIDEST_NODE, DEEPEST_PATH = 1_024, 256, 128
 EFFORT, FEWEST_SIMULATIONS, MOST_SIMULATIONS = 250_000, 300, 20_000
 """Unless told, it runs EFFORT over the state's cells: a small state is quick to play out, and the clock has no say."""
@@ -91,7 +89,7 @@ class Mcts(Imagining):
     opening = Param(12, least=1, most=1_000, doc="Alone, it runs this many times as many for the first decision.")
     exploration = Param(70, most=10_000, doc="In percent: how much it tries actions that look worse.")
     guided = Param(1, most=1, doc="1 plays simulations as the game's guide would, if it has one; 0 at random.")
-    lookahead = Param(6, least=1, doc="Turns played out before the game's `estimate_payoff`, if any, is taken.")
+    lookahead = Param(24, least=1, doc="Turns played out before the game's `estimate_payoff`, if any, is taken.")
     horizon = Param(2_000, least=1, doc="Decisions played out before a simulation is given up as unfinished.")
 
     _guide: ClassVar[Any] = None
@@ -116,9 +114,8 @@ class Mcts(Imagining):
         cls, variant: Variant, seat: int, players: Sequence[type[Bot[Any, Any]] | None]
     ) -> type[Bot[Any, Any]]:
         imagining.require_sound_deals(variant)
-        guides = [bot for bot in own_bots(variant) if bot.guides_search and not bot.observes and not cls._judges]
-        bases: tuple[Any, ...] = (cls, *guides[-1:])
-        return _fitted(bases, variant.catalogue, variant.seats > 1 or reads_turns(variant.catalogue))
+        guide = None if cls._judges else guide_of(variant)
+        return _fitted(cls, guide, variant.catalogue, variant.seats > 1 or reads_turns(variant.catalogue))
 
     def choose(self, view: Game[Any]) -> Any:
         menu = set_menu(view, self._menu_cell, 1)
@@ -159,7 +156,7 @@ class Mcts(Imagining):
         self._patience = max(GUIDED_PATIENCE if self._is_guided() else 1, budget * options // MOST_NODES)
         self._decided, self._spread.count, graph.floor = True, 0, 0.0
         luck = self.dice.below(1 << 62)
-        edge = self._mixed(view, root, budget, luck) if view.simultaneous else self._halved(view, root, budget, luck)
+        edge = self._mixed(view, root, budget, luck) if view.simultaneous else self._best(view, root, budget, luck)
         return graph.entry[edge]
 
     def _open_root(self, view: Game[Any], root: int, budget: int) -> None:
@@ -180,7 +177,7 @@ class Mcts(Imagining):
 
     # The root
 
-    def _halved(self, view: Game[Any], root: int, budget: int, luck: int) -> int:
+    def _best(self, view: Game[Any], root: int, budget: int, luck: int) -> int:
         """Gives the actions equal shares, drops the worse half, and so on. The guide's action stays to the end."""
         graph, arms, alive, done = self._graph, self._arms, self._graph.width[root], 0
         for arm in range(alive):
@@ -362,7 +359,7 @@ class Mcts(Imagining):
             if view.over:
                 result = result_of(view, seat)
             elif self._estimates:
-                result = (view.estimate_payoff(seat) + 1) / 2 if is_quest(view) else float(view.estimate_payoff(seat))
+                result = estimate_of(view, seat)
             else:
                 result = control.payoff_of(view, seat) if view._catalogue.scored else 0.0
             self._results[seat] = floor + (result - floor) * discount if self._spread.count else result
@@ -420,21 +417,15 @@ def is_blind(catalogue: Catalogue) -> bool:
 
 
 @cache
-def _fitted(bases: tuple[Any, ...], catalogue: Catalogue, counts_turns: bool) -> type[Mcts]:
-    """The bot with room for one game's state, and with its guide's methods. The guide's own numbers are fixed."""
-    bot, guide, game = bases[0], bases[1] if bases[1:] else None, catalogue.game
-    own = {name: each for name, each in bot_params(bases[-1]).items() if each.name not in catalogue.params}
-    fixed = {name: each.default for name, each in own.items() if not hasattr(bot, name)}
+def _fitted(bot: Any, guide: Any, catalogue: Catalogue, counts_turns: bool) -> type[Mcts]:
+    """The bot with room for one game's state, and with its guide's methods."""
     settings = {
         "__module__": bot.__module__,
         "__doc__": bot.__doc__,
-        "trusted": False,
-        "observes": False,
-        "_guide": guide,
-        "_estimates": game.estimate_payoff is not Game.estimate_payoff,
+        "_estimates": has_estimate(catalogue),
         "_blind": is_blind(catalogue),
         "_counts_turns": counts_turns,
         "_menu_cell": full_menu_cell(catalogue),
     }
-    sampling = (Sampling,) * imagining.needs_sampling(catalogue)
-    return type(bot.__name__, (bot, *sampling, *bases[1:]), fixed | settings | imagining.rooms(catalogue))
+    bases = (bot, *[Sampling] * imagining.needs_sampling(catalogue), *[guide] * bool(guide))
+    return type(bot.__name__, bases, guided_by(guide, bot, catalogue) | settings | imagining.rooms(catalogue))

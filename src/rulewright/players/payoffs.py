@@ -24,6 +24,15 @@ def result_of(game: Game[Any], seat: int) -> float:
     return float(control.has_won(game, seat)) if is_quest(game) else control.payoff_of(game, seat)
 
 
+def has_estimate(catalogue: Catalogue) -> bool:
+    return catalogue.game.estimate_payoff is not Game.estimate_payoff
+
+
+def estimate_of(game: Game[Any], seat: int) -> float:
+    """The game's own guess at `result_of`."""
+    return (game.estimate_payoff(seat) + 1) / 2 if is_quest(game) else float(game.estimate_payoff(seat))
+
+
 def impatience(game: Game[Any]) -> float:
     return SCORED_IMPATIENCE if game._catalogue.scored else LONE_IMPATIENCE if game.seats == 1 else IMPATIENCE
 

@@ -50,6 +50,8 @@ class Graph(Plain):
     tries: Array[int] = size(MOST_EDGES)
     status: Array[int] = size(MOST_EDGES)
     first_link: Array[int] = size(MOST_EDGES)
+    prior: Array[float] = size(MOST_EDGES)
+    """A trained network's share of a node's tries for the edge."""
     mean: Array[float] = size(MOST_EDGE_VALUES)
     guess: Array[float] = size(MOST_EDGE_VALUES)
 
@@ -119,6 +121,18 @@ class Graph(Plain):
             bound = self.mean_of(edge, chooser)
             if self.status[edge] != PROVEN:
                 bound += reach / math.sqrt(self.tries[edge] + guessed)
+            if bound > best_bound:
+                best, best_bound = edge, bound
+        return best
+
+    def select_by_prior(self, node: int, chooser: int, exploration: float) -> int:
+        """PUCT: an edge that a network thinks little of may never be tried, so the search goes deep."""
+        first, best, best_bound = self.first_edge[node], 0, -math.inf
+        reach = exploration * math.sqrt(self.visits[node])
+        for edge in range(first, first + self.width[node]):
+            bound = self.mean_of(edge, chooser)
+            if self.status[edge] != PROVEN:
+                bound += reach * self.prior[edge] / (1 + self.tries[edge])
             if bound > best_bound:
                 best, best_bound = edge, bound
         return best

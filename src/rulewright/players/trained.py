@@ -11,26 +11,29 @@ from typing import Any, ClassVar
 
 from rulewright.engine import control
 from rulewright.engine.bots import Bot
+from rulewright.engine.catalogue import catalogue_of
 from rulewright.engine.constants import Param
 from rulewright.engine.errors import InputError
 from rulewright.engine.game import Game
 from rulewright.engine.variant import Variant
-from rulewright.players.imagining import list_legal
-from rulewright.players.learning import network
-from rulewright.players.learning.models import Model, read_model
+from rulewright.players.guides import ADVICE
+from rulewright.players.imagining import lacks_locals, list_legal
+from rulewright.players.learning.models import LOUD_DICE, Model, read_model
 from rulewright.players.learning.network import Network
+from rulewright.players.learning.search import NetworkSearch
+from rulewright.players.learning.trials import Trying
 from rulewright.players.learning.wiring import Wiring
-from rulewright.players.mcts import MOST_ARMS, Mcts
 from rulewright.players.menus import full_menu_cell, set_menu, with_full_menu
 from rulewright.players.rule_digests import digests_of
+from rulewright.players.snapshots import restore, save
 from rulewright.runner.players import SEARCHING, TRAINED, BotClass, Player, trained_file
 from rulewright.runner.seats import bot_of, world_of
 from rulewright.runner.table import Table
 
 EFFORT, FEWEST_SIMULATIONS, MOST_SIMULATIONS = 16_000, 32, 200
 """Unless told, a trained player runs EFFORT over the state's cells."""
-SURE = 4.0
-"""Where dice are so loud that an advantage is as good as this many trials, a short search adds nothing."""
+REPEATS = 20
+"""Further trials in a decision, of actions that take dice."""
 _PACKAGE = Path(__file__).parents[1]
 
 
@@ -65,8 +68,13 @@ def load_trained(variant: Variant, path: str | Path) -> TrainedFile:
     model = _read(path.resolve(), (stamp.st_mtime_ns, stamp.st_size, stamp.st_ino))
     if model.game not in [base.__name__ for base in variant.game_class.__mro__]:
         raise InputError(f"{path} was trained for {model.game}, and this game is {variant.game_class.__name__}.")
-    ships, (own, others) = path.resolve().is_relative_to(_PACKAGE), digests_of(variant.catalogue)
-    return TrainedFile(path, model, others != model.rules[1] or (own != model.rules[0] and not ships))
+    compared = slice(path.resolve().is_relative_to(_PACKAGE), None)  # One that ships is kept up with our own rules.
+
+    def fits(extras: bool) -> bool:
+        catalogue = catalogue_of(variant.game_class, variant.catalogue.includes, True) if extras else variant.catalogue
+        return digests_of(catalogue)[compared] == model.rules[compared]
+
+    return TrainedFile(path, model, not (fits(False) or fits(True)))
 
 
 @lru_cache(maxsize=16)
@@ -112,8 +120,12 @@ _wirings: dict[tuple[Any, ...], BotClass] = {}
 
 def _wired(bot: Any, model: Model, variant: Variant) -> BotClass:
     """Variants that differ only in their parameters mostly get the same class, and so the same compiled code."""
+    key: tuple[Any, ...] = bot, model, variant.catalogue, variant.seats
+    if key in _wirings:
+        return _wirings[key]
     wiring = Wiring(with_full_menu(variant), model)
-    key = bot, model, variant.catalogue, wiring.inputs.table.tobytes(), wiring.bases["advantages"].keys.tobytes()
+    if model.advises or wiring.inputs.follows_setup:
+        key += wiring.inputs.table.tobytes(), wiring.bases["advantages"].keys.tobytes()
     if key not in _wirings:
         while len(_wirings) >= 16:
             _wirings.pop(next(iter(_wirings)), None)
@@ -124,19 +136,16 @@ def _wired(bot: Any, model: Model, variant: Variant) -> BotClass:
 
 def on_wiring(bot: Any, wiring: Wiring, variant: Variant) -> BotClass:
     """A kind of Network, ready for any seat. It plays by whatever the wiring's arrays hold."""
-    attributes = wiring.attributes() | {
-        "__module__": __name__,
-        "__doc__": bot.__doc__,
-        "_menu_cell": full_menu_cell(variant.catalogue),
-        "reads_history": tuple(sorted(wiring.inputs.history)),
-    }
-    wired: Any = type(bot.__name__, (bot,), attributes)
+    history = tuple(sorted(wiring.inputs.history))
+    wired = wiring.player(bot, _menu_cell=full_menu_cell(variant.catalogue), reads_history=history)
     return super(Guided, wired).for_seat(variant, 0, ()) if issubclass(bot, Guided) else wired  # type: ignore[no-any-return]
 
 
 def way_to_play(model: Model, simulations: int = 0) -> type[Network]:
-    unaided = simulations == 1 or (not simulations and model.trust >= SURE)
-    return Policy if model.mixes or (model.advises and unaided) else Searching
+    unaided = simulations == 1 or (not simulations and model.trust >= LOUD_DICE)
+    if model.mixes or unaided:
+        return Policy if model.advises else Looking
+    return Searching
 
 
 class Judge(Network):
@@ -147,46 +156,14 @@ def _worth(game: Game[Any], seats: Any, seat: int) -> float:
     return float(bot_of(game, seats[0])._worth(world_of(game, seats[0]), seat))
 
 
-class Guided(Mcts, Network):
+class Guided(NetworkSearch):
     """`mcts` that takes a trained network's values in place of playouts, and tries first what it advises."""
 
-    _judges = True
     _model: ClassVar[Model]
 
     @classmethod
     def for_seat(cls, variant: Variant, seat: int, players: Sequence[BotClass | None]) -> BotClass:
         return _wired(cls, cls._model, variant)
-
-    def _unaided(self, view: Game[Any]) -> int:
-        self._think(view, self._mixes)
-        return self._draw(view)
-
-    def _open_root(self, view: Game[Any], root: int, budget: int) -> None:
-        self._graph.trust = 0.0 if self._mixes else self._settings[network.TRUST]
-        self._open(view, root, MOST_ARMS)
-
-    def _first_arms(self, budget: int) -> int:
-        return max(8, budget // 16) if self._advises and not self._mixes else max(64, budget // 2)
-
-    def _guess(self, view: Game[Any], node: int) -> None:
-        if self._mixes:
-            return
-        graph, first, best = self._graph, self._graph.first_edge[node], -1e300
-        self._think(view, False)
-        edges = range(first, first + graph.width[node])
-        for edge in edges:
-            graph.expect(edge, view.seat, self._advantage(graph.entry[edge]))
-            best = max(best, graph.mean_of(edge, view.seat))
-        for seat in range(view.seats):
-            expected = self._expected(view, seat)
-            for edge in edges:
-                graph.expect(edge, seat, expected + (graph.mean_of(edge, seat) - best if seat == view.seat else 0.0))
-
-    def _play_out(self, view: Game[Any], began: int) -> None:
-        view.seat = 0 if view.simultaneous else view.seat
-        self._think(view, False)
-        for seat in range(view.seats):
-            self._results[seat] = self._expected(view, seat)
 
 
 class Trained(Bot[Game[Any], Any]):
@@ -211,6 +188,36 @@ class Searching(Guided):
         return self.simulations or min(MOST_SIMULATIONS, max(FEWEST_SIMULATIONS, EFFORT // cells))
 
 
+class Looking(Trying):
+    """Plays as it learnt to by self-play: it tries each action, and takes the one that leaves it best placed."""
+
+    _menu_cell: ClassVar[int] = 0
+
+    def choose(self, view: Game[Any]) -> Any:
+        menu, seat = set_menu(view, self._menu_cell, 1), view.seat
+        entry = self._best_entry(view, seat)
+        action = self._action_of(view, entry)
+        set_menu(view, self._menu_cell, menu)
+        return action
+
+    def _best_entry(self, view: Game[Any], seat: int) -> int:
+        self._read(view, False)
+        if self._is_stand_off(view):
+            return ADVICE
+        count, best = self._shortlist(view, 1.0), 0
+        if count == 1 or lacks_locals(view):
+            return self._entries[count - 1]
+        save(view, self._whole)
+        view.dice.seed(self.dice.below(1 << 62))
+        view.imagine(seat)
+        save(view, self._saved)
+        self._try_each(view, seat, count, self.dice.below(1 << 62), REPEATS)
+        restore(view, self._whole)
+        for place in range(count):
+            best = place if self._worths[place] > self._worths[best] else best
+        return self._entries[best]
+
+
 class Policy(Network):
     """Plays as it learnt to by self-play, from its seat's view alone."""
 
@@ -221,6 +228,7 @@ class Policy(Network):
         self._think(view, self._mixes)
         if self._mixes:
             entry = self._draw(view)
+            self._remember(view.seat, entry)
         else:
             list_legal(view)
             entry = max(view._options, key=lambda each: self._advantage(each))

@@ -29,6 +29,8 @@ class Basis(NamedTuple):
     matrix: sparse.csr_array[np.float32]
     """Rows by weights."""
     keys: NDArray[np.uint64]
+    common: int = 0
+    """The last so many weights belong to the input's family, and not to it alone."""
 
 
 def key_of(name: str) -> int:
@@ -94,8 +96,20 @@ def for_members(names: tuple[str, ...]) -> Basis:
     return of_terms({name: 1.0} for name in names)
 
 
-def joined(named: Sequence[tuple[str, Basis]]) -> Basis:
-    """One after another, each with weights of its own."""
-    keys = [basis.keys ^ np.uint64(key_of(f"{name}:")) for name, basis in named]
-    matrix: Any = sparse.block_diag([basis.matrix for _, basis in named], format="csr")
-    return Basis(matrix, np.concatenate(keys))
+@cache
+def for_patterns(marks: int) -> Basis:
+    """Each way to fill four squares has a weight for this place, and one for the same shape anywhere."""
+    own = for_members(tuple(map(str, range(marks**4))))
+    return Basis(sparse.hstack([0.3 * own.matrix, 0.1 * own.matrix], "csr"), np.tile(own.keys, 2), marks**4)
+
+
+def joined(named: Sequence[tuple[str, str, Basis]]) -> Basis:
+    """One after another, from each one's name and family."""
+    keys = []
+    for name, family, basis in named:
+        own, common = np.split(basis.keys, [len(basis.keys) - basis.common])
+        keys += own ^ np.uint64(key_of(f"{name}:")), common ^ np.uint64(key_of(f"{family}:"))
+    apart: Any = sparse.block_diag([basis.matrix for _, _, basis in named], format="csr")
+    distinct, columns = np.unique(np.concatenate(keys), return_inverse=True)
+    parts = apart.data, columns[apart.indices], apart.indptr
+    return Basis(sparse.csr_array(parts, shape=(apart.shape[0], len(distinct))), distinct)

@@ -11,17 +11,18 @@ from scipy import sparse
 
 from rulewright.players.learning import self_play as sp
 from rulewright.players.learning.bases import Basis, key_of
-from rulewright.players.learning.models import Weights
+from rulewright.players.learning.models import LOUD_DICE, NO_DICE, Weights
 from rulewright.players.learning.network import POOLS
 from rulewright.players.learning.wiring import Wiring
 
 Floats = NDArray[np.float32]
 Places = NDArray[np.intp]
 BATCH, SMALLEST_BATCH, FEWEST_BATCHES = 512, 32, 8
-FIRST_RATE = 1.5
+VALUE_WEIGHT = 3.0
+"""Beside the advantages, which are differences of values and need them to be precise."""
 SPARSITY, STEADYING = 0.5, 30.0
 """Each first-layer unit's mean is drawn to this many deviations below 0, at this many times the learning rate."""
-LEAST_SHARE, ANCHOR, SLOW_RATE = 0.02, 0.93, 0.2
+LEAST_SHARE, ANCHOR, SLOW_RATE = 0.1, 0.99, 0.2
 MEMORY = 0.9
 """Of each running average, from one round to the next."""
 
@@ -41,12 +42,20 @@ def joined(books: Sequence[Book]) -> Book:
     parts, samples, groups = [], 0, 0
     for book in books:
         counts = book.tallies[[sp.SAMPLES, sp.GROUPS, sp.FOUND]].astype(int).tolist()
-        own = book.samples[: counts[0] * sp.SAMPLE].reshape(-1, sp.SAMPLE)
+        own = book.samples.ravel()[: counts[0] * sp.SAMPLE].reshape(-1, sp.SAMPLE)
         pools = book.pools[: counts[1]] + samples * (POOLS + 1)
         parts.append((own, book.rows[: counts[2]], book.groups[: counts[2]] + groups, pools))
         samples, groups = samples + counts[0], groups + counts[1]
     every, rows, numbers, pools = map(np.concatenate, zip(*parts, strict=True))
     return Book(every, rows, numbers, pools, np.sum([book.tallies for book in books], axis=0))
+
+
+def beginning(book: Book, samples: int) -> Book:
+    """A copy of the first samples of a book that has been `joined`."""
+    samples, tallies = min(samples, len(book.samples)), np.zeros(sp.TALLIES)
+    groups = np.searchsorted(book.pools // (POOLS + 1), samples)
+    tallies[[sp.SAMPLES, sp.GROUPS, sp.FOUND]] = samples, groups, np.searchsorted(book.groups, groups)
+    return joined([book._replace(tallies=tallies)])
 
 
 class Layer:
@@ -90,9 +99,11 @@ class Layer:
     def table(self) -> Floats:
         return self._matrix @ self.weights
 
-    def slow_table(self) -> Floats:
-        """Of an average over the last rounds, which this call moves on by one."""
+    def move_average(self) -> None:
         self._slow += SLOW_RATE * (self.weights - self._slow)
+
+    def slow_table(self) -> Floats:
+        """Of an average over the last rounds."""
         return self._matrix @ self._slow
 
     def descend(self, slopes: Floats, rate: float) -> None:
@@ -150,7 +161,8 @@ class Fitter:
     def is_taught(self) -> bool:
         return self._memory > 0
 
-    def fit(self, book: Book, rate: float, passes: int) -> None:
+    def fit(self, book: Book, rate: float, passes: int, *, imitate: bool = False) -> None:
+        """To `imitate` is to learn the chances with which the actions were drawn, and not to better them."""
         samples = book.samples
         if not len(samples):
             return
@@ -161,7 +173,9 @@ class Fitter:
         owners, pools = np.divmod(book.pools, POOLS + 1)
         group_ends = np.searchsorted(owners, np.arange(len(samples) + 1))
         values, advantages, squares = self._values(samples), self._advantages(samples), 0.0
-        if self._model.mixes and advantages.wanted.any():
+        if imitate:
+            advantages = advantages._replace(targets=np.float32(samples[:, sp.LOGITS : sp.TARGETS]))
+        elif self._model.mixes and advantages.wanted.any():
             advantages = self._anchored(advantages, inputs, _pooling(np.diff(group_ends), pools, self._wiring))
         batches = max(1, len(samples) // BATCH, min(FEWEST_BATCHES, len(samples) // SMALLEST_BATCH))
         for done in range(passes):
@@ -169,12 +183,13 @@ class Fitter:
                 counts = group_ends[batch + 1] - group_ends[batch]
                 groups = np.repeat(group_ends[batch] - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
                 heads = [values.part(batch), advantages.part(batch)]
-                error = self._step(inputs[groups], _pooling(counts, pools[groups], self._wiring), heads, rate)
+                error = self._step(inputs[groups], _pooling(counts, pools[groups], self._wiring), heads, rate, imitate)
                 squares += error * (done == 0)
         self._weigh_trust(squares, float(advantages.wanted.sum()), book.tallies)
         self._memory = MEMORY
         for layer in self._layers.values():
             layer.forget_the_tiny()
+            layer.move_average()
 
     def _values(self, samples: NDArray[np.float64]) -> Head:
         """The scale follows the targets, and the weights are changed to match, so that any payoffs are alike to fit."""
@@ -195,7 +210,7 @@ class Fitter:
         model, layer = self._model, self._layers["advantages"]
         entries = samples[:, sp.ENTRIES : sp.TRIALS].astype(int)
         wanted = (np.arange(sp.ADVISED_TRIALS) < samples[:, [sp.TRIED]]) & (entries < len(layer._places))
-        targets = _centred(np.where(wanted, samples[:, sp.TRIALS : sp.TARGETS], 0.0), wanted)
+        targets = _centred(np.where(wanted, samples[:, sp.TRIALS : sp.LOGITS], 0.0), wanted)
         measured = (targets[wanted] ** 2).mean() if wanted.any() else (0.1 * model.value_scale) ** 2
         scale = max(self._blend(model.advantage_scale**2, measured) ** 0.5, 0.02 * model.value_scale)
         if model.mixes:
@@ -222,9 +237,12 @@ class Fitter:
             self._error = self._blend(self._error, squares / count * self._model.advantage_scale**2)
             self._noise = self._blend(self._noise, tallies[sp.NOISE] / tallies[sp.NOISE_COUNT])
             own = max(self._error - self._noise, self._noise / 32, 1e-300)
-            self._model.trust = max(0.01, self._noise / own)
+            self._model.trust = max(NO_DICE, self._noise / own)
+        elif not self._model.advises:
+            self._noise = self._blend(self._noise, tallies[sp.NOISE])
+            self._model.trust = LOUD_DICE if self._noise else NO_DICE
 
-    def _step(self, inputs: Any, pooling: Any, heads: list[Head], rate: float) -> float:
+    def _step(self, inputs: Any, pooling: Any, heads: list[Head], rate: float, imitate: bool) -> float:
         """Returns the summed squares of the advantages' errors."""
         first, second, count = self._layers["first"], self._layers["second"], len(heads[0].places)
         sums, constants = inputs @ first.table(), first.places_if_used(self._constants)
@@ -238,9 +256,13 @@ class Fitter:
                 table, width = self._layers[name].table(), head.places.shape[1]
                 outputs = np.einsum("su,sku->sk", hidden, table[head.places])
                 errors = (outputs - head.targets) * head.wanted
-                if name == "advantages" and self._model.mixes:
+                if name == "values":
+                    errors *= VALUE_WEIGHT
+                elif imitate:
+                    errors = VALUE_WEIGHT * (_softmax(outputs, head.wanted) - _softmax(head.targets, head.wanted))
+                elif self._model.mixes:
                     errors = _policy_gradient(outputs, errors, head.wanted)
-                elif name == "advantages":
+                else:
                     errors = _centred(errors, head.wanted)
                     squares = float((errors**2).sum())
                 errors /= head.wanted.sum()
@@ -257,16 +279,16 @@ class Fitter:
         below *= groups > 0
         # Inputs are all positive, so a plain step would mostly move each unit's mean, until half of them were dead.
         below -= (shares @ below)[kinds]
-        first.descend(inputs.T @ below, rate * FIRST_RATE)
+        first.descend(inputs.T @ below, rate)
         means = shares @ sums
         excess = means + SPARSITY * np.sqrt(shares @ (sums - means[kinds]) ** 2)
         first.shift(constants, -min(1.0, STEADYING * rate) * excess)
         return squares
 
     def publish(self) -> None:
-        """To the arrays that self-play reads."""
+        """To the arrays that self-play reads. An average is less noisy, but mixing cannot bear its lag."""
         for name, layer in self._layers.items():
-            self._wiring.put(name, layer.rows, layer.table())
+            self._wiring.put(name, layer.rows, layer.table() if self._model.mixes else layer.slow_table())
 
     def update_model(self) -> None:
         inputs, model = self._wiring.inputs, self._model
@@ -289,10 +311,14 @@ def _centred(values: Any, wanted: Any) -> Any:
     return (values - values.sum(1, keepdims=True) / np.maximum(wanted.sum(1, keepdims=True), 1)) * wanted
 
 
+def _softmax(logits: Floats, wanted: Floats) -> Any:
+    odds = np.exp(np.where(wanted > 0, logits - np.where(wanted > 0, logits, -1e30).max(1, keepdims=True), -30))
+    return odds / odds.sum(1, keepdims=True) * wanted
+
+
 def _policy_gradient(logits: Floats, errors: Floats, wanted: Floats) -> Any:
     """Each error counts by its action's chance, but never for nothing, so that a dropped action can come back."""
-    odds = np.exp(np.where(wanted > 0, logits - np.where(wanted > 0, logits, -1e30).max(1, keepdims=True), -30))
-    shares = (odds / odds.sum(1, keepdims=True) + LEAST_SHARE) * wanted
+    shares = _softmax(logits, wanted) + LEAST_SHARE * wanted
     errors = shares * (errors - (shares * errors).sum(1, keepdims=True) / (shares.sum(1, keepdims=True) + 1e-9))
     return errors / (np.sqrt((errors**2).sum() / wanted.sum()) + 1e-9)
 

@@ -26,15 +26,20 @@ from rulewright.engine.sequences import Array, List, PerSeat
 from rulewright.engine.state import Entity, Region
 from rulewright.engine.variant import Variant
 from rulewright.players.learning import bases
+from rulewright.players.learning.boards import Board, board_of
 
 MOST_ROWS, MOST_ITEMS, MOST_GROUPS = 1 << 19, 256, 64
-JOINT_ROWS, POINTER_ROWS = 251, 32
+JOINT_ROWS, POINTER_ROWS, HAND_ROWS = 251, 32, 1_021
+SMALL_HAND, COUNTED_VALUES, MOST_COUNTED = 8, 32, 5
+RECALLED = 4
+"""How many of its own actions a seat is reminded of, where it cannot see everything."""
+MOST_PATTERN_ROWS = 1 << 15
 FIRST_ITEMS, LAST_ITEMS, SMALL_ARRAY, MOST_LOCALS = 8, 2, 16, 24
 NO_USUAL = -(1 << 62)
 
 # An instruction is five numbers. Each program ends with a STOP.
 WHAT, CELL, ROW, USUAL, EXTRA, INSTRUCTION = range(6)
-NUMBER, MEMBER, REAL, ALWAYS, JOINT, POINTER, IF_LONGER, FROM_END, FROM_START, STOP = range(10)
+NUMBER, MEMBER, REAL, ALWAYS, JOINT, POINTER, IF_LONGER, FROM_END, FROM_START, PATTERN, HAND, RECENT, STOP = range(13)
 # The table begins with where its parts are.
 POOL_AT, POOL_STRIDE, POOL_COUNTED, POOL_LENGTH, ENTITIES_AT, ENTITIES_FROM, ENTITIES_COUNT, KINDS, SIGHTS = range(9)
 # For the whole game and then for a seat's view, it has the start of each of these programs.
@@ -61,6 +66,7 @@ class Sight(NamedTuple):
     unseen: frozenset[int] = frozenset()
     bagged: bool = False
     """Many cells share each input, so none of their values is the usual one."""
+    on_board: bool = False
 
 
 def pooled_field(catalogue: Catalogue) -> Field | None:
@@ -90,9 +96,11 @@ class Inputs:
         self._start: Any = variant.start()
         self._ignored = {*variant.game_class.unobserved, *getattr(variant.game_class, "learning_ignores", ())}
         self.rows, self.first_rows = 0, dict[str, int]()
-        self.bases: list[tuple[str, bases.Basis]] = []
+        self.bases: list[tuple[str, str, bases.Basis]] = []
         self.history: set[str] = set()
         """The History fields that are read."""
+        self.follows_setup = False
+        """Whether another setup could give another table."""
         self._entities: dict[int, int] = {}
         self._pool = pooled_field(variant.catalogue)
         self.pooled: Any = self._pool and self._pool.shape.cls.item.cls  # type: ignore[attr-defined]
@@ -150,12 +158,18 @@ class Inputs:
         )
         yield from self._always(f"{prefix}game")
         yield from self._always(f"{prefix}seat {seat}")
+        for back in range(RECALLED if prefix and not self._variant.game_class.simultaneous else 0):
+            row = self._row(f"{prefix}own action {-1 - back}", bases.for_members(tuple(map(str, range(256)))))
+            yield from [(RECENT, 0, row, 0, back)] * (row >= 0)
         if self._variant.catalogue.asks:
             yield from self._question(Sight(prefix, seat, bagged=True))
         for field in self._fields():
             if field is not self._pool:
                 name = f"{field.name} for {seat}" if self._is_board(field) else field.name
-                found = list(self._value(Sight(prefix, seat, unseen), name, field.shape, field.offset))
+                board = board_of(field, self._start._world.cells)
+                sight = Sight(prefix, seat, unseen, on_board=board is not None)
+                found = list(self._value(sight, name, field.shape, field.offset))
+                found += self._patterns(prefix + name, board) if board and field.offset not in unseen else ()
                 self.history |= {field.name} if found and field.region is Region.RUN else set()
                 yield from found
 
@@ -163,6 +177,25 @@ class Inputs:
         """Its marks may belong to seats, and so mean opposite things to them. Each seat gets its own weights."""
         is_row = isinstance(field.shape, shapes.Inline) and issubclass(field.shape.cls, Array)
         return is_row and not self._holds_seats(field.shape) and self._variant.seats > 1 and not self._views
+
+    def _patterns(self, name: str, board: Board) -> Iterator[Instruction]:
+        """On a board, what stands on each line of four squares and each block of two by two: n-tuples."""
+        inner = getattr(board.square, "inner", board.square)
+        members = len(self._members(inner))
+        marks, self.follows_setup = members + (inner is not board.square) if members else 3, True
+        placed = list(board.patterns())
+        if len(placed) * marks**4 > MOST_PATTERN_ROWS:
+            return
+        for label, kind, first, one, other in placed:
+            row = self._row(f"{name} {label}", bases.for_patterns(marks), f"{name} {kind}")
+            yield from [(PATTERN, first, row, one, other * 16 + marks)] * (row >= 0)
+
+    def _hand(self, sight: Sight, name: str, cls: Any, at: int) -> Iterator[Instruction]:
+        """A few things of one kind, such as dice: which are repeated, and all of them together in any order."""
+        if 1 < cls.capacity <= SMALL_HAND and cls.item.size == 1 and not (sight.on_board or name.startswith("entity")):
+            rows = tuple(map(str, range(HAND_ROWS + COUNTED_VALUES * MOST_COUNTED)))
+            row = self._row(f"{sight.prefix}{name}[all]", bases.for_members(rows))
+            yield from [(HAND, at, row, cls._head, cls.capacity * (not issubclass(cls, List)))] * (row >= 0)
 
     def _question(self, sight: Sight) -> Iterator[Instruction]:
         """The prompt, and the locals of the rule that waits."""
@@ -223,6 +256,7 @@ class Inputs:
     def _array(self, sight: Sight, name: str, cls: Any, at: int) -> Iterator[Instruction]:
         seated = issubclass(cls, PerSeat)
         count = self._variant.seats if seated else cls.capacity
+        yield from () if seated else self._hand(sight, name, cls, at)
         for place in range(count):
             index = (sight.seat + place) % count if seated else place
             cell = self._item_at(cls, at, index, Home.SEAT if seated else Home.ARRAY)
@@ -234,7 +268,9 @@ class Inputs:
     def _list(self, sight: Sight, name: str, cls: Any, at: int, *, ordered: bool = True) -> Iterator[Instruction]:
         """Its length and all its items as a bag. If it is `ordered`, also its first items by place, and its last."""
         yield from self._cell(sight, f"{sight.prefix}{name}.length", shapes.WHOLE, at)
+        yield from self._hand(sight, name, cls, at) if ordered else ()
         placed = FIRST_ITEMS if sight.bagged else max(FIRST_ITEMS, self._start._world.cells[at])
+        self.follows_setup |= not sight.bagged and cls.capacity > FIRST_ITEMS
         bag, items = sight._replace(bagged=True), []
         for index in range(min(cls.capacity, MOST_ITEMS)):
             cell = self._item_at(cls, at, index, Home.ARRAY)
@@ -296,14 +332,14 @@ class Inputs:
         row = self._row(name, bases.for_members(("",)))
         return [(ALWAYS, 0, row, 0, 0)] * (row >= 0)
 
-    def _row(self, name: str, basis: bases.Basis) -> int:
-        """The first of an input's rows, or -1 if it is not wanted."""
+    def _row(self, name: str, basis: bases.Basis, family: str = "") -> int:
+        """The first of an input's rows, or -1 if it is not wanted. Inputs of one `family` share some weights."""
         if self._only is not None and bases.key_of(name) not in self._only and name != "game":
             return -1
         if name not in self.first_rows:
             self.first_rows[name] = self.rows
             self.rows += basis.matrix.shape[0]
-            self.bases.append((name, basis))
+            self.bases.append((name, family, basis))
             if self.rows > MOST_ROWS:
                 raise InputError(
                     f"{self._variant.name} has too many fields to learn from: the limit is about "

@@ -5,9 +5,10 @@ A round is cut into parts by its size alone, and uses the weights of two rounds 
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from concurrent.futures import Executor
 from itertools import pairwise
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,15 +16,15 @@ from rulewright.compiler import Buffer, FaultError
 from rulewright.engine import control
 from rulewright.engine.errors import DefinitionError
 from rulewright.engine.files import describe_failure
-from rulewright.engine.state import size
 from rulewright.engine.variant import PLAIN, Variant
 from rulewright.players.learning import self_play as sp
-from rulewright.players.learning.fitting import Book, Fitter, joined
+from rulewright.players.learning.fitting import Book, Fitter, beginning, joined
 from rulewright.players.learning.inputs import pooled_field
+from rulewright.players.learning.mixing import SHORT_GAME, MixingSelfPlayer
 from rulewright.players.learning.models import WIDTHS, Model
-from rulewright.players.learning.wiring import Wiring, most_options
+from rulewright.players.learning.wiring import Wiring
 from rulewright.players.mcts import is_blind
-from rulewright.players.payoffs import reads_turns
+from rulewright.players.payoffs import has_estimate, reads_turns
 from rulewright.players.rule_digests import digests_of
 from rulewright.runner.players import Player
 from rulewright.runner.table import Table
@@ -31,9 +32,24 @@ from rulewright.runner.table import Table
 ROUND, PARTS = 4_096, 4
 """Decisions in a round, about."""
 LONGEST_ADVISED_MENU = 512
-RATES, MIXING_RATES = (5e-3, 2e-5), (1.5e-3, 4e-5)
-RANDOMNESS, TEMPERATURES = (0.15, 0.02), (0.15, 0.03)
+AVERAGE_FROM = 0.3
+RATES, MIXING_RATES = (4e-3, 2e-5), (2e-3, 2e-4)
+RANDOMNESS, TEMPERATURES = (0.15, 0.02), (0.06, 0.015)
 """At the start and at the end. A temperature is in standard deviations of the payoff."""
+MOST_STINTS = 16
+"""In a part of a round. Each is played on one setup."""
+AVERAGED_FROM, KEPT_SAMPLES, IMITATION_RATES = 0.3, 512, (2e-3, 6e-4, 1e-4)
+"""In a short game of bluff, the player is the average of its policies from this stage on, as in fictitious play."""
+FEWEST_KEPT_ROUNDS, MOST_KEPT_ROUNDS = 100, 1_000
+
+Setups = Callable[[int], Variant]
+"""The variant for a game's number. All have the same classes and seats."""
+
+
+class Stint(NamedTuple):
+    variant: Variant
+    start: int
+    end: int
 
 
 def new_model(variant: Variant) -> Model:
@@ -46,43 +62,37 @@ def new_model(variant: Variant) -> Model:
         mixes=mixes,
         advises=mixes or control.menu_size(variant.template) <= LONGEST_ADVISED_MENU,
         counts_turns=reads_turns(catalogue),
-        banks=catalogue.own_payoff,
+        banks=catalogue.own_payoff or (has_estimate(catalogue) and not catalogue.scored),
     )
 
 
 class Learner:
     """`head_start`, from 0 to 1, skips the early part of the schedule, for a model that has already learnt."""
 
-    def __init__(self, variant: Variant, model: Model, seed: int, threads: Executor, head_start: float = 0.0) -> None:
-        self.model, self._variant, self._seed, self._threads, self._head_start = (
-            model,
-            variant,
-            seed,
-            threads,
-            head_start,
-        )
+    def __init__(
+        self,
+        variant: Variant,
+        model: Model,
+        seed: int,
+        threads: Executor,
+        head_start: float = 0.0,
+        setups: Setups | None = None,
+    ) -> None:
+        self.model, self._variant, self._setups = model, variant, setups
+        self._seed, self._threads, self._head_start = seed, threads, head_start
         self.wiring = Wiring(variant, model, learn=True)
         self.wiring.fill()
         self._fitter = Fitter(self.wiring, variant.seats, seed)
-        catalogue = variant.catalogue
-        self._player: Any = type(
-            "SelfPlayer",
-            (sp.SelfPlayer,),
-            self.wiring.attributes()
-            | {
-                "__module__": sp.__name__,
-                "always_compiled": True,
-                "_imagines": catalogue.hides,
-                "_saved": size(catalogue.largest_state),
-                "_scores": size(most_options(catalogue)),
-            },
-        )
-        table = Table(variant, [Player("train", self._player, ships=True)])
-        routine = table.routine(sp.play_part, Buffer("d"), *[Buffer("i")] * 3, Buffer("d"), int, int, int)
+        kind = MixingSelfPlayer if model.mixes else sp.SelfPlayer
+        self._player = self.wiring.player(kind, _imagines=variant.catalogue.hides)
+        self._table = Table(variant, [Player("train", self._player, ships=True)])
+        routine = self._table.routine(sp.play_part, Buffer("d"), *[Buffer("i")] * 3, Buffer("d"), int, int, int)
         routine.load()
         self._books = [_empty_book() for _ in range(PARTS)]
-        self._parts = [routine.bind(table.memory(), *book, seed) for book in self._books]
+        self._memories = [self._table.memory() for _ in range(PARTS)]
+        self._parts = [routine.bind(self._memories[part], *self._books[part], seed) for part in range(PARTS)]
         self._unfitted: Book | None = None
+        self._past, self._rounds, self._rounds_apart = list[Book](), 0, 1
         self._round_games, self.game_length = PARTS, 1.0
         """In decisions, of late."""
 
@@ -103,21 +113,50 @@ class Learner:
         bounds = [model.games + games * part // PARTS for part in range(PARTS + 1)]
         for book in self._books:
             book.tallies[:] = 0
+            book.tallies[sp.GAME_LENGTH] = self.game_length
             book.tallies[sp.UNTAUGHT] = not self._fitter.is_taught
             book.tallies[[sp.RANDOMNESS, sp.SPREAD]] = _falling(RANDOMNESS, stage), spread
         fitting = self._threads.submit(self._fit, rate)
-        playing = [self._threads.submit(part, *ends) for part, ends in zip(self._parts, pairwise(bounds), strict=True)]
+        playing = [
+            self._threads.submit(self._play, part, self._stints(*ends)) for part, ends in enumerate(pairwise(bounds))
+        ]
         fitting.result()
-        faults = [part for part, future in enumerate(playing) if isinstance(future.exception(), FaultError)]
+        faults = [fault for fault in [future.result() for future in playing] if fault]
         if faults:
-            self._after_fault(bounds[faults[0]] + int(self._books[faults[0]].tallies[sp.GAMES]))
+            self._after_fault(*faults[0])
             return
-        for future in playing:
-            future.result()
         self._unfitted = book = joined(self._books)
         model.games += int(book.tallies[sp.GAMES])
         self.game_length = max(1.0, book.samples[:, sp.VALUED].sum() / book.tallies[sp.GAMES])
         self._round_games = max(PARTS, min(16 * self._round_games, int(ROUND / self.game_length)))
+        if model.mixes and stage > AVERAGED_FROM and self.game_length <= SHORT_GAME:
+            self._keep(book)
+
+    def _stints(self, start: int, end: int) -> list[Stint]:
+        if self._setups is None:
+            return [Stint(self._variant, start, end)]
+        step = max(1, -(-(end - start) // MOST_STINTS))
+        return [Stint(self._setups(first), first, min(end, first + step)) for first in range(start, end, step)]
+
+    def _play(self, part: int, stints: list[Stint]) -> tuple[Variant, int] | None:
+        """Returns the game that broke off, if one did."""
+        tallies = self._books[part].tallies
+        for variant, start, end in stints:
+            self._table.install(self._memories[part], variant)
+            before = tallies[sp.GAMES]
+            try:
+                self._parts[part](start, end)
+            except FaultError:
+                return variant, start + int(tallies[sp.GAMES] - before)
+        return None
+
+    def _keep(self, book: Book) -> None:
+        """A little of evenly spaced rounds."""
+        self._rounds += 1
+        if self._rounds % self._rounds_apart == 0:
+            self._past.append(beginning(book, KEPT_SAMPLES))
+        if len(self._past) > MOST_KEPT_ROUNDS:
+            self._past, self._rounds_apart = self._past[::2], 2 * self._rounds_apart
 
     def _fit(self, rate: float) -> None:
         """Samples that took many trials to make are worth going over more than once."""
@@ -133,19 +172,23 @@ class Learner:
 
     def finish(self) -> Model:
         self._fit(RATES[1])
+        if len(self._past) >= FEWEST_KEPT_ROUNDS:
+            past = joined(self._past)
+            for rate in IMITATION_RATES:
+                self._fitter.fit(past, rate, 1, imitate=True)
         return self.settled()
 
-    def _after_fault(self, index: int) -> None:
+    def _after_fault(self, variant: Variant, index: int) -> None:
         """Plays the game again as Python, for the error's line."""
-        if self.model.banks:
+        if self.model.banks and variant.scored:
             self.model.banks = False  # It may be `payoff` that fails, when asked before the end.
             return
-        player, variant, book = self._player(), self._variant, _empty_book()
-        book.tallies[[sp.RANDOMNESS, sp.SPREAD]] = self._books[0].tallies[[sp.RANDOMNESS, sp.SPREAD]]
+        player, book = self._player(), _empty_book()
+        book.tallies[sp.RANDOMNESS :] = self._books[0].tallies[sp.RANDOMNESS :]
         arrays = tuple(each.data for each in book)
         player.dice = variant.empty().dice
         try:
-            sp.play_one(variant.empty(PLAIN), variant.empty(PLAIN), player, arrays, self._seed, index)
+            sp.play_one(player, variant.empty(PLAIN), variant.empty(PLAIN), arrays, self._seed, index)
         except Exception as error:
             raise DefinitionError(f"A rule failed in training. {describe_failure(error)}") from error
         raise DefinitionError("A game passed a limit of compiled code, such as 64 bits, so it cannot be trained on.")

@@ -22,6 +22,8 @@ FORMAT, MARK = 1, "rulewright_player"
 LARGEST_FILE = 1 << 28
 """In bytes, unpacked."""
 WIDTHS, SECOND_WIDTH = (64, 128), 64
+NO_DICE, LOUD_DICE = 0.01, 4.0
+"""Of `trust`. Where dice are so loud, a short search adds nothing."""
 LAYERS = "first", "second", "values", "advantages"
 _WHOLE = "games", "width"
 _FLAGS = "mixes", "advises", "counts_turns", "banks"

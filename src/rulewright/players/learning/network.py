@@ -11,8 +11,9 @@ from typing import Any, ClassVar
 
 from rulewright.engine import control, shapes
 from rulewright.engine.bots import Bot
+from rulewright.engine.dice import mix
 from rulewright.engine.game import Game
-from rulewright.engine.machine import Static, address, load, lowest_bit, peek, view_at
+from rulewright.engine.machine import Static, address, load, lowest_bit, peek, view_at, wrapping_add
 from rulewright.engine.sequences import Array, List
 from rulewright.engine.state import Scratch, size
 from rulewright.engine.vectors import add_rectified, dot
@@ -21,14 +22,15 @@ from rulewright.players.learning import inputs as codes
 from rulewright.players.learning.bases import BITS_AT, EXACT, number_row
 from rulewright.players.learning.inputs import CELL, EXTRA, INSTRUCTION, MOST_GROUPS, ROW, USUAL, WHAT, Home
 from rulewright.players.learning.models import SECOND_WIDTH, WIDTHS
-from rulewright.players.payoffs import result_of
+from rulewright.players.payoffs import estimate_of, result_of
 
 WIDEST, FINENESS = max(WIDTHS), 1 << 12
 MOST_INPUTS, MOST_OF_ENTITY = 4_096, 192
 """In one position, of the game and of each pooled entity. Any more are left out."""
 WHOLE_GAME, OWN_SIDE, OTHERS, POOLS = range(4)
-# The settings. The first four are where each layer begins in the weights.
-FIRST_AT, SECOND_AT, VALUES_AT, ADVANTAGES_AT, MENU, BANKS, TEMPERATURE, TRUST, SETTINGS = range(9)
+# The settings. The first four are where each layer begins in the weights. The last two are sizes, as payoffs: of
+# advantages, and of a search's exploration.
+FIRST_AT, SECOND_AT, VALUES_AT, ADVANTAGES_AT, MENU, BANKS, TEMPERATURE, TRUST, SPREAD, REACH, SETTINGS = range(11)
 
 
 class Network(Bot[Game[Any], Any]):
@@ -42,6 +44,10 @@ class Network(Bot[Game[Any], Any]):
     _pooled_extras: ClassVar[bool] = False
     _advises: ClassVar[bool] = True
     _mixes: ClassVar[bool] = False
+    _estimated: ClassVar[bool] = False
+
+    _recent: Array[int] = size(control.MOST_SEATS)
+    """Each seat's own last entries, a byte for each. Only where seats mix."""
 
     _found: Scratch[Array[int]] = size(MOST_INPUTS + MOST_GROUPS * MOST_OF_ENTITY)
     """The inputs' rows, by group. Group 0 is the game, and then there is one for each pooled entity."""
@@ -100,16 +106,22 @@ class Network(Bot[Game[Any], Any]):
             self._odds.append(int(FINENESS * math.exp(max(-30.0, lead))))
         return view._options[self.dice.weighted(self._odds)]
 
+    def _remember(self, seat: int, entry: int) -> None:
+        self._recent[seat] = (self._recent[seat] << 8 | entry % 255 + 1) % (1 << 8 * codes.RECALLED)
+
     def _expected(self, view: Game[Any], seat: int) -> float:
         """A seat's payoff, after `_think` on a whole game."""
         row = self._viewer * view.seats + (seat - self._viewer) % view.seats
         to_come = dot(self._hidden, SECOND_WIDTH, self._weights, int(self._settings[VALUES_AT]) + row * SECOND_WIDTH)
+        expected = self._banked(view, seat) + to_come
         if view._catalogue.scored:
-            return self._banked(view, seat) + to_come
-        return max(-0.999 if view.seats > 1 else 0.0, min(0.999, to_come))  # No guess may pass a certain win.
+            return expected
+        return max(-0.999 if view.seats > 1 else 0.0, min(0.999, expected))  # No guess may pass a certain win.
 
     def _banked(self, view: Game[Any], seat: int) -> float:
-        """What the seat has so far, which need not be learnt."""
+        """What the seat has so far, or the game's own estimate. Only the rest need be learnt."""
+        if self._estimated:
+            return estimate_of(view, seat)
         if view._catalogue.own_payoff and self._settings[BANKS]:
             return control.payoff_of(view, seat)
         return control.reward_of(view, seat)
@@ -119,6 +131,12 @@ class Network(Bot[Game[Any], Any]):
             return result_of(view, seat)
         self._think(view, False)
         return self._expected(view, seat)
+
+    def _uniform(self) -> float:
+        return (self.dice.below(1 << 40) + 0.5) / (1 << 40)
+
+    def _gumbel(self) -> float:
+        return -math.log(-math.log(self._uniform()))
 
     # What it is shown
 
@@ -172,6 +190,8 @@ class Network(Bot[Game[Any], Any]):
                         self._note_number(table[at + ROW], cell, group)
                     elif 0 <= cell < table[at + EXTRA]:
                         self._note(table[at + ROW] + cell, group)
+            elif what == codes.PATTERN:
+                self._note_pattern(view, at, group)
             elif what == codes.STOP:
                 return
             elif what == codes.ALWAYS:
@@ -187,10 +207,39 @@ class Network(Bot[Game[Any], Any]):
                 self._note_other(view, at, base + table[at + CELL], group)
             at += INSTRUCTION
 
+    def _note_pattern(self, view: Game[Any], at: int, group: int) -> None:
+        table = self._table
+        first, one, other, marks = table[at + CELL], table[at + USUAL], table[at + EXTRA] >> 4, table[at + EXTRA] & 15
+        filling = 0
+        for step in (0, one, other, one + other):
+            mark = peek(view, first + step)
+            filling = filling * marks + (mark if 0 <= mark < marks else marks - 1)
+        if filling:
+            self._note(table[at + ROW] + filling, group)
+
+    def _note_hand(self, view: Game[Any], row: int, first: int, length: int, group: int) -> None:
+        whole = 0
+        for cell in range(first, first + length):
+            value, earlier = peek(view, cell), 0
+            whole = wrapping_add(whole, mix(wrapping_add(value, 1)))
+            for other in range(first, cell):
+                earlier += peek(view, other) == value
+            if 0 < earlier <= codes.MOST_COUNTED:
+                self._note(
+                    row + codes.HAND_ROWS + value % codes.COUNTED_VALUES * codes.MOST_COUNTED + earlier - 1, group
+                )
+        self._note(row + whole % codes.HAND_ROWS, group)
+
     def _note_other(self, view: Game[Any], at: int, cell: int, group: int) -> None:
         what, row = self._table[at + WHAT], self._table[at + ROW]
         if what == codes.REAL:
             self._note_number(row, int(max(-1e9, min(1e9, 8 * load(shapes.REAL, view, cell)))), group)
+        elif what == codes.RECENT:
+            if entry := self._recent[view.seat] >> 8 * self._table[at + EXTRA] & 255:
+                self._note(row + entry, group)
+        elif what == codes.HAND:
+            length = self._table[at + EXTRA] or peek(view, cell)
+            self._note_hand(view, row, cell + self._table[at + USUAL], length, group)
         elif what == codes.JOINT:
             joint = 0
             for part in range(cell, cell + self._table[at + EXTRA]):

@@ -16,9 +16,12 @@ from rulewright.engine.layout import layout, record_fields
 from rulewright.engine.state import size
 from rulewright.engine.variant import Variant
 from rulewright.engine.world import allocate
+from rulewright.players.guides import guide_of, guided_by
 from rulewright.players.learning import bases, network
 from rulewright.players.learning.inputs import Inputs
 from rulewright.players.learning.models import LAYERS, Model
+from rulewright.players.learning.trials import Trying
+from rulewright.players.payoffs import has_estimate
 
 LONGEST_MENU = 1 << 16
 
@@ -29,7 +32,9 @@ class Wiring:
     def __init__(self, variant: Variant, model: Model, *, learn: bool = False) -> None:
         self.model, only = model, None if learn else model.inputs
         self.inputs = Inputs(variant, model.usual, views=model.mixes, turns=model.counts_turns, only=only)
+        self._variant = variant
         self._most_options = most_options(variant.catalogue)
+        self._estimated = model.banks and not variant.scored and has_estimate(variant.catalogue)
         pools = range(network.POOLS if self.inputs.pooled else 1)
         units = [f"pool {pool} unit {unit}" for pool in pools for unit in range(model.width)]
         self.bases = {
@@ -62,10 +67,24 @@ class Wiring:
             scaled[:, 0] += model.value_offset
         self.weights[self._starts[place] : self._starts[place + 1]].reshape(-1, model.width_of(layer))[rows] = scaled
         self.settings[[network.BANKS, network.TEMPERATURE, network.TRUST]] = model.banks, model.temperature, model.trust
+        self.settings[network.SPREAD] = model.advantage_scale
+        self.settings[network.REACH] = 1.3 * (model.advantage_scale * model.value_scale) ** 0.5
 
-    def attributes(self) -> dict[str, Any]:
-        """Of a subclass of Network."""
+    def player(self, bot: type[network.Network], **more: Any) -> Any:
+        """A subclass of `bot`, which plays by whatever the arrays hold."""
+        catalogue, bases = self._variant.catalogue, [bot]
+        if issubclass(bot, Trying):
+            guide = None if self.model.advises else guide_of(self._variant)
+            more |= guided_by(guide, bot, catalogue)
+            more |= {name: size(catalogue.largest_state) for name in ("_saved", "_whole")}
+            more |= {"_scores": size(self._most_options)}
+            bases += [guide] if guide else []
+        return type(bot.__name__, tuple(bases), self._attributes(bot) | more)
+
+    def _attributes(self, bot: type) -> dict[str, Any]:
         return {
+            "__module__": bot.__module__,
+            "__doc__": bot.__doc__,
             "_table": Shared(self.inputs.table),
             "_weights": Shared(self.weights),
             "_settings": Shared(self.settings),
@@ -75,6 +94,7 @@ class Wiring:
             "_pooled_extras": self.inputs.pooled_extras,
             "_advises": self.model.advises,
             "_mixes": self.model.mixes,
+            "_estimated": self._estimated,
             "_odds": size(self._most_options),
         }
 

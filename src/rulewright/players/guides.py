@@ -1,0 +1,25 @@
+"""A game's guide is one of its own bots, whose methods a searching or learning player takes on to ask its advice."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rulewright.engine.bots import bot_params
+from rulewright.engine.catalogue import Catalogue
+from rulewright.engine.variant import Variant
+from rulewright.runner.players import own_bots
+
+ADVICE = -1
+"""In place of a menu entry: whatever the guide would do."""
+
+
+def guide_of(variant: Variant) -> Any:
+    """None if the game has none."""
+    return next((bot for bot in reversed(own_bots(variant)) if bot.guides_search and not bot.observes), None)
+
+
+def guided_by(guide: Any, bot: type, catalogue: Catalogue) -> dict[str, Any]:
+    """The attributes of a class with both as its bases. The guide's own numbers are fixed."""
+    own = {name: each for name, each in bot_params(guide or bot).items() if each.name not in catalogue.params}
+    fixed = {name: each.default for name, each in own.items() if not hasattr(bot, name)}
+    return fixed | {"_guide": guide, "trusted": False, "observes": False}

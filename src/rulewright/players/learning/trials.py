@@ -1,0 +1,108 @@
+"""Tries a decision's actions with the real rules, all with the same dice, and values the positions that follow."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, ClassVar
+
+from rulewright.engine import control
+from rulewright.engine.game import Game
+from rulewright.engine.sequences import Array
+from rulewright.engine.state import Scratch, size
+from rulewright.players.guides import ADVICE
+from rulewright.players.imagining import list_legal
+from rulewright.players.learning.network import Network
+from rulewright.players.payoffs import estimate_of, impatience
+from rulewright.players.snapshots import restore
+
+ADVISED_TRIALS, MOST_TRIALS = 8, 48
+MOST_IMPATIENCE = 0.002
+"""Learnt values are less noisy than a search's, so they can afford to wait for a better chance."""
+STAND_OFF, PROGRESS = 4, 0.15
+"""A stand-off is so many turns for each character, in which the estimate moves by less than this over their number."""
+
+
+class Trying(Network):
+    always_compiled = True
+    _guide: ClassVar[Any] = None
+
+    _saved: Scratch[Array[int]] = size(1)
+    _whole: Scratch[Array[int]] = size(1)
+    """States: the one that trials start from, and another."""
+    _scores: Scratch[Array[float]] = size(1)
+    """For each legal action."""
+    _entries: Scratch[Array[int]] = size(MOST_TRIALS + 1)
+    _advantages: Scratch[Array[float]] = size(MOST_TRIALS + 1)
+    _worths: Scratch[Array[float]] = size(MOST_TRIALS + 1)
+    _rolled: Scratch[int]
+    """A mask of the actions that took dice."""
+    _estimate: float
+    _quiet_since: int
+
+    def _shortlist(self, view: Game[Any], spread: float) -> int:
+        """Picks the actions to try: the best by advantage, and others at random, the likelier the better they look."""
+        list_legal(view)
+        options, scores, most = view._options, self._scores, ADVISED_TRIALS if self._advises else MOST_TRIALS
+        if len(options) > most:
+            best = 0
+            for place in range(len(options)):
+                scores[place] = self._advantage(options[place])
+                best = place if scores[place] > scores[best] else best
+            for place in range(len(options)):
+                scores[place] += math.inf if place == best and self._advises else spread * self._gumbel()
+            for place in range(most):
+                best = place
+                for other in range(place + 1, len(options)):
+                    best = other if scores[other] > scores[best] else best
+                options[place], options[best], scores[best] = options[best], options[place], scores[place]
+        count = min(most, len(options))
+        for place in range(count):
+            self._entries[place], self._advantages[place] = options[place], self._advantage(options[place])
+        if self._guide is not None and count > 1:
+            self._entries[count], self._advantages[count] = ADVICE, 0.0
+            return count + 1
+        return count
+
+    def _try_each(self, view: Game[Any], seat: int, count: int, luck: int, repeats: int) -> int:
+        """After `save`. Those that take dice share about `repeats` further trials. Returns the number of trials."""
+        self._rolled = 0
+        for place in range(count):
+            self._worths[place], rolled = self._trial(view, seat, self._entries[place], luck)
+            self._rolled |= rolled << place
+        rolling = self._rolled.bit_count()
+        again = min(repeats // 4, -(-repeats // max(1, rolling)))
+        for place in range(count):
+            if self._rolled >> place & 1:
+                for attempt in range(again):
+                    self._worths[place] += self._trial(view, seat, self._entries[place], luck + 1 + attempt)[0]
+                self._worths[place] /= 1 + again
+        return count + rolling * again
+
+    def _trial(self, view: Game[Any], seat: int, entry: int, luck: int) -> tuple[float, bool]:
+        """The worth of what follows, and whether dice were rolled."""
+        restore(view, self._saved)
+        action, turns = self._action_of(view, entry), view.turns
+        view.dice.seed(luck)
+        control.play_in_order(view, action)
+        rolled = view.dice._state != luck
+        return self._worth(view, seat) * kept_since(view, turns), rolled
+
+    def _action_of(self, view: Game[Any], entry: int) -> Any:
+        if self._guide is not None:
+            if entry == ADVICE:
+                return self._guide.choose(self, view)
+        return control.action_at(view, view.seat, entry)
+
+    def _is_stand_off(self, view: Game[Any]) -> bool:
+        """Whoever closes in is often struck first, so two good players could wait for ever. The guide will not."""
+        if self._guide is None or not self._estimated:
+            return False
+        estimate, characters = estimate_of(view, 0), max(2, self._groups - 1)
+        if abs(estimate - self._estimate) * characters > PROGRESS:
+            self._estimate, self._quiet_since = estimate, view.turns
+        return view.turns - self._quiet_since > STAND_OFF * characters
+
+
+def kept_since(game: Game[Any], turns: int) -> float:
+    """The share of a result that is left, if a turn has ended since there were so many."""
+    return 1.0 if game._catalogue.scored or game.turns == turns else 1 - min(MOST_IMPATIENCE, impatience(game))
