@@ -139,6 +139,12 @@ def test_one_s_own_ladder_is_played_in_the_order_given(tmp_path):
     assert {each.name: each.rate for each in result.choices}["trick"] == pytest.approx(0.65, abs=0.03)
 
 
+def test_a_ladder_that_ends_with_its_weaker_player_is_doubted():
+    upright, reversed_ = (ladder_of(Request(KNACK), skills=each, minutes=0.05) for each in ("random,mcts", "mcts,random"))
+
+    assert "clearly loses" not in upright.note and "random clearly loses to mcts" in reversed_.note
+
+
 def test_varying_a_usual_player_s_parameter_keeps_those_players(tmp_path):
     game = "from rulewright.pig import Pig\nclass Mine(Pig):\n bots, default_players = BOTS, ('hold20',)\n"
     (tmp_path / "mine.py").write_text("from rulewright.pig.game import Hold20\nBOTS = (Hold20,)\n" + game)

@@ -205,7 +205,8 @@ def test_functions_that_differ_only_in_a_nested_constant_are_told_apart():
     assert digest(texts[0]) == digest(texts[0])
 
 
-def test_a_second_run_of_chronicle_translates_nothing():
-    run = "import sys, rulewright; rulewright.simulate('chronicle', games=1); print(sorted(sys.modules))"
+@pytest.mark.parametrize("player", ["random", "greedy"])
+def test_a_second_run_of_chronicle_translates_nothing(player):
+    run = f"import sys, rulewright; rulewright.simulate('chronicle', games=1, players='{player}'); print(*sys.modules)"
     subprocess.run([sys.executable, "-c", run], check=True, capture_output=True)
     assert "rulewright.compiler.program" not in subprocess.check_output([sys.executable, "-c", run], text=True)

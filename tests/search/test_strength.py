@@ -57,13 +57,10 @@ def test_alone_in_pig_it_wastes_few_turns():
     assert shortfall("pig", "mcts", 12, values) < 0.03 * rulewright.solve("pig", set=values).mean_turns
 
 
-def test_it_beats_greedy_in_chronicle():
-    options = {"setup": "skirmish", "seed": 1}
-    searched = rulewright.simulate(
-        "chronicle", players="greedy,mcts", games=40, set={"mcts.simulations": 32}, **options
-    )
+def test_it_beats_greedy_in_chronicle_even_with_the_side_that_must_take_blows_to_close_in():
+    searched = rulewright.simulate("chronicle", players="mcts,greedy", games=50, set={"mcts.simulations": 32}, seed=1)
 
-    assert searched.outcomes["blue"].low > 0.5
+    assert searched.outcomes["red"].low > 0.5
 
 
 class Roads(Game[int]):

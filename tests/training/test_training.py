@@ -158,6 +158,16 @@ def test_where_cards_are_hidden_it_goes_by_its_own_card_alone(kuhn):
     assert bets(1, 0, True) == bets(1, 2, True)
 
 
+def test_in_a_short_game_of_bluff_it_nears_an_equilibrium(kuhn):
+    assert rulewright.solve(kuhn[0], players="trained").exploitability < 0.04  # Uniform play has 0.458.
+
+
+def test_without_dice_its_games_against_itself_still_differ(nim):
+    result = rulewright.simulate(nim[0], players=nim[1].file, games=50, seed=1, set={"heap": 40}, records=True)
+
+    assert len(set(result.records["turns"])) > 1
+
+
 def test_the_command_prints_one_object_and_stopping_saves_the_player(nim, tmp_path):
     words = ["train", str(nim[0]), "--out", str(tmp_path / "a.player"), "--minutes", "0.002", "--json"]
     printed = json.loads(CliRunner().invoke(app, words).stdout)

@@ -12,13 +12,14 @@ from dataclasses import dataclass
 from types import FrameType
 from typing import Any
 
-from rulewright.engine.game import Game
 from rulewright.engine.packing import packed_size
 from rulewright.engine.variant import Variant
 from rulewright.players import trained
+from rulewright.players.guides import guide_of
 from rulewright.players.mcts import Mcts
+from rulewright.players.payoffs import has_estimate
 from rulewright.runner.match import Match
-from rulewright.runner.players import TRAINED, Player, is_trained, own_bots
+from rulewright.runner.players import TRAINED, Player, is_trained
 
 _SAMPLED_DECISIONS, _SAMPLED_LINES = 200, 150_000
 _LINE, _STEP = 0.45e-9, 15e-9
@@ -26,6 +27,8 @@ _LINE, _STEP = 0.45e-9, 15e-9
 _SIMULATION, _NETWORK = 0.8e-6, 1.5e-6
 """Seconds for a search's own work in one simulation, and for judging one position with a trained network."""
 _GREEDY_STEPS, _GUIDE_STEPS = 20, 12
+_TRIALS = 28
+"""In a decision, where a trained player tries each action."""
 _QUEST_NODES = 8
 """New positions in each simulation, where a lone player looks for a way to win."""
 _ENGINE = tuple(f"rulewright.{package}" for package in ("engine", "runner", "compiler", "lab", "players"))
@@ -69,16 +72,16 @@ class Effort:
         return max(1, turns) * self.decisions * (self.step + decision)
 
     def trained_simulations(self, player: str = TRAINED) -> int:
-        """A trained player searches a little, unless it mixes its moves."""
+        """The positions that a trained player values for a decision."""
         is_own = player.casefold() == TRAINED
         file = trained.find_trained(self.variant) if is_own else trained.load_trained(self.variant, player)
-        if file is None or file.model.mixes:
-            return 1
-        return min(trained.MOST_SIMULATIONS, max(trained.FEWEST_SIMULATIONS, trained.EFFORT // self.cells))
+        way = trained.way_to_play(file.model) if file else trained.Policy
+        if way is trained.Searching:
+            return trained.usual_simulations(self.cells)
+        return _TRIALS if way is trained.Looking else 1
 
     def _play_out(self, turns: float) -> float:
-        estimates = self.variant.game_class.estimate_payoff is not Game.estimate_payoff
-        guided = any(bot.guides_search for bot in own_bots(self.variant))
+        estimates, guided = has_estimate(self.variant.catalogue), guide_of(self.variant) is not None
         steps = min(
             Mcts.horizon.default, self.decisions * (min(turns, Mcts.lookahead.default) if estimates else turns / 2)
         )

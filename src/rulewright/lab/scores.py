@@ -45,6 +45,10 @@ class Reading:
         gap, half = self.rate - other.rate, hypot(self.half, other.half)
         return Reading(gap, gap - half, gap + half, self.games)
 
+    def averaged_with(self, other: Reading) -> Reading:
+        mean, half = (self.rate + other.rate) / 2, hypot(self.half, other.half) / 2
+        return Reading(mean, mean - half, mean + half, self.games + other.games)
+
 
 class Estimate(NamedTuple):
     rate: float

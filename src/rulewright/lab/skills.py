@@ -230,7 +230,7 @@ class _Climb:
 
     def ladder(self, named: Sequence[PlayerName]) -> Ladder:
         if named:
-            return Ladder.of([self._skill(each) for each in named], self.seconds)
+            return self._as_named([self._skill(each) for each in named])
         bots, skills, search = named_bots(self.variant), [self._skill("random")], "mcts"
         if "greedy" in bots and (greedy := self._affordable("greedy")):
             skills.append(greedy)
@@ -242,6 +242,13 @@ class _Climb:
             self._climbs(skills, searching)
         ladder, doubt = Ladder.of(skills, self.seconds), self._doubt(skills)
         return replace(ladder, note=f"{ladder.note} {doubt}", train=self._train_command()) if doubt else ladder
+
+    def _as_named(self, skills: list[Skill]) -> Ladder:
+        ladder = Ladder.of(skills, self.seconds)
+        if len(skills) == 1 or self._challenge(skills[-1], skills[-2]).high >= 0:
+            return ladder
+        doubt = f"But {skills[-1].name} clearly loses to {skills[-2].name}, so these are not figures for strong play."
+        return replace(ladder, note=f"{ladder.note} {doubt}")
 
     def _climbs(self, skills: list[Skill], challenger: Skill) -> bool:
         """Puts it on top, unless it clearly loses to the one that is there."""
@@ -303,18 +310,20 @@ class _Climb:
         return skill if self._affords(skill.seconds, FEWEST_GAMES) else None
 
     def _challenge(self, challenger: Skill, holder: Skill) -> Reading:
-        """What the first seat gains when the challenger takes it over from the holder."""
+        """What a seat gains when the challenger takes it over from the holder: the first, or if in doubt two."""
         variant = holder.stage.resolve(self.case)[0]
         games = min(_CHALLENGE_GAMES, max(20, int(self.seconds * _CHALLENGE * variant.seats / challenger.seconds)))
-        players = split_players(challenger.request.players) + split_players(holder.request.players) * (
-            variant.seats - 1
-        )
-        mixed = with_values(replace(holder.request, players=players), challenger.request.set or {})
-        before, after = (
-            reading_of(variant, self._play(stage, games), 0)
-            for stage in (holder.stage, Stage(mixed) if variant.seats > 1 else challenger.stage)
-        )
-        return after.less(before)
+        usual = self._play(holder.stage, games)
+
+        def gain(seat: int) -> Reading:
+            players = [split_players((challenger if each == seat else holder).request.players)[0] for each in seats]
+            mixed = with_values(replace(holder.request, players=players), challenger.request.set or {})
+            tally = self._play(Stage(mixed) if variant.seats > 1 else challenger.stage, games)
+            return reading_of(variant, tally, seat).less(reading_of(variant, usual, seat))
+
+        seats = range(variant.seats)
+        first = gain(0)
+        return first if first.low > 0 or variant.seats == 1 else first.averaged_with(gain(1))
 
     def _doubt(self, skills: list[Skill]) -> str:
         """Why the strongest may still be no good player, if it may."""
@@ -323,7 +332,7 @@ class _Climb:
             return "The trained player learnt other rules than these, so strong play may differ." * trained.stale
         if leader.simulations < GOOD_SIMULATIONS:
             return " ".join(["No good player is at hand, so strong play may differ.", *self._refusals])
-        where = "In the first seat" + " of the setup's own lineup" * bool(self.variant.template.lineup())
+        where = "With the setup's own lineup" if self.variant.template.lineup() else "In this setup"
         why = "choices matter little there, or no good player is at hand"
         unproven = f"{where} it did not clearly beat {skills[-2].name}, so {why}."
         return unproven * (self._gains[leader.name].low <= 0)

@@ -10,6 +10,7 @@ import ast
 import inspect
 import sys
 from collections.abc import Iterator
+from functools import lru_cache
 from types import FunctionType, ModuleType
 
 from rulewright.engine.bots import Bot
@@ -17,14 +18,15 @@ from rulewright.engine.catalogue import Catalogue
 from rulewright.players.learning.bases import key_of
 
 
-def digests_of(catalogue: Catalogue) -> tuple[int, int]:
-    """Of the files of a game that ships with rulewright, and of all others."""
+@lru_cache(maxsize=64)
+def digest_of(catalogue: Catalogue, ours: bool) -> int:
+    """Of the files of a game that ships with rulewright, or else of all others."""
     things = (each for each in catalogue._seen.values() if isinstance(each, type | FunctionType | ModuleType))
     names = {each.__name__ if isinstance(each, ModuleType) else each.__module__ for each in things}
     package = catalogue.game.__module__.split(".")[:2]
     shipped = {name for name in names if name.startswith("rulewright.")}
     others = {name for name in names - shipped if name.partition(".")[0] not in sys.stdlib_module_names}
-    return _digest({name for name in shipped if name.split(".")[:2] == package}), _digest(others - {"rulewright"})
+    return _digest({name for name in shipped if name.split(".")[:2] == package} if ours else others - {"rulewright"})
 
 
 def _digest(names: set[str]) -> int:

@@ -21,10 +21,10 @@ from rulewright.players.imagining import lacks_locals, list_legal
 from rulewright.players.learning.models import LOUD_DICE, Model, read_model
 from rulewright.players.learning.network import Network
 from rulewright.players.learning.search import NetworkSearch
-from rulewright.players.learning.trials import Trying
+from rulewright.players.learning.trials import MOST_TRIALS, Trying
 from rulewright.players.learning.wiring import Wiring
 from rulewright.players.menus import full_menu_cell, set_menu, with_full_menu
-from rulewright.players.rule_digests import digests_of
+from rulewright.players.rule_digests import digest_of
 from rulewright.players.snapshots import restore, save
 from rulewright.runner.players import SEARCHING, TRAINED, BotClass, Player, trained_file
 from rulewright.runner.seats import bot_of, world_of
@@ -68,11 +68,11 @@ def load_trained(variant: Variant, path: str | Path) -> TrainedFile:
     model = _read(path.resolve(), (stamp.st_mtime_ns, stamp.st_size, stamp.st_ino))
     if model.game not in [base.__name__ for base in variant.game_class.__mro__]:
         raise InputError(f"{path} was trained for {model.game}, and this game is {variant.game_class.__name__}.")
-    compared = slice(path.resolve().is_relative_to(_PACKAGE), None)  # One that ships is kept up with our own rules.
+    ships = path.resolve().is_relative_to(_PACKAGE)  # Then it is kept up with our own rules.
 
     def fits(extras: bool) -> bool:
         catalogue = catalogue_of(variant.game_class, variant.catalogue.includes, True) if extras else variant.catalogue
-        return digests_of(catalogue)[compared] == model.rules[compared]
+        return digest_of(catalogue, False) == model.rules[1] and (ships or digest_of(catalogue, True) == model.rules[0])
 
     return TrainedFile(path, model, not (fits(False) or fits(True)))
 
@@ -204,7 +204,7 @@ class Looking(Trying):
         self._read(view, False)
         if self._is_stand_off(view):
             return ADVICE
-        count, best = self._shortlist(view, 1.0), 0
+        count, best = self._shortlist(view, MOST_TRIALS, 1.0), 0
         if count == 1 or lacks_locals(view):
             return self._entries[count - 1]
         save(view, self._whole)

@@ -161,7 +161,7 @@ class Fitter:
     def is_taught(self) -> bool:
         return self._memory > 0
 
-    def fit(self, book: Book, rate: float, passes: int, *, imitate: bool = False) -> None:
+    def fit(self, book: Book, rate: float, *, imitate: bool = False) -> None:
         """To `imitate` is to learn the chances with which the actions were drawn, and not to better them."""
         samples = book.samples
         if not len(samples):
@@ -178,13 +178,11 @@ class Fitter:
         elif self._model.mixes and advantages.wanted.any():
             advantages = self._anchored(advantages, inputs, _pooling(np.diff(group_ends), pools, self._wiring))
         batches = max(1, len(samples) // BATCH, min(FEWEST_BATCHES, len(samples) // SMALLEST_BATCH))
-        for done in range(passes):
-            for batch in np.array_split(self._random.permutation(len(samples)), batches):
-                counts = group_ends[batch + 1] - group_ends[batch]
-                groups = np.repeat(group_ends[batch] - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
-                heads = [values.part(batch), advantages.part(batch)]
-                error = self._step(inputs[groups], _pooling(counts, pools[groups], self._wiring), heads, rate, imitate)
-                squares += error * (done == 0)
+        for batch in np.array_split(self._random.permutation(len(samples)), batches):
+            counts = group_ends[batch + 1] - group_ends[batch]
+            groups = np.repeat(group_ends[batch] - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
+            heads = [values.part(batch), advantages.part(batch)]
+            squares += self._step(inputs[groups], _pooling(counts, pools[groups], self._wiring), heads, rate, imitate)
         self._weigh_trust(squares, float(advantages.wanted.sum()), book.tallies)
         self._memory = MEMORY
         for layer in self._layers.values():

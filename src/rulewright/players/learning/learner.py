@@ -25,7 +25,7 @@ from rulewright.players.learning.models import WIDTHS, Model
 from rulewright.players.learning.wiring import Wiring
 from rulewright.players.mcts import is_blind
 from rulewright.players.payoffs import has_estimate, reads_turns
-from rulewright.players.rule_digests import digests_of
+from rulewright.players.rule_digests import digest_of
 from rulewright.runner.players import Player
 from rulewright.runner.table import Table
 
@@ -34,7 +34,8 @@ ROUND, PARTS = 4_096, 4
 LONGEST_ADVISED_MENU = 512
 AVERAGE_FROM = 0.3
 RATES, MIXING_RATES = (4e-3, 2e-5), (2e-3, 2e-4)
-RANDOMNESS, TEMPERATURES = (0.15, 0.02), (0.06, 0.015)
+RANDOMNESS, MIXING_RANDOMNESS = (0.06, 0.01), (0.15, 0.02)
+TEMPERATURES = 0.06, 0.015
 """At the start and at the end. A temperature is in standard deviations of the payoff."""
 MOST_STINTS = 16
 """In a part of a round. Each is played on one setup."""
@@ -57,7 +58,7 @@ def new_model(variant: Variant) -> Model:
     mixes = is_blind(catalogue)
     return Model(
         variant.game_class.__name__,
-        digests_of(catalogue),
+        (digest_of(catalogue, True), digest_of(catalogue, False)),
         WIDTHS[pooled_field(catalogue) is None],
         mixes=mixes,
         advises=mixes or control.menu_size(variant.template) <= LONGEST_ADVISED_MENU,
@@ -100,14 +101,12 @@ class Learner:
         """`progress` runs from 0 to 1 over the whole of training."""
         model, stage = self.model, self._head_start + (1 - self._head_start) * min(1.0, progress)
         model.temperature = model.value_scale * _falling(TEMPERATURES, min(1.0, stage / 0.7))
-        rate, spread = RATES[1] + (RATES[0] - RATES[1]) * (1 - stage), 0.7 * model.advantage_scale
         if model.mixes:
-            # The network gives logits, and moves them gently. Quick best replies would chase each other in circles.
-            model.advantage_scale, spread, rate = (
-                model.temperature,
-                2 * model.temperature,
-                _falling(MIXING_RATES, stage),
-            )
+            model.advantage_scale, spread = model.temperature, 2 * model.temperature  # The network gives logits.
+            rate, randomness = _falling(MIXING_RATES, stage), _falling(MIXING_RANDOMNESS, stage)
+        else:
+            rate, randomness = RATES[1] + (RATES[0] - RATES[1]) * (1 - stage), _falling(RANDOMNESS, stage)
+            spread = 0.7 * model.advantage_scale
         self._fitter.publish()
         games = min(self._round_games, most_games)
         bounds = [model.games + games * part // PARTS for part in range(PARTS + 1)]
@@ -115,7 +114,7 @@ class Learner:
             book.tallies[:] = 0
             book.tallies[sp.GAME_LENGTH] = self.game_length
             book.tallies[sp.UNTAUGHT] = not self._fitter.is_taught
-            book.tallies[[sp.RANDOMNESS, sp.SPREAD]] = _falling(RANDOMNESS, stage), spread
+            book.tallies[[sp.RANDOMNESS, sp.SPREAD]] = randomness, spread
         fitting = self._threads.submit(self._fit, rate)
         playing = [
             self._threads.submit(self._play, part, self._stints(*ends)) for part, ends in enumerate(pairwise(bounds))
@@ -159,10 +158,9 @@ class Learner:
             self._past, self._rounds_apart = self._past[::2], 2 * self._rounds_apart
 
     def _fit(self, rate: float) -> None:
-        """Samples that took many trials to make are worth going over more than once."""
         if (book := self._unfitted) is not None:
             self._unfitted = None
-            self._fitter.fit(book, rate, min(4, 1 + int(book.tallies[sp.EVALUATIONS]) // (8 * len(book.samples) + 1)))
+            self._fitter.fit(book, rate)
 
     def settled(self) -> Model:
         """With all that has been fitted."""
@@ -175,7 +173,7 @@ class Learner:
         if len(self._past) >= FEWEST_KEPT_ROUNDS:
             past = joined(self._past)
             for rate in IMITATION_RATES:
-                self._fitter.fit(past, rate, 1, imitate=True)
+                self._fitter.fit(past, rate, imitate=True)
         return self.settled()
 
     def _after_fault(self, variant: Variant, index: int) -> None:

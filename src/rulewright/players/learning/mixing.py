@@ -14,7 +14,7 @@ from rulewright.engine.sequences import Array
 from rulewright.engine.state import Scratch, size
 from rulewright.players.learning import self_play as sp
 from rulewright.players.learning.network import TEMPERATURE
-from rulewright.players.learning.trials import kept_since
+from rulewright.players.learning.trials import ADVISED_TRIALS, kept_since
 from rulewright.players.snapshots import restore, save
 
 SHORT_GAME = 10
@@ -47,7 +47,7 @@ class MixingSelfPlayer(sp.SelfPlayer):
                 self._seat_entries[seat] = self._draw(view)
                 if self._uniform() < tallies[sp.RANDOMNESS]:  # Or it would never learn to meet what it never does.
                     self._seat_entries[seat], samples[valued + sp.ON_COURSE] = self.dice.choice(view._options), 0.0
-                count = self._shortlist(view, tallies[sp.SPREAD])
+                count = self._shortlist(view, ADVISED_TRIALS, tallies[sp.SPREAD])
                 self._write_trials(samples, at, count)
                 for place in range(count):
                     samples[at + sp.LOGITS + place] = self._advantages[place] / self._settings[TEMPERATURE]

@@ -22,7 +22,9 @@ from rulewright.players.payoffs import result_of
 from rulewright.players.snapshots import save
 from rulewright.runner.seats import Seats, world_of
 
-LONGEST_GAME, REPEATS = 2_000, 8
+LONGEST_GAME, LONGEST_OPENING = 2_000, 24
+WIDEST, REPEATS = 24, 8
+"""With no advantages: the most actions that are tried, and the further trials of those that take dice."""
 TRACE = 0.85
 """Lambda: how much of a return comes from further on, and not from the next estimate."""
 # A sample is a row of floats. Whole numbers in it are exact.
@@ -33,10 +35,9 @@ TARGETS = LOGITS + ADVISED_TRIALS
 BANKED = TARGETS + control.MOST_SEATS
 SAMPLE = BANKED + control.MOST_SEATS
 # What a part of a round has written,
-SAMPLES, GROUPS, FOUND, GAMES, EVALUATIONS, NOISE, NOISE_COUNT = range(7)
+SAMPLES, GROUPS, FOUND, GAMES, NOISE, NOISE_COUNT = range(6)
 # and what it is told.
-RANDOMNESS, SPREAD, UNTAUGHT, GAME_LENGTH, TALLIES = range(7, 12)
-OPENING = 1.0
+RANDOMNESS, SPREAD, UNTAUGHT, GAME_LENGTH, TALLIES = range(6, 11)
 
 
 class SelfPlayer(Trying):
@@ -62,7 +63,7 @@ class SelfPlayer(Trying):
 
     def _open_game(self, game: Game[Any], length: int) -> None:
         """With some random actions. Self-play from the start soon keeps to a few lines, and learns no others."""
-        most = int(OPENING * length) + 1
+        most = min(LONGEST_OPENING, length) + 1
         for _ in range(min(self.dice.below(most), self.dice.below(most))):
             if not game.over:
                 list_legal(game)
@@ -81,7 +82,7 @@ class SelfPlayer(Trying):
         at = self._write(view, book, True)
         if self._is_stand_off(view):
             entry = ADVICE
-        elif (count := self._shortlist(view, tallies[SPREAD])) == 1:
+        elif (count := self._shortlist(view, WIDEST, tallies[SPREAD])) == 1:
             entry = self._entries[0]
         else:
             save(view, self._saved)
@@ -110,7 +111,7 @@ class SelfPlayer(Trying):
     def _try_all(self, view: Game[Any], seat: int, count: int, tallies: Any) -> None:
         """Without advantages to lean on, dice get further trials. Now and then one more measures the noise."""
         luck, repeats = self.dice.below(1 << 62), 0 if self._advises else REPEATS
-        tallies[EVALUATIONS] += self._try_each(view, seat, count, luck, repeats)
+        self._try_each(view, seat, count, luck, repeats)
         if count > 1 and self.dice.below(16) == 0:
             differences = squares = 0.0
             for place in range(count):

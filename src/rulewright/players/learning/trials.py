@@ -39,10 +39,10 @@ class Trying(Network):
     _estimate: float
     _quiet_since: int
 
-    def _shortlist(self, view: Game[Any], spread: float) -> int:
+    def _shortlist(self, view: Game[Any], widest: int, spread: float) -> int:
         """Picks the actions to try: the best by advantage, and others at random, the likelier the better they look."""
         list_legal(view)
-        options, scores, most = view._options, self._scores, ADVISED_TRIALS if self._advises else MOST_TRIALS
+        options, scores, most = view._options, self._scores, ADVISED_TRIALS if self._advises else widest
         if len(options) > most:
             best = 0
             for place in range(len(options)):
@@ -63,20 +63,18 @@ class Trying(Network):
             return count + 1
         return count
 
-    def _try_each(self, view: Game[Any], seat: int, count: int, luck: int, repeats: int) -> int:
-        """After `save`. Those that take dice share about `repeats` further trials. Returns the number of trials."""
+    def _try_each(self, view: Game[Any], seat: int, count: int, luck: int, repeats: int) -> None:
+        """After `save`. Those that take dice share about `repeats` further trials."""
         self._rolled = 0
         for place in range(count):
             self._worths[place], rolled = self._trial(view, seat, self._entries[place], luck)
             self._rolled |= rolled << place
-        rolling = self._rolled.bit_count()
-        again = min(repeats // 4, -(-repeats // max(1, rolling)))
+        again = min(repeats // 4, -(-repeats // max(1, self._rolled.bit_count())))
         for place in range(count):
             if self._rolled >> place & 1:
                 for attempt in range(again):
                     self._worths[place] += self._trial(view, seat, self._entries[place], luck + 1 + attempt)[0]
                 self._worths[place] /= 1 + again
-        return count + rolling * again
 
     def _trial(self, view: Game[Any], seat: int, entry: int, luck: int) -> tuple[float, bool]:
         """The worth of what follows, and whether dice were rolled."""
