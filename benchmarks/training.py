@@ -1,4 +1,4 @@
-"""Trains a player for four of the examples with `train`'s own settings, and measures each. It takes about 15 minutes."""
+"""Trains a player for four of the examples with `train`'s own settings, and measures each, in about 15 minutes."""
 
 import rulewright
 from benchmarks._rivals import BOARD_GAMES, EXAMPLES, duel

@@ -140,7 +140,9 @@ def test_one_s_own_ladder_is_played_in_the_order_given(tmp_path):
 
 
 def test_a_ladder_that_ends_with_its_weaker_player_is_doubted():
-    upright, reversed_ = (ladder_of(Request(KNACK), skills=each, minutes=0.05) for each in ("random,mcts", "mcts,random"))
+    upright, reversed_ = (
+        ladder_of(Request(KNACK), skills=each, minutes=0.05) for each in ("random,mcts", "mcts,random")
+    )
 
     assert "clearly loses" not in upright.note and "random clearly loses to mcts" in reversed_.note
 

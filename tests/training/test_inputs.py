@@ -59,7 +59,9 @@ def shown(kind, change):
 
 @pytest.mark.parametrize("kind", [Arrays, Lists, Flat])
 def test_a_mark_on_a_board_shows_in_just_the_lines_and_blocks_that_hold_it(kind):
-    patterns = {name.removeprefix("board for 0 ") for name in shown(kind, lambda game: game.mark(0, 4)) if " 0 " in name}
+    patterns = {
+        name.removeprefix("board for 0 ") for name in shown(kind, lambda game: game.mark(0, 4)) if " 0 " in name
+    }
 
     assert patterns == {"across 0 1", "down 0 4", "rising 0 4", "block 0 3"}
 

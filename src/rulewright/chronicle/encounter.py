@@ -47,6 +47,7 @@ class Encounter(Battlefield):
     rounds: History[int]
     """How many have ended."""
     _rounds_in_step: Scratch[int]
+    _ranges: Scratch[inputs.Ranges]
 
     # The flow of play
 
@@ -175,7 +176,7 @@ class Encounter(Battlefield):
         return (self._living & self._homes[seat]).bit_count()
 
     def learning_inputs_of(self, character: Character) -> inputs.Bearings | None:
-        return inputs.bearings_of(character)
+        return inputs.bearings_of(character, self._ranges)
 
     def estimate_payoff(self, seat: int) -> float:
         """From each team's share of the fighting strength, in which merely being alive counts for half."""

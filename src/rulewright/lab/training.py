@@ -173,7 +173,7 @@ def _check_length(minutes: float | None, games: int | None) -> None:
 
 
 def _curriculum(variant: Variant, seed: int) -> tuple[Variant, Setups | None]:
-    """Where there are lineups, most games have a drawn one. A player that knew one could not judge the others."""
+    """Where there are lineups, half the games have a drawn one. A player that knew one could not judge the others."""
     wide = with_full_menu(widest(variant))
     if len(set(wide.template.lineup_choices())) < 2:
         return variant, None
@@ -187,7 +187,7 @@ def _curriculum(variant: Variant, seed: int) -> tuple[Variant, Setups | None]:
 
     def setup_for(game: int) -> Variant:
         draw, kind = divmod(derive(seed, game), 8)
-        return wide if kind < 2 else ready[draw % len(ready)] if kind == 2 else with_lineup(draw % len(lineups))
+        return wide if kind < 3 else ready[draw % len(ready)] if kind == 3 else with_lineup(draw % len(lineups))
 
     return widest(variant), setup_for
 

@@ -148,6 +148,10 @@ def way_to_play(model: Model, simulations: int = 0) -> type[Network]:
     return Searching
 
 
+def usual_simulations(cells: int) -> int:
+    return min(MOST_SIMULATIONS, max(FEWEST_SIMULATIONS, EFFORT // cells))
+
+
 class Judge(Network):
     always_compiled = True
 
@@ -185,7 +189,7 @@ class Searching(Guided):
     simulations = Trained.simulations
 
     def _budget(self, cells: int) -> int:
-        return self.simulations or min(MOST_SIMULATIONS, max(FEWEST_SIMULATIONS, EFFORT // cells))
+        return self.simulations or usual_simulations(cells)
 
 
 class Looking(Trying):

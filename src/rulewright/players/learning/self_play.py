@@ -62,8 +62,8 @@ class SelfPlayer(Trying):
             self._write_returns(game, view, samples, first, int(tallies[SAMPLES]))
 
     def _open_game(self, game: Game[Any], length: int) -> None:
-        """With some random actions. Self-play from the start soon keeps to a few lines, and learns no others."""
-        most = min(LONGEST_OPENING, length) + 1
+        """Mostly with some random actions. Self-play from the start soon keeps to a few lines, and learns no others."""
+        most = 1 if self.dice.chance(25) else min(LONGEST_OPENING, length) + 1
         for _ in range(min(self.dice.below(most), self.dice.below(most))):
             if not game.over:
                 list_legal(game)
