@@ -19,7 +19,7 @@ from rulewright.engine.variant import Variant
 from rulewright.players.guides import ADVICE
 from rulewright.players.imagining import lacks_locals, list_legal
 from rulewright.players.learning.models import LOUD_DICE, Model, read_model
-from rulewright.players.learning.network import Network
+from rulewright.players.learning.network import SPREAD, Network
 from rulewright.players.learning.search import NetworkSearch
 from rulewright.players.learning.trials import MOST_TRIALS, Trying
 from rulewright.players.learning.wiring import Wiring
@@ -32,8 +32,10 @@ from rulewright.runner.table import Table
 
 EFFORT, FEWEST_SIMULATIONS, MOST_SIMULATIONS = 16_000, 32, 200
 """Unless told, a trained player runs EFFORT over the state's cells."""
-REPEATS = 20
+REPEATS = 12
 """Further trials in a decision, of actions that take dice."""
+DEFERENCE = 0.75
+"""How far another action must lead the guide's, in sizes of an advantage. The best of many guesses is too high."""
 _PACKAGE = Path(__file__).parents[1]
 
 
@@ -217,6 +219,8 @@ class Looking(Trying):
         save(view, self._saved)
         self._try_each(view, seat, count, self.dice.below(1 << 62), REPEATS)
         restore(view, self._whole)
+        if self._guide is not None:
+            self._worths[count - 1] += DEFERENCE * self._settings[SPREAD]
         for place in range(count):
             best = place if self._worths[place] > self._worths[best] else best
         return self._entries[best]
