@@ -15,7 +15,7 @@ def trained(bench, game, minutes):
 
 def measure(bench):
     dice = EXAMPLES / "five_dice" / "five_dice.py"
-    player, length = trained(bench, dice, 5)
+    player, length = trained(bench, dice, 4)
     mean = rulewright.simulate(dice, players=player, games=50_000, seed=1).payoffs[0]
     bench.row("five dice, trained", mean.mean, "a point", f"{length}; ±{mean.high - mean.mean:.1f}", least=235)
 
@@ -25,7 +25,7 @@ def measure(bench):
     bench.row("Leduc, trained: exploitability", exploitability, "an ante", length, most=0.25)
 
     for name, (game, _, games) in BOARD_GAMES.items():
-        player, length = trained(bench, game, 2)
+        player, length = trained(bench, game, 4 if name == "connect_four" else 1)
         trial = duel(game, name, player, FEWEST_SIMULATIONS, 4)
         theirs = int(FEWEST_SIMULATIONS * max(1, 1.1 * HANDICAP * trial.our_seconds / trial.their_seconds))
         result = duel(game, name, player, theirs, 2 * games if name == "connect_four" else games // 2)

@@ -68,7 +68,7 @@ def test_a_mark_on_a_board_shows_in_just_the_lines_and_blocks_that_hold_it(kind)
 
 def test_a_hand_is_also_shown_whole_in_any_order():
     def whole(*faces):
-        return shown(Dice, lambda game: game.faces.extend(faces))["faces[all]"]
+        return shown(Dice, lambda game: game.faces.extend(faces))["faces for 0[all]"]
 
     assert whole(2, 5, 2) == whole(5, 2, 2) != whole(5, 5, 2)
     assert len(whole(2, 2, 2, 5, 5)) == 1 + 3 and len(whole(1, 2, 3)) == 1

@@ -30,7 +30,7 @@ def test_a_file_of_format_1_from_an_earlier_trainer_plays_as_it_did():
 
 
 def test_in_chronicle_it_beats_greedy_with_the_further_roles_and_finishes_its_games():
-    setup = rulewright.Variant("chronicle").template.with_lineup([["ranger", "warrior", "fate"]] * 2)
+    setup = rulewright.Variant("chronicle").with_extras().template.with_lineup([["ranger", "warrior", "fate"]] * 2)
     against, alike = (
         rulewright.simulate("chronicle", setup=setup, players=players, games=200, seed=1)
         for players in ("trained,greedy", "trained")

@@ -62,7 +62,7 @@ class Effort:
         if search == "random":
             decision = 0.0
         elif search == "mcts":
-            each = self.step + _NETWORK if guide else self._play_out(random_turns)
+            each = self._valuing(player.partition(":")[2]) if guide else self._play_out(random_turns)
             nodes = 1 if guide or self.variant.seats > 1 or self.variant.scored else _QUEST_NODES
             decision = simulations * (nodes * _SIMULATION + each)
         elif is_trained(self.variant, player):
@@ -71,11 +71,19 @@ class Effort:
             decision = _GREEDY_STEPS * self.step
         return max(1, turns) * self.decisions * (self.step + decision)
 
+    def _valuing(self, player: str) -> float:
+        """Seconds for one position, in a search with this trained player. A large menu brings in the game's guide."""
+        is_guided = self._way_of(player) is trained.Looking and guide_of(self.variant) is not None
+        return _NETWORK + self.step * (2 * _GUIDE_STEPS if is_guided else 1)
+
+    def _way_of(self, player: str) -> type:
+        is_own = player.strip().casefold() == TRAINED
+        file = trained.find_trained(self.variant) if is_own else trained.load_trained(self.variant, player.strip())
+        return trained.way_to_play(file.model) if file else trained.Policy
+
     def trained_simulations(self, player: str = TRAINED) -> int:
         """The positions that a trained player values for a decision."""
-        is_own = player.casefold() == TRAINED
-        file = trained.find_trained(self.variant) if is_own else trained.load_trained(self.variant, player)
-        way = trained.way_to_play(file.model) if file else trained.Policy
+        way = self._way_of(player)
         if way is trained.Searching:
             return trained.usual_simulations(self.cells)
         return _TRIALS if way is trained.Looking else 1

@@ -231,14 +231,16 @@ class _Climb:
     def ladder(self, named: Sequence[PlayerName]) -> Ladder:
         if named:
             return self._as_named([self._skill(each) for each in named])
-        bots, skills, search = named_bots(self.variant), [self._skill("random")], "mcts"
+        bots, skills = named_bots(self.variant), [self._skill("random")]
         if "greedy" in bots and (greedy := self._affordable("greedy")):
             skills.append(greedy)
-        if TRAINED in bots and (trained := self._affordable(TRAINED)) is None:
-            search = SEARCHING + TRAINED
-        elif TRAINED in bots and trained and self._climbs(skills, trained):
-            search = SEARCHING + TRAINED if self._affords_deeper_search(trained) else ""
-        if search and (searching := self._affordable(search)):
+        trained = self._affordable(TRAINED) if TRAINED in bots else None
+        if trained and self._climbs(skills, trained):
+            # It searches too, and its games are cheap. Only a deeper search that surely beats it is worth their loss.
+            searching = self._affordable(SEARCHING + TRAINED) if self._affords_deeper_search(trained) else None
+            if searching and searching.simulations >= GOOD_SIMULATIONS and self._challenge(searching, trained).low > 0:
+                skills.append(searching)
+        elif searching := self._affordable(SEARCHING + TRAINED if TRAINED in bots and not trained else "mcts"):
             self._climbs(skills, searching)
         ladder, doubt = Ladder.of(skills, self.seconds), self._doubt(skills)
         return replace(ladder, note=f"{ladder.note} {doubt}", train=self._train_command()) if doubt else ladder

@@ -114,8 +114,12 @@ class Mcts(Imagining):
         cls, variant: Variant, seat: int, players: Sequence[type[Bot[Any, Any]] | None]
     ) -> type[Bot[Any, Any]]:
         imagining.require_sound_deals(variant)
-        guide = None if cls._judges else guide_of(variant)
+        guide = guide_of(variant) if cls._wants_guide() else None
         return _fitted(cls, guide, variant.catalogue, variant.seats > 1 or reads_turns(variant.catalogue))
+
+    @classmethod
+    def _wants_guide(cls) -> bool:
+        return True
 
     def choose(self, view: Game[Any]) -> Any:
         menu = set_menu(view, self._menu_cell, 1)

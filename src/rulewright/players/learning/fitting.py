@@ -22,7 +22,9 @@ VALUE_WEIGHT = 3.0
 """Beside the advantages, which are differences of values and need them to be precise."""
 SPARSITY, STEADYING = 0.5, 30.0
 """Each first-layer unit's mean is drawn to this many deviations below 0, at this many times the learning rate."""
-LEAST_SHARE, ANCHOR, SLOW_RATE = 0.1, 0.99, 0.2
+LEAST_SHARE, SLOW_RATE = 0.1, 0.2
+FIRST_PULL, LEAST_PULL, PULL_ROUNDS = 0.1, 0.01, 50
+"""A trial's share in a policy's target, which halves over so many rounds. The rest is the anchor's."""
 MEMORY = 0.9
 """Of each running average, from one round to the next."""
 
@@ -154,7 +156,7 @@ class Fitter:
         self._layers["second"].places_of(np.arange(units))
         self._layers["values"].places_of(np.arange(seats * seats))
         self._memory = MEMORY if self._model.games else 0.0
-        self._noise = self._error = 0.0
+        self._noise, self._error, self._rounds = 0.0, 0.0, 0
         self._constants = np.array(wiring.inputs.constant_rows(), np.intp)
 
     @property
@@ -184,7 +186,7 @@ class Fitter:
             heads = [values.part(batch), advantages.part(batch)]
             squares += self._step(inputs[groups], _pooling(counts, pools[groups], self._wiring), heads, rate, imitate)
         self._weigh_trust(squares, float(advantages.wanted.sum()), book.tallies)
-        self._memory = MEMORY
+        self._memory, self._rounds = MEMORY, self._rounds + 1
         for layer in self._layers.values():
             layer.forget_the_tiny()
             layer.move_average()
@@ -224,7 +226,8 @@ class Fitter:
         first, between, last = (self._layers[name].slow_table() for name in ("first", "second", "advantages"))
         hidden = _second_layer(np.maximum(inputs @ first, 0), pooling, between)[1]
         logits = np.einsum("su,sku->sk", hidden, last[head.places])
-        return head._replace(targets=ANCHOR * logits + (1 - ANCHOR) * head.targets)
+        pull = max(LEAST_PULL, FIRST_PULL / (1 + self._rounds / PULL_ROUNDS))
+        return head._replace(targets=(1 - pull) * logits + pull * head.targets)
 
     def _blend(self, old: float, new: float) -> float:
         return float(self._memory * old + (1 - self._memory) * new)
