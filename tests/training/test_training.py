@@ -3,6 +3,7 @@
 import json
 import pickle
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -167,6 +168,15 @@ def test_without_dice_it_still_varies_among_actions_that_are_as_good(nim):
     host = CompiledHost(variant, seated(variant, players)[0], 0)
 
     assert len({(host.begin(0, key), host.choose([0], [variant.start()])[0]) for key in range(60)}) > 1
+
+
+def test_it_learns_every_lineup_and_not_only_the_setup_s_own(tmp_path):
+    knack = Path(__file__).parents[1] / "balancing" / "knack.py"
+    trained = rulewright.train(knack, out=tmp_path / "knack.player", games=60_000, seed=1).file
+
+    for tools, payoff in (([["sword"], ["stick"]], 0.6), ([["stick"], ["sword"]], -0.6)):
+        variant = Variant(knack, setup={"tools": tools})
+        assert load_trained(variant, trained).judge(variant)(variant.start(), 0) == pytest.approx(payoff, abs=0.15)
 
 
 def test_the_command_prints_one_object_and_stopping_saves_the_player(nim, tmp_path):

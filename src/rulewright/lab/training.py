@@ -18,7 +18,6 @@ from rulewright.compiler import Buffer, FaultError, Routine
 from rulewright.engine.bots import bot_name
 from rulewright.engine.dice import derive
 from rulewright.engine.errors import InputError, check_whole
-from rulewright.engine.files import read_toml
 from rulewright.engine.game import Game
 from rulewright.engine.saving import check_destination
 from rulewright.engine.variant import GameName, Variant
@@ -178,8 +177,8 @@ def _curriculum(variant: Variant, seed: int) -> tuple[Variant, Setups | None]:
     if len(set(wide.template.lineup_choices())) < 2:
         return variant, None
     lineups = Lineups(wide).schedule(2 * DRAWN_LINEUPS, seed, DRAWN_LINEUPS).lineups
-    ready = [] if variant.table else [wide.with_setup(read_toml(path)) for path in wide.game_class.setups.values()]
-    ready = [each for each in ready if each.seats == wide.seats] or [wide]
+    named = [] if variant.table else [Variant(wide.game_class, setup=path) for path in wide.game_class.setups.values()]
+    ready = [wide.with_setup(each.table) for each in named if each.seats == wide.seats and not each.includes] or [wide]
 
     @cache
     def with_lineup(number: int) -> Variant:

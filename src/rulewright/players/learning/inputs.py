@@ -115,8 +115,11 @@ class Inputs:
         return [row for name, row in self.first_rows.items() if name.removeprefix("seen ") in ("game", "entity")]
 
     def _fields(self) -> Iterator[Field]:
+        """A lineup is kept in the setup. Where characters are pooled, they show it themselves."""
+        shows_setup = self._pool is None and bool(self._start.lineup_choices())
         for name, field in layout(self._variant.game_class).fields.items():
-            own = field.declared_by is not Game and field.region in (Region.POSITION, Region.RUN)
+            may_be_lineup = shows_setup and field.region is Region.SETUP and field.shape.size <= MOST_ITEMS
+            own = field.declared_by is not Game and (may_be_lineup or field.region in (Region.POSITION, Region.RUN))
             if (own and name not in self._ignored) or (name == "turns" and self._turns):
                 yield field
 
