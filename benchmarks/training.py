@@ -1,4 +1,4 @@
-"""Trains a player for four of the examples with `train`'s own settings, and measures each, in about 15 minutes."""
+"""Trains a player for four of the examples with `train`'s own settings, and measures each, in about 25 minutes."""
 
 import rulewright
 from benchmarks._rivals import BOARD_GAMES, EXAMPLES, duel
@@ -13,6 +13,16 @@ def trained(bench, game, minutes):
     return str(file), f"{minutes} minutes, {result.games:,} games"
 
 
+def measure_board_game(bench, name, minutes, games):
+    game = BOARD_GAMES[name][0]
+    player, length = trained(bench, game, minutes)
+    trial = duel(game, name, player, FEWEST_SIMULATIONS, 4)
+    theirs = int(FEWEST_SIMULATIONS * max(1, 1.1 * HANDICAP * trial.our_seconds / trial.their_seconds))
+    result = duel(game, name, player, theirs, games)
+    detail = f"{length}; {result}; its {theirs:,} simulations"
+    bench.row(f"{name}, trained", result.score, "the games against OpenSpiel's MCTS", detail, least=0.75)
+
+
 def measure(bench):
     dice = EXAMPLES / "five_dice" / "five_dice.py"
     player, length = trained(bench, dice, 4)
@@ -24,10 +34,5 @@ def measure(bench):
     exploitability = rulewright.solve(leduc, players=player).exploitability
     bench.row("Leduc, trained: exploitability", exploitability, "an ante", length, most=0.25)
 
-    for name, (game, _, games) in BOARD_GAMES.items():
-        player, length = trained(bench, game, 4 if name == "connect_four" else 1)
-        trial = duel(game, name, player, FEWEST_SIMULATIONS, 4)
-        theirs = int(FEWEST_SIMULATIONS * max(1, 1.1 * HANDICAP * trial.our_seconds / trial.their_seconds))
-        result = duel(game, name, player, theirs, 2 * games if name == "connect_four" else games // 2)
-        detail = f"{length}; {result}; its {theirs:,} simulations"
-        bench.row(f"{name}, trained", result.score, "the games against OpenSpiel's MCTS", detail, least=0.75)
+    measure_board_game(bench, "connect_four", 4, 200)
+    measure_board_game(bench, "othello", 8, 40)
