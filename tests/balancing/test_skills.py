@@ -100,6 +100,15 @@ def test_tuning_aims_at_strong_play_and_shows_what_weak_play_gets():
     assert "against skill" in result.chart()
 
 
+def test_a_deeper_search_objects_to_values_that_suit_only_a_shallow_one():
+    options = {"vary": "trick=0..80", "target": "first=0.5", **BRIEFLY}
+
+    shallow, sound = tune(KNACK, set={"mcts.simulations": 8}, **options), tune(KNACK, **options)
+
+    assert shallow.met and not shallow.sure and "stronger play undoes them" in shallow.message
+    assert shallow.targets[0].deeper.low > 0.52 and "undoes" not in sound.message
+
+
 def test_tuning_for_strong_play_admits_a_target_that_is_out_of_reach():
     result = tune(KNACK, vary="trick=25..40", target="first=0.5", **BRIEFLY)
 

@@ -5,8 +5,9 @@ What a role or a card is worth depends on who plays it, so one player's figures 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import combinations
 from math import inf
 from pathlib import Path
@@ -43,6 +44,8 @@ SIMULATIONS = 32, 128, 512, 2_048
 FEWEST_GAMES, ENOUGH_GAMES = 300, 1_500
 """A player must afford the first to be used at all. A search is made stronger only while it affords the second."""
 GOOD_SIMULATIONS = 128
+SECOND_OPINION = 0.5
+"""As a share of the leader's time, on top of it."""
 _LEADER, _OTHERS, _CHALLENGE = 0.7, 0.2, 0.05
 """Shares of the time."""
 _PILOT_GAMES, _CHALLENGE_GAMES = 8, 400
@@ -102,6 +105,8 @@ class Ladder:
     """Of one core, for all of them."""
     note: str = ""
     train: str | None = None
+    deeper: Callable[[], Skill | None] = field(default=lambda: None, compare=False)
+    """Finds a search that looks further than the leader, and affords only a second opinion."""
 
     @classmethod
     def of(cls, skills: list[Skill], seconds: float = inf) -> Ladder:
@@ -242,8 +247,17 @@ class _Climb:
                 skills.append(searching)
         elif searching := self._affordable(SEARCHING + TRAINED if TRAINED in bots and not trained else "mcts"):
             self._climbs(skills, searching)
-        ladder, doubt = Ladder.of(skills, self.seconds), self._doubt(skills)
+        ladder = replace(Ladder.of(skills, self.seconds), deeper=partial(self._deeper_than, skills[-1]))
+        doubt = self._doubt(skills)
         return replace(ladder, note=f"{ladder.note} {doubt}", train=self._train_command()) if doubt else ladder
+
+    def _deeper_than(self, leader: Skill) -> Skill | None:
+        search = self._affordable(SEARCHING + TRAINED) if leader.name == TRAINED else leader
+        if search is None or not search.simulations:
+            return None
+        least = max(GOOD_SIMULATIONS, 2 * self._effort.trained_simulations()) if search is not leader else 0
+        deeper = search.searching(max(least, 4 * leader.simulations))
+        return deeper if self._affords(deeper.seconds / SECOND_OPINION, FEWEST_GAMES) else None
 
     def _as_named(self, skills: list[Skill]) -> Ladder:
         ladder = Ladder.of(skills, self.seconds)

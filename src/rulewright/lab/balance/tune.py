@@ -16,9 +16,20 @@ from rulewright.lab.balance.summary import Summarised
 from rulewright.lab.balance.targets import Gauge, Target, Wanted, read_targets
 from rulewright.lab.balance.tuners import Check, RoughTuner, Tuner
 from rulewright.lab.executor import Case, Executor, Stage
-from rulewright.lab.scores import POINT, Estimate, Reading, level, point_of
+from rulewright.lab.scores import POINT, Estimate, Reading, level, level_within, point_of
 from rulewright.lab.simulation import check_games
-from rulewright.lab.skills import Ladder, Skill, Skills, check_budget, first_stage, ladder_of, names_players, verdict_of
+from rulewright.lab.skills import (
+    SECOND_OPINION,
+    Ladder,
+    Skill,
+    Skills,
+    check_budget,
+    first_stage,
+    in_words,
+    ladder_of,
+    names_players,
+    verdict_of,
+)
 from rulewright.runner.players import GameOptions, Players, Request, chosen_seed, split_players
 from rulewright.stats.intervals import Mean, Rate
 from rulewright.stats.progress import Meter, Progress
@@ -51,6 +62,8 @@ class Achieved:
     """Its figures are mean payoffs."""
     by_skill: dict[str, Reading]
     depends_on_skill: bool
+    deeper: Reading | None = None
+    """Under a deeper search than the leading player's, if the time allowed one."""
 
 
 @dataclass(frozen=True)
@@ -132,7 +145,7 @@ def tune(
         if result.interrupted or not _is_misjudged(result, spreads):
             break
         result, spreads = job.run(spreads, games, tries, progress)
-    return result
+    return job.with_second_opinion(result) if result.met and not result.interrupted else result
 
 
 def _is_misjudged(result: Tuning, spreads: Spreads) -> bool:
@@ -209,6 +222,25 @@ class _Job:
             skills=self.ladder.described(),
         )
         return result, self.spreads(case) if self.exact else [each.spread for each in check.reading]
+
+    def with_second_opinion(self, result: Tuning) -> Tuning:
+        """Values can suit one good player's habits. A deeper search cannot find better ones in time, but can object."""
+        if (skill := self.ladder.deeper()) is None:
+            return result
+        with Executor(skill.stage, self.jobs, self.scheduler) as executor:
+            gauge = Gauge(executor, self.targets, self.repeats, False, Meter(None, 0))
+            games = self.ladder.games(skill, _BESIDE_GAMES, SECOND_OPINION)
+            readings = [
+                each.reading() for each in gauge.read(Case(tuple(result.set.items())), result.fresh_seed, games)
+            ]
+        targets = [replace(each, deeper=reading) for each, reading in zip(result.targets, readings, strict=True)]
+        told = in_words(f"{each.name} {level_within(each.deeper, each.scored)}" for each in targets if each.deeper)
+        objects = any(abs(r.rate - t.target) > t.tolerance + r.half for t, r in zip(targets, readings, strict=True))
+        if objects:
+            opinion = f"But {skill} gives {told}, so stronger play undoes them. More --minutes would tune for it."
+        else:
+            opinion = f"A deeper search, {skill}, does not object: it gives {told}."
+        return replace(result, targets=targets, sure=result.sure and not objects, message=f"{result.message} {opinion}")
 
     def _tuner(self, gauge: Gauge, present: Values, spreads: Spreads, games: int | None, tries: int) -> Tuner:
         goals = [
