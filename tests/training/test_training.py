@@ -10,9 +10,10 @@ import pytest
 from typer.testing import CliRunner
 
 import rulewright
-from rulewright import InputError, Variant
+from rulewright import Game, InputError, PerSeat, Variant
 from rulewright.cli import app
-from rulewright.players.trained import find_trained, load_trained
+from rulewright.players.learning.fitting import Fitter
+from rulewright.players.trained import Searching, find_trained, load_trained, way_to_play
 from rulewright.runner.players import Request, seated
 from rulewright.runner.table import CompiledHost
 
@@ -159,6 +160,13 @@ def test_where_cards_are_hidden_it_goes_by_its_own_card_alone(kuhn):
     assert bets(1, 0, True) == bets(1, 2, True)
 
 
+def test_it_guides_a_search_that_must_find_its_own_deals(kuhn):
+    values = {"mcts.simulations": 32}
+    result = rulewright.simulate(kuhn[0], players="random,mcts:trained", games=200, seed=1, set=values)
+
+    assert result.payoffs[1].mean > result.payoffs[0].mean
+
+
 def test_in_a_short_game_of_bluff_it_nears_an_equilibrium(kuhn):
     assert rulewright.solve(kuhn[0], players="trained").exploitability < 0.1  # Uniform play has 0.458.
 
@@ -177,6 +185,51 @@ def test_it_learns_every_lineup_and_not_only_the_setup_s_own(tmp_path):
     for tools, payoff in (([["sword"], ["stick"]], 0.6), ([["stick"], ["sword"]], -0.6)):
         variant = Variant(knack, setup={"tools": tools})
         assert load_trained(variant, trained).judge(variant)(variant.start(), 0) == pytest.approx(payoff, abs=0.15)
+
+
+class Needle(Game[int]):
+    """One of 700 actions wins, whatever the die shows."""
+
+    seats, menu_size = 1, 700
+
+    def apply(self, action):
+        self.win(0) if action + self.dice.roll(6) // 7 == 456 else self.lose()
+
+
+def test_in_a_large_menu_it_tries_every_action(tmp_path):
+    trained = rulewright.train(Needle, out=tmp_path / "needle.player", games=2_000, seed=1)
+
+    assert trained.against == {"alone": 1}
+
+
+class Race(Game[int]):
+    """Roll toward 15, or rest. The first seat rolls a far larger die."""
+
+    menu_size = 2
+    scores: PerSeat[int]
+
+    def apply(self, action):
+        self.scores[self.seat] += action and self.dice.roll(3 if self.seat else 12)
+        if self.scores[self.seat] >= 15:
+            self.win(self.seat)
+        self.end_turn()
+
+
+def test_advice_that_would_rest_for_ever_is_not_followed(tmp_path, monkeypatch):
+    finish = Fitter.update_model
+
+    def prefer_rest(fitter):
+        layer, fitter._model.trust = fitter._layers["advantages"], 30.0
+        layer.shift(layer.places_if_used(np.array([0])), np.float32([[5] + [0] * 63]))
+        layer._slow[:] = layer.weights
+        fitter.publish()
+        finish(fitter)
+
+    monkeypatch.setattr(Fitter, "update_model", prefer_rest)
+    monkeypatch.setattr("rulewright.lab.training.CHECKPOINTS", ())
+    trained = rulewright.train(Race, out=tmp_path / "race.player", games=20_000, seed=1).file
+
+    assert way_to_play(load_trained(Variant(Race), trained).model) is Searching
 
 
 def test_the_command_prints_one_object_and_stopping_saves_the_player(nim, tmp_path):

@@ -15,6 +15,7 @@ from typing import Literal
 
 from rulewright.engine import control
 from rulewright.engine.errors import DefinitionError, InputError
+from rulewright.engine.outcomes import Outcome
 from rulewright.engine.shell import shell_words
 from rulewright.engine.variant import Variant
 from rulewright.lab.effort import Effort
@@ -33,6 +34,7 @@ from rulewright.runner.players import (
     split_players,
 )
 from rulewright.runner.tally import Tally
+from rulewright.stats.intervals import Rate
 from rulewright.stats.progress import Meter, Progress
 
 Verdict = Literal["strong", "weak", "even", "depends on skill", "unconfirmed"]
@@ -48,7 +50,7 @@ SECOND_OPINION = 0.5
 """As a share of the leader's time, on top of it."""
 _LEADER, _OTHERS, _CHALLENGE = 0.7, 0.2, 0.05
 """Shares of the time."""
-_PILOT_GAMES, _CHALLENGE_GAMES = 8, 400
+_PILOT_GAMES, _STALLING_GAMES, _CHALLENGE_GAMES = 8, 200, 400
 _SEARCH = "mcts.simulations"
 _SKILL_SETTINGS = "greedy.", "trained.", "mcts."
 """Parameters that may be set although only one skill has them."""
@@ -269,9 +271,21 @@ class _Climb:
     def _climbs(self, skills: list[Skill], challenger: Skill) -> bool:
         """Puts it on top, unless it clearly loses to the one that is there."""
         gain = self._gains[challenger.name] = self._challenge(challenger, skills[-1])
-        if gain.high >= 0:
+        if gain.high < 0:
+            self._refusals.append(f"{challenger.name} loses to {skills[-1].name} here.")
+        elif challenger.name == TRAINED and self._stalls(challenger, skills[-1]):
+            self._refusals.append(f"{TRAINED} leaves too many games unfinished here.")
+        else:
             skills.append(challenger)
-        return gain.high >= 0
+        return skills[-1] is challenger
+
+    def _stalls(self, challenger: Skill, holder: Skill) -> bool:
+        """It was taught to finish, so that would be a fault of its own, and say nothing of the game."""
+        own, usual = (
+            Rate.of(self._play(each.stage, _STALLING_GAMES).counts[Outcome.UNFINISHED], _STALLING_GAMES)
+            for each in (challenger, holder)
+        )
+        return own.low > usual.high
 
     def _affords_deeper_search(self, trained: Skill) -> bool:
         """A trained player searches too, so `mcts` adds to it only with a good deal more."""

@@ -140,6 +140,7 @@ def train(
                 if waiting and waiting[0] <= done < 1:
                     waiting = [share for share in waiting if share > done]
                     leader.submit(checkpoint, learner.settled).result()
+                    began = time.perf_counter() - seconds  # The first one compiles, which could use up a short run.
             leader.submit(checkpoint, learner.finish).result()
             for rival in _rivals(variant):
                 against[rival] = _over_seats(_payoffs(request, path, rival, affordable(24_000), seed, jobs))

@@ -63,7 +63,7 @@ class Sampling(Imagining):
     _worlds: Scratch[Array[int]] = size(1)
     """Two halves, for this decision and the last, of MOST_WORLDS states each."""
     _half: int
-    _found: int
+    _world_count: int
     _keys: List[int] = size(LONGEST_TRAIL)
     _entries: List[int] = size(LONGEST_TRAIL)
     """The seat's earlier decisions. A game that strays from them is given up at once."""
@@ -71,21 +71,21 @@ class Sampling(Imagining):
     def _look(self, view: Game[Any]) -> int:
         cells = super()._look(view)
         self._find_worlds(view)
-        if not self._found:
+        if not self._world_count:
             raise DefinitionError(describe_unsound(type(view)))
         return cells
 
     def _find_worlds(self, view: Game[Any]) -> None:
-        key, turns, earlier = knowledge.information_key(view, self._own_seat), view.turns, self._found
+        key, turns, earlier = knowledge.information_key(view, self._own_seat), view.turns, self._world_count
         sight = knowledge.view_key(view, self._own_seat)
-        self._half, self._found, luck = 1 - self._half, 0, self.dice.below(1 << 62)
+        self._half, self._world_count, luck = 1 - self._half, 0, self.dice.below(1 << 62)
         steps = 0
-        while self._found < MOST_WORLDS and steps < MOST_STEPS:
+        while self._world_count < MOST_WORLDS and steps < MOST_STEPS:
             control.reset(view, derive(luck, steps))
             steps += 1 + self._play_to(view, key, sight, turns, 0)
         # Late in a long game few are found that way, and the last decision's worlds are played on instead.
-        if self._found < ENOUGH_WORLDS and earlier and len(self._keys) < LONGEST_TRAIL:
-            while self._found < MOST_WORLDS and steps < 2 * MOST_STEPS:
+        if self._world_count < ENOUGH_WORLDS and earlier and len(self._keys) < LONGEST_TRAIL:
+            while self._world_count < MOST_WORLDS and steps < 2 * MOST_STEPS:
                 restore(view, self._worlds, self._place(view, 1 - self._half, self.dice.below(earlier)))
                 view.dice.seed(derive(luck, steps))
                 steps += 1 + self._play_to(view, key, sight, turns, len(self._keys) - 1)
@@ -100,8 +100,8 @@ class Sampling(Imagining):
                 known = knowledge.information_key(view, own)
                 # A view that was made without keys, as for a hint, has only what it shows now to go by.
                 if known == key if key else view.turns == turns and knowledge.view_key(view, own) == sight:
-                    save(view, self._worlds, self._place(view, self._half, self._found))
-                    self._found += 1
+                    save(view, self._worlds, self._place(view, self._half, self._world_count))
+                    self._world_count += 1
                     break
                 if key and decided < len(self._keys) and known == self._keys[decided]:
                     entry, decided = self._entries[decided], decided + 1
@@ -117,7 +117,7 @@ class Sampling(Imagining):
         return (half * MOST_WORLDS + world) * view._catalogue.largest_state
 
     def _imagine(self, view: Game[Any], luck: int) -> None:
-        restore(view, self._worlds, self._place(view, self._half, luck % self._found))
+        restore(view, self._worlds, self._place(view, self._half, luck % self._world_count))
 
     def _settle(self, view: Game[Any], entry: int) -> None:
         super()._settle(view, entry)
@@ -176,7 +176,7 @@ class _Scout(Sampling):
     def choose(self, view: Game[Any]) -> Any:
         Imagining._look(self, view)
         self._find_worlds(view)
-        self.lost = self.lost or self._found < FEWEST_WORLDS
+        self.lost = self.lost or self._world_count < FEWEST_WORLDS
         entry = random_entry(view)
         self._settle(view, entry)
         return control.action_at(view, view.seat, entry)

@@ -101,7 +101,7 @@ def player_from(variant: Variant, given: str) -> Player:
     if file.stale:
         _warn_once(
             f"{name} was trained on other rules than these, and may play badly. "
-            f"`rulewright train {variant.name} --from {name}` adapts it."
+            f"`rulewright train {variant.name} --from {name}`, with the same --setup and --include, adapts it."
         )
     label = SEARCHING * searches + (TRAINED if ships else file.path.stem)
     return Player(label, _with_model(Guided if searches else Trained, file.model), True, None if ships else file.path)

@@ -32,7 +32,7 @@ BALANCED = {
     "recruit.cost": 6,
     "general.health": -1,
     "necromancer.limit": 4,
-    "necromancer.power": 3,
+    "necromancer.power": 4,
     "necromancer.health": 4,
     "ranger.power": -2,
     "ranger.health": -3,

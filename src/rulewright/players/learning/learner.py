@@ -21,7 +21,7 @@ from rulewright.players.learning import self_play as sp
 from rulewright.players.learning.fitting import Book, Fitter, beginning, joined
 from rulewright.players.learning.inputs import pooled_field
 from rulewright.players.learning.mixing import SHORT_GAME, MixingSelfPlayer
-from rulewright.players.learning.models import WIDTHS, Model
+from rulewright.players.learning.models import LOUD_DICE, WIDTHS, Model
 from rulewright.players.learning.wiring import Wiring
 from rulewright.players.mcts import is_blind
 from rulewright.players.payoffs import has_estimate, reads_turns
@@ -37,6 +37,7 @@ RATES, MIXING_RATES = (4e-3, 2e-5), (2e-3, 2e-4)
 RANDOMNESS, MIXING_RANDOMNESS = (0.06, 0.01), (0.15, 0.02)
 TEMPERATURES = 0.06, 0.015
 """At the start and at the end. A temperature is in standard deviations of the payoff."""
+CHECKED_PARTS = 64
 MOST_STINTS = 16
 """In a part of a round. Each is played on one setup."""
 AVERAGED_FROM, KEPT_SAMPLES, IMITATION_RATES = 0.3, 512, (2e-3, 6e-4, 1e-4)
@@ -174,7 +175,20 @@ class Learner:
             past = joined(self._past)
             for rate in IMITATION_RATES:
                 self._fitter.fit(past, rate, imitate=True)
-        return self.settled()
+        model = self.settled()
+        if model.advises and not model.mixes and model.trust >= LOUD_DICE and self._stalls_by_advice():
+            model.trust = 0.99 * LOUD_DICE  # It will search.
+        return model
+
+    def _stalls_by_advice(self) -> bool:
+        """In a won position, waiting may look as good as winning. Luck hid that in training, and advice has none."""
+        tallies, games = self._books[0].tallies, max(1, self._round_games // PARTS)
+        for start in range(0, CHECKED_PARTS * games * (self._variant.seats > 1), games):
+            tallies[:] = 0
+            tallies[[sp.BY_ADVICE, sp.GAME_LENGTH]] = 1, self.game_length
+            if self._play(0, self._stints(start, start + games)) is None and tallies[sp.UNFINISHED]:
+                return True
+        return False
 
     def _after_fault(self, variant: Variant, index: int) -> None:
         """Plays the game again as Python, for the error's line."""

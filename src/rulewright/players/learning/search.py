@@ -10,7 +10,7 @@ from rulewright.engine.game import Game
 from rulewright.players.guides import ADVICE
 from rulewright.players.learning.models import NO_DICE
 from rulewright.players.learning.network import REACH, SPREAD, TRUST, Network
-from rulewright.players.mcts import Mcts
+from rulewright.players.mcts import MOST_ARMS, Mcts
 from rulewright.players.payoffs import result_of
 from rulewright.players.search_graph import PROVEN
 
@@ -39,10 +39,16 @@ class NetworkSearch(Mcts, Network):
             self._graph.trust = 0.0
         else:
             self._graph.trust = self._settings[TRUST] if self._advises else NO_DICE
-        Mcts._open_root(self, view, root, budget)
+        if self._settings[TRUST] > NO_DICE:
+            Mcts._open_root(self, view, root, budget)
+        else:
+            self._open(view, root, MOST_ARMS)
 
     def _first_arms(self, budget: int) -> int:
-        return max(8, budget // 16) if self._advises and not self._mixes else max(64, budget // 2)
+        """With no advantages to go by, each action is tried, even if that takes more than the budget."""
+        if not self._advises:
+            return MOST_ARMS
+        return max(64, budget // 2) if self._mixes else max(8, budget // 16)
 
     def _best(self, view: Game[Any], root: int, budget: int, luck: int) -> int:
         """With no dice to even out, the root is searched as any node is. A little luck keeps games from repeating."""

@@ -35,9 +35,9 @@ TARGETS = LOGITS + ADVISED_TRIALS
 BANKED = TARGETS + control.MOST_SEATS
 SAMPLE = BANKED + control.MOST_SEATS
 # What a part of a round has written,
-SAMPLES, GROUPS, FOUND, GAMES, NOISE, NOISE_COUNT = range(6)
+SAMPLES, GROUPS, FOUND, GAMES, UNFINISHED, NOISE, NOISE_COUNT = range(7)
 # and what it is told.
-RANDOMNESS, SPREAD, UNTAUGHT, GAME_LENGTH, TALLIES = range(6, 11)
+RANDOMNESS, SPREAD, UNTAUGHT, GAME_LENGTH, BY_ADVICE, TALLIES = range(7, 13)
 
 
 class SelfPlayer(Trying):
@@ -56,6 +56,7 @@ class SelfPlayer(Trying):
             at, turns = int(tallies[SAMPLES]) * SAMPLE, game.turns
             self._decide(game, view, book)
             samples[at + DISCOUNT] = kept_since(game, turns)
+        tallies[UNFINISHED] += not game.over or game.outcome is Outcome.UNFINISHED
         if tallies[UNTAUGHT] and game.over:
             _write_results(game, samples, first, int(tallies[SAMPLES]))
         else:
@@ -88,7 +89,7 @@ class SelfPlayer(Trying):
             save(view, self._saved)
             self._try_all(view, seat, count, tallies)
             self._write_trials(samples, at, count)
-            best = self._noisy_best(count, tallies[RANDOMNESS] * tallies[SPREAD])
+            best = self._noisy_best(count, tallies)
             if self._uniform() < tallies[RANDOMNESS]:
                 other = self.dice.below(count)
                 best, samples[at + ON_COURSE] = other, other == best
@@ -99,8 +100,9 @@ class SelfPlayer(Trying):
         else:
             control.play_in_order(game, control.action_at(game, seat, entry))
 
-    def _noisy_best(self, count: int, noise: float) -> int:
+    def _noisy_best(self, count: int, tallies: Any) -> int:
         belief = 1 / (1 + self._settings[TRUST]) if self._advises and self._rolled else 1.0
+        belief, noise = belief * (1 - tallies[BY_ADVICE]), tallies[RANDOMNESS] * tallies[SPREAD]
         best, best_score = 0, -math.inf
         for place in range(count):
             score = belief * self._worths[place] + (1 - belief) * self._advantages[place] + noise * self._gumbel()
@@ -115,7 +117,7 @@ class SelfPlayer(Trying):
         if count > 1 and self.dice.below(16) == 0:
             differences = squares = 0.0
             for place in range(count):
-                if self._rolled >> place & 1:
+                if self._took_dice[place]:
                     gap = self._worths[place] - self._trial(view, seat, self._entries[place], luck - 1)[0]
                     differences, squares = differences + gap, squares + gap * gap
             tallies[NOISE] += (squares - differences**2 / count) / 2

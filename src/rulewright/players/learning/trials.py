@@ -15,7 +15,7 @@ from rulewright.players.learning.network import Network
 from rulewright.players.payoffs import estimate_of, impatience
 from rulewright.players.snapshots import restore
 
-ADVISED_TRIALS, MOST_TRIALS = 8, 48
+ADVISED_TRIALS, MOST_TRIALS = 8, 1_024
 MOST_IMPATIENCE = 0.002
 """Learnt values are less noisy than a search's, so they can afford to wait for a better chance."""
 STAND_OFF, PROGRESS = 4, 0.15
@@ -34,8 +34,9 @@ class Trying(Network):
     _entries: Scratch[Array[int]] = size(MOST_TRIALS + 1)
     _advantages: Scratch[Array[float]] = size(MOST_TRIALS + 1)
     _worths: Scratch[Array[float]] = size(MOST_TRIALS + 1)
+    _took_dice: Scratch[Array[bool]] = size(MOST_TRIALS + 1)
     _rolled: Scratch[int]
-    """A mask of the actions that took dice."""
+    """How many did."""
     _estimate: float
     _quiet_since: int
 
@@ -68,10 +69,11 @@ class Trying(Network):
         self._rolled = 0
         for place in range(count):
             self._worths[place], rolled = self._trial(view, seat, self._entries[place], luck)
-            self._rolled |= rolled << place
-        again = min(repeats // 4, -(-repeats // max(1, self._rolled.bit_count())))
+            self._took_dice[place] = rolled
+            self._rolled += rolled
+        again = min(repeats // 4, -(-repeats // max(1, self._rolled)))
         for place in range(count):
-            if self._rolled >> place & 1:
+            if self._took_dice[place]:
                 for attempt in range(again):
                     self._worths[place] += self._trial(view, seat, self._entries[place], luck + 1 + attempt)[0]
                 self._worths[place] /= 1 + again
