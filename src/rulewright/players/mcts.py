@@ -115,7 +115,8 @@ class Mcts(Imagining):
     ) -> type[Bot[Any, Any]]:
         imagining.require_sound_deals(variant)
         guide = guide_of(variant) if cls._wants_guide() else None
-        return _fitted(cls, guide, variant.catalogue, variant.seats > 1 or reads_turns(variant.catalogue))
+        bot: Any = cls
+        return _fitted(bot, guide, variant.catalogue, variant.seats > 1 or reads_turns(variant.catalogue))
 
     @classmethod
     def _wants_guide(cls) -> bool:

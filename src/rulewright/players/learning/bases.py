@@ -105,7 +105,7 @@ def for_patterns(marks: int) -> Basis:
 
 def joined(named: Sequence[tuple[str, str, Basis]]) -> Basis:
     """One after another, from each one's name and family."""
-    keys = []
+    keys: list[NDArray[np.uint64]] = []
     for name, family, basis in named:
         own, common = np.split(basis.keys, [len(basis.keys) - basis.common])
         keys += own ^ np.uint64(key_of(f"{name}:")), common ^ np.uint64(key_of(f"{family}:"))

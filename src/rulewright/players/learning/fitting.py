@@ -13,6 +13,7 @@ from rulewright.players.learning import self_play as sp
 from rulewright.players.learning.bases import Basis, key_of
 from rulewright.players.learning.models import LOUD_DICE, NO_DICE, Weights
 from rulewright.players.learning.network import POOLS
+from rulewright.players.learning.trials import ADVISED_TRIALS
 from rulewright.players.learning.wiring import Wiring
 
 Floats = NDArray[np.float32]
@@ -176,7 +177,7 @@ class Fitter:
         group_ends = np.searchsorted(owners, np.arange(len(samples) + 1))
         values, advantages, squares = self._values(samples), self._advantages(samples), 0.0
         if imitate:
-            advantages = advantages._replace(targets=np.float32(samples[:, sp.LOGITS : sp.TARGETS]))
+            advantages = advantages._replace(targets=samples[:, sp.LOGITS : sp.TARGETS].astype(np.float32))
         elif self._model.mixes and advantages.wanted.any():
             advantages = self._anchored(advantages, inputs, _pooling(np.diff(group_ends), pools, self._wiring))
         batches = max(1, len(samples) // BATCH, min(FEWEST_BATCHES, len(samples) // SMALLEST_BATCH))
@@ -209,7 +210,7 @@ class Fitter:
     def _advantages(self, samples: NDArray[np.float64]) -> Head:
         model, layer = self._model, self._layers["advantages"]
         entries = samples[:, sp.ENTRIES : sp.TRIALS].astype(int)
-        wanted = (np.arange(sp.ADVISED_TRIALS) < samples[:, [sp.TRIED]]) & (entries < len(layer._places))
+        wanted = (np.arange(ADVISED_TRIALS) < samples[:, [sp.TRIED]]) & (entries < len(layer._places))
         targets = _centred(np.where(wanted, samples[:, sp.TRIALS : sp.LOGITS], 0.0), wanted)
         measured = (targets[wanted] ** 2).mean() if wanted.any() else (0.1 * model.value_scale) ** 2
         scale = max(self._blend(model.advantage_scale**2, measured) ** 0.5, 0.02 * model.value_scale)
