@@ -36,11 +36,11 @@ def score_over_lineups(player, rival, games, values=None):
 def skirmishes_a_second(player, games):
     """Of CPU time, less what it takes to start."""
     seconds = []
-    for count in (1, 1, games + 1):
+    for count in (1, 1, 1, games + 1):
         began = time.process_time()
         rulewright.simulate("chronicle", players=player, games=count, seed=1, jobs=1)
         seconds.append(time.process_time() - began)
-    return games / (seconds[2] - seconds[1])
+    return games / (seconds[-1] - min(seconds[:-1]))
 
 
 def measure(bench):
