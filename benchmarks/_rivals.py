@@ -14,8 +14,8 @@ from rulewright.runner.table import CompiledHost
 
 EXAMPLES = HERE.parent / "examples"
 BOARD_GAMES = {
-    "connect_four": (EXAMPLES / "connect_four" / "connect_four.py", 500, 100),
-    "othello": (EXAMPLES / "othello" / "othello.py", 50, 40),
+    "connect_four": (EXAMPLES / "connect_four" / "connect_four.py", 500, 1_000),
+    "othello": (EXAMPLES / "othello" / "othello.py", 50, 200),
 }
 """By OpenSpiel's name: our file, its simulations, and the games that a quick benchmark affords."""
 PASS = 64

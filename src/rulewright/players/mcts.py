@@ -349,7 +349,7 @@ class Mcts(Imagining):
         elif self._is_feeling_its_way(view):
             scale = graph.value[node] or 1.0  # Small chances must be told apart as well as large ones.
         elif not self._judges:
-            scale *= 1.7
+            scale *= 1.7 if self._blind else 1.1
         return graph.select(node, view.seat, width, scale * self.exploration / 100)
 
     def _play_out(self, view: Game[Any], began: int) -> None:
