@@ -18,7 +18,6 @@ from typing import Any, NamedTuple
 
 from rulewright.compiler.cache import digest
 from rulewright.compiler.types import Type
-from rulewright.engine.bots import Bot
 from rulewright.engine.catalogue import Catalogue
 from rulewright.engine.errors import DefinitionError
 from rulewright.engine.inspecting import without_addresses
@@ -174,7 +173,7 @@ _EMPTY_CELL = CellType()
 def _field_shapes(cls: type) -> list[Any]:
     """A bot's field may be of a class that only its annotation names. The catalogue knows the game's."""
     try:
-        return [field.shape for field in layout(cls).fields.values()] if issubclass(cls, Bot | Plain) else []
+        return [field.shape for field in layout(cls).fields.values()] if issubclass(cls, Plain) else []
     except DefinitionError:
         raise _UndescribableError from None
 

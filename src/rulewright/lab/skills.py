@@ -257,8 +257,7 @@ class _Climb:
         search = self._affordable(SEARCHING + TRAINED) if leader.name == TRAINED else leader
         if search is None or not search.simulations:
             return None
-        least = max(GOOD_SIMULATIONS, 2 * self._effort.trained_simulations()) if search is not leader else 0
-        deeper = search.searching(max(least, 4 * leader.simulations))
+        deeper = search.searching(4 * leader.simulations if search is leader else self._fewest_over_trained())
         return deeper if self._affords(deeper.seconds / SECOND_OPINION, FEWEST_GAMES) else None
 
     def _as_named(self, skills: list[Skill]) -> Ladder:
@@ -287,10 +286,13 @@ class _Climb:
         )
         return own.low > usual.high
 
+    def _fewest_over_trained(self) -> int:
+        """Simulations. A trained player searches too, so `mcts` adds to it only with a good deal more."""
+        return max(2 * self._effort.trained_simulations(), GOOD_SIMULATIONS)
+
     def _affords_deeper_search(self, trained: Skill) -> bool:
-        """A trained player searches too, so `mcts` adds to it only with a good deal more."""
         own = self._effort.trained_simulations()
-        deeper = next(each for each in SIMULATIONS if each >= max(2 * own, GOOD_SIMULATIONS))
+        deeper = next(each for each in SIMULATIONS if each >= self._fewest_over_trained())
         return self._affords(trained.seconds * deeper / own, self.enough)
 
     def _request_for(self, players: Sequence[PlayerName]) -> Request:

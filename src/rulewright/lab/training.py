@@ -174,7 +174,8 @@ def _check_length(minutes: float | None, games: int | None) -> None:
 
 def _curriculum(variant: Variant, seed: int) -> tuple[Variant, Setups | None]:
     """Where there are lineups, half the games have a drawn one. A player that knew one could not judge the others."""
-    wide = with_full_menu(widest(variant))
+    whole = widest(variant)
+    wide = with_full_menu(whole)
     if len(set(wide.template.lineup_choices())) < 2:
         return variant, None
     lineups = Lineups(wide).schedule(2 * DRAWN_LINEUPS, seed, DRAWN_LINEUPS).lineups
@@ -189,7 +190,7 @@ def _curriculum(variant: Variant, seed: int) -> tuple[Variant, Setups | None]:
         draw, kind = divmod(derive(seed, game), 8)
         return wide if kind < 3 else ready[draw % len(ready)] if kind == 3 else with_lineup(draw % len(lineups))
 
-    return widest(variant), setup_for
+    return whole, setup_for
 
 
 def _first_model(variant: Variant, earlier: str | Path | None) -> tuple[Model, bool]:

@@ -194,7 +194,8 @@ class _Job:
         if rough and self.tolerance is None and not check.sure:
             goals = list(map(_widened, goals, check.reading))
             check = replace(check, met=all(map(lambda goal, each: goal.miss(each.rate) <= 1, goals, check.reading)))
-        weaker = {} if interrupted else {skill.name: self._beside(skill, check) for skill in self.ladder.skills[:-1]}
+        others = [] if interrupted else self.ladder.skills[:-1]
+        weaker = {skill.name: self._beside(skill, case, check.seed) for skill in others}
         by_skill, variant = weaker | {self.ladder.leader.name: check.reading}, stage.resolve(case)[0]
         result = Tuning(
             game=variant.name,
@@ -227,12 +228,8 @@ class _Job:
         """Values can suit one good player's habits. A deeper search cannot find better ones in time, but can object."""
         if (skill := self.ladder.deeper()) is None:
             return result
-        with Executor(skill.stage, self.jobs, self.scheduler) as executor:
-            gauge = Gauge(executor, self.targets, self.repeats, False, Meter(None, 0))
-            games = self.ladder.games(skill, _BESIDE_GAMES, SECOND_OPINION)
-            readings = [
-                each.reading() for each in gauge.read(Case(tuple(result.set.items())), result.fresh_seed, games)
-            ]
+        estimates = self._beside(skill, Case(tuple(result.set.items())), result.fresh_seed, SECOND_OPINION)
+        readings = [each.reading() for each in estimates]
         targets = [replace(each, deeper=reading) for each, reading in zip(result.targets, readings, strict=True)]
         told = in_words(f"{each.name} {level_within(each.deeper, each.scored)}" for each in targets if each.deeper)
         objects = any(abs(r.rate - t.target) > t.tolerance + r.half for t, r in zip(targets, readings, strict=True))
@@ -266,10 +263,10 @@ class _Job:
             gauge = Gauge(executor, self.targets, self.repeats, False, Meter(None, 0))
             return [each.spread for each in gauge.read(case, self.seed, self.ladder.games(leader, _PILOT_GAMES, 0.03))]
 
-    def _beside(self, skill: Skill, check: Check) -> list[Estimate]:
+    def _beside(self, skill: Skill, case: Case, seed: int, share: float = 1.0) -> list[Estimate]:
         with Executor(skill.stage, self.jobs, self.scheduler) as executor:
             gauge = Gauge(executor, self.targets, self.repeats, self.exact, Meter(None, 0))
-            return gauge.read(self.grid.case(check.point), check.seed, self.ladder.games(skill, _BESIDE_GAMES))
+            return gauge.read(case, seed, self.ladder.games(skill, _BESIDE_GAMES, share))
 
 
 def _are_choices(targets: list[Target]) -> bool:

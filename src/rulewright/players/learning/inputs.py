@@ -185,7 +185,8 @@ class Inputs:
         """On a board, what stands on each line of four squares and each block of two by two: n-tuples."""
         inner = getattr(board.square, "inner", board.square)
         members = len(self._members(inner))
-        marks, self.follows_setup = members + (inner is not board.square) if members else 3, True
+        marks = members + (inner is not board.square) if members else 3
+        self.follows_setup = True
         placed = list(board.patterns())
         if len(placed) * marks**4 > MOST_PATTERN_ROWS:
             return

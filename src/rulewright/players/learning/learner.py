@@ -32,7 +32,6 @@ from rulewright.runner.table import Table
 ROUND, PARTS = 4_096, 4
 """Decisions in a round, about."""
 LONGEST_ADVISED_MENU = 512
-AVERAGE_FROM = 0.3
 RATES, MIXING_RATES = (4e-3, 2e-5), (2e-3, 2e-4)
 RANDOMNESS, MIXING_RANDOMNESS = (0.06, 0.01), (0.15, 0.02)
 TEMPERATURES = 0.06, 0.015
@@ -176,14 +175,15 @@ class Learner:
             for rate in IMITATION_RATES:
                 self._fitter.fit(past, rate, imitate=True)
         model = self.settled()
-        if model.advises and not model.mixes and model.trust >= LOUD_DICE and self._stalls_by_advice():
+        follows_advice = model.advises and not model.mixes and model.trust >= LOUD_DICE
+        if follows_advice and self._variant.seats > 1 and self._stalls_by_advice():
             model.trust = 0.99 * LOUD_DICE  # It will search.
         return model
 
     def _stalls_by_advice(self) -> bool:
         """In a won position, waiting may look as good as winning. Luck hid that in training, and advice has none."""
         tallies, games = self._books[0].tallies, max(1, self._round_games // PARTS)
-        for start in range(0, CHECKED_PARTS * games * (self._variant.seats > 1), games):
+        for start in range(0, CHECKED_PARTS * games, games):
             tallies[:] = 0
             tallies[[sp.BY_ADVICE, sp.GAME_LENGTH]] = 1, self.game_length
             if self._play(0, self._stints(start, start + games)) is None and tallies[sp.UNFINISHED]:
