@@ -1,10 +1,15 @@
 """Rules attached while a game runs, in both modes."""
 
+import sys
+import threading
+from contextlib import suppress
+
 import pytest
 
 from rulewright import OVERRIDE, Entity, EventType, Game, List, Param, PerSeat, PlayError, Rule, Variant, simulate, size
 from rulewright.compiler import Routine
 from rulewright.engine import control
+from rulewright.engine.errors import RuleLoopError
 from rulewright.engine.recording import Recorder
 
 HIT, PING, PONG = EventType("hit"), EventType("ping"), EventType("pong")
@@ -228,6 +233,29 @@ def test_a_long_chain_that_ends_is_allowed_to(interpreted):
 def test_a_chain_without_end_names_its_rules_and_is_never_scored(interpreted):
     with pytest.raises(PlayError, match=r"nest 2,000 deep.*loop: Thorns"):
         simulate(Arena, games=1, set={"prick": 0}, interpreted=interpreted)
+
+
+@pytest.mark.parametrize("values", [{"prick": 0}, {"health": 1000}])
+def test_a_deep_chain_leaves_the_recursion_limit_as_it_was(values):
+    """Under a raised limit, later recursion through C would crash the process."""
+    variant = Variant(Arena, set=values)
+    variant.start()
+    usual = sys.getrecursionlimit()
+    with suppress(PlayError):
+        simulate(Arena, games=1, set=values, interpreted=True)
+    assert sys.getrecursionlimit() == usual
+
+    def step_by_hand():
+        game = variant.start()
+        game.submit(0, 0)
+        with suppress(RuleLoopError):
+            game.step()
+
+    thread = threading.Thread(target=step_by_hand)
+    thread.start()
+    thread.join()
+    variant.start()
+    assert sys.getrecursionlimit() == usual
 
 
 def test_every_event_is_recorded_under_its_cause():

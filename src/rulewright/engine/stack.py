@@ -10,7 +10,7 @@ import threading
 MOST_FRAMES = 11_000
 """A little more than the calls that compiled code may nest."""
 _FRAMES_FOR_AN_EVENT = 20
-_lent: dict[int, int] = {}
+_lent: dict[threading.Thread, int] = {}
 """The frames added for each thread's events."""
 _lock = threading.Lock()
 
@@ -20,11 +20,14 @@ def allow_usual_depth() -> None:
 
 
 def allow_events(depth: int) -> None:
-    """Makes room for so many nested events in this thread. With 0 it takes the room back."""
+    """Makes room for so many nested events in this thread. With 0 it takes the room back.
+
+    The limit is the whole process's, so the room of threads that have ended is taken back too.
+    """
     if depth or _lent:
         with _lock:
             usual = sys.getrecursionlimit() - max(_lent.values(), default=0)
-            _lent.pop(threading.get_ident(), None)
-            if depth:
-                _lent[threading.get_ident()] = depth * _FRAMES_FOR_AN_EVENT
+            _lent[threading.current_thread()] = depth * _FRAMES_FOR_AN_EVENT
+            for thread in [each for each, frames in _lent.items() if not (frames and each.is_alive())]:
+                del _lent[thread]
             sys.setrecursionlimit(max(usual, MOST_FRAMES) + max(_lent.values(), default=0))

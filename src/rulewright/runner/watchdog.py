@@ -12,6 +12,7 @@ from typing import Any
 
 from rulewright.engine.errors import RuleLoopError
 from rulewright.engine.game import Game
+from rulewright.engine.stack import allow_events
 from rulewright.runner.workers import start_thread
 
 MOST_SECONDS = 5.0
@@ -61,6 +62,8 @@ def watching(game: Game[Any], most_seconds: float) -> Iterator[None]:
     except _Overrun as overrun:
         error = RuleLoopError(f"This has run for {most_seconds:g} seconds in one turn. Does it loop for ever?")
         raise error.with_traceback(overrun.__traceback__) from None
+    finally:
+        allow_events(0)
 
 
 def for_at_most(seconds: float, work: Callable[[], None]) -> None:
