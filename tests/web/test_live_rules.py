@@ -21,12 +21,11 @@ def saving_game(api, turns):
     return play
 
 
-def mistake_comes_to_be(api, wanted):
+def wait_until(holds):
     deadline = time.monotonic() + 120
-    while bool(mistake := api("site")["mistake"]) != wanted:
+    while not holds():
         assert time.monotonic() < deadline
         time.sleep(0.05)
-    return mistake
 
 
 def test_the_request_after_a_save_gets_the_new_rules_figures_and_hints(serve, toss):
@@ -51,11 +50,21 @@ def test_a_setup_and_a_newly_imported_helper_are_followed_too(serve, toss, tmp_p
     (helper := tmp_path / "numbers_of_mine.py").write_text("GOAL = 1 +")
     toss.edit("from enum import Enum", "from enum import Enum\nfrom numbers_of_mine import GOAL")
     toss.edit("Param(9,", "Param(GOAL,")
-    assert "numbers_of_mine.py, line 1" in mistake_comes_to_be(api, True)
+    wait_until(lambda: "numbers_of_mine.py, line 1" in (api("site")["mistake"] or ""))
     helper.write_text("GOAL = 11")
-    mistake_comes_to_be(api, False)
+    wait_until(lambda: not api("site")["mistake"])
     helper.write_text("GOAL = 12")
     assert "Save up 12 coins" in api("game", {"game": "toss"})["summary"]
+
+
+def test_a_file_that_is_read_in_the_middle_of_a_save_leaves_no_mistake(serve, toss):
+    api, whole = serve(toss.path), toss.path.read_text().replace("Param(9,", "Param(13,")
+    toss.path.write_text(f"import pathlib\npathlib.Path(__file__).write_text({whole!r})")  # It is saved as it is read.
+    api("site")
+    wait_until(lambda: toss.path.read_text() == whole)
+    time.sleep(1)  # With no request meanwhile, only the reload itself can notice the rest of the save.
+    assert api("site")["mistake"] is None
+    assert "Save up 13 coins" in api("game", {"game": "toss"})["summary"]
 
 
 def test_actions_that_an_edit_forbids_are_kept_until_someone_plays_on(serve, toss):

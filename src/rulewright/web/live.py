@@ -81,21 +81,34 @@ class LiveRules:
     def _digest(self, paths: Iterable[Path], more: object = None) -> str:
         return hashlib.sha256(repr((more, [self._readings[path].digest for path in paths])).encode()).hexdigest()[:16]
 
+    def _sources(self) -> set[Path]:
+        return {path for offer in self._library.games.values() for path in offer.sources}
+
     def _revise(self) -> None:
         games, old = self._library.games, self.revisions
-        self._changed({path for offer in games.values() for path in offer.sources})
+        self._changed(self._sources())
         self.revisions = {name: self._digest(offer.sources, offer) for name, offer in games.items()}
         if self.mistake or self.revisions != old:
             self._sessions.outdate([name for name in old if old[name] != self.revisions.get(name)])
 
     async def _reload(self) -> None:
-        """Sorts the named files afresh. A worker does it, since that runs them."""
-        try:
-            self._library.games = pickle.loads(await self._sessions.call(self.overviews, "offers"))
-        except RefusedError as refusal:
-            self.mistake = refusal.reason
-            self._suspects = [path for file in self._library.files for path in file.parent.glob("*.py")]
-            self._changed(self._suspects)
-        else:
-            self.mistake, self._suspects = None, []
+        """Sorts the named files afresh. A worker does it, since that runs them.
+
+        An editor may empty a file before it fills it, so what was read while any file changed does not count.
+        """
+        while True:
+            neighbours = [path for file in self._library.files for path in file.parent.glob("*.py")]
+            self._changed(neighbours)
+            sources = self._sources()
+            before = {path: _read(path, self._readings.get(path)) for path in (*neighbours, *sources)}
+            games, mistake = self._library.games, None
+            try:
+                games = pickle.loads(await self._sessions.call(self.overviews, "offers"))
+            except RefusedError as refusal:
+                mistake = refusal.reason
+            if all(_read(path, before[path]) == before[path] for path in (before if mistake else sources)):
+                break
+            self._sessions.forget(self.overviews)  # It holds what it imported.
+        self._library.games, self.mistake, self._suspects = games, mistake, neighbours if mistake else []
+        if not mistake:
             self._revise()
