@@ -63,7 +63,7 @@ class WildBolt(ActiveAbility):
                 self.target.add(Slowed, lost=self.slow)
             else:
                 squares = [shifted(self.target.square, direction) for direction in DIRECTIONS]
-                free = [square for square in squares if self.game.is_free(square)]
+                free = [square for square in squares if self.game.looks_free(square, character.team)]
                 if (square := self.game.ask(character.team, free, "Shove it where?", optional=True)) is not None:
                     self.target.teleport(square)
 

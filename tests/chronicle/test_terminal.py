@@ -200,6 +200,7 @@ def test_a_person_can_win_at_a_terminal_which_is_then_put_back_as_it_was(tmp_pat
             os.close(ours)
             os.close(theirs)
     assert seen.index(b"\x1b[?1049h") < seen.index(b"\x1b[?1049l"), "it fills the window, and gives it back"
+    assert b"Layout" not in seen, "Rich fills an empty part of the screen with its name"
     assert json.loads((tmp_path / "won.json").read_text())["outcome"] == "red"
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rulewright import Availability, Variant
+from rulewright import Availability, Variant, simulate
 from rulewright.chronicle import *  # noqa: F403
 from rulewright.chronicle.screens.cards import cards, pools
 from rulewright.chronicle.screens.forecasts import Forecaster
@@ -52,6 +52,15 @@ def test_changes_made_by_several_rules_of_a_status_count_together_and_their_sum_
     a.remove(Wither)
     a.take_damage(1, SLASH)
     a.add(Wither, b)
+    assert not a.alive
+
+
+def test_trading_one_armour_for_another_kills_only_by_their_sum():
+    hide, harness = Armor("hide", modifiers={TOUGHNESS: 3}), Armor("harness", modifiers={STRENGTH: 3})
+    _, a, _ = duel(equipment=[hide], health=5, include=[harness, SCALE_MAIL])
+    a.wear(harness)
+    assert (a.health, a.armor) == (5, harness)
+    a.wear(SCALE_MAIL)
     assert not a.alive
 
 
@@ -259,6 +268,36 @@ def test_enemies_learn_nothing_of_how_a_stealthed_character_walks():
 
 
 # Turns
+
+
+def test_a_stealthed_enemys_square_looks_free_and_an_ability_that_needs_it_free_is_told_to_fail():
+    class Mark(ActiveAbility):
+        targets, reach = SQUARE, 3
+
+        def allows(self, character):
+            return self.game.is_free(self.square)
+
+    scene, _, b = duel(Mark, foe=[RANGER], gap=2)
+    game = scene.game
+    assert (game.is_free(b.square), game.looks_free(b.square, 0), game.looks_free(b.square, 1)) == (False, True, False)
+    game.submit(0, game.use(Mark, at=b.square))
+    game.step()
+    assert scene.told(FAIL_ABILITY) == ["A could not use Mark"]
+
+
+class Eager(PassiveAbility):
+    def activate(self, character):
+        if self.game.ask(character.team, [False, True], "Win at once?"):
+            character.nearest_enemy().kill()
+
+
+@pytest.mark.parametrize(("player", "interpreted"), [("random", True), ("random", False), ("trained", False)])
+def test_a_rule_may_ask_before_the_first_turn(player, interpreted):
+    members = {"roles": ["mage"], "at": [0, 0]}, {"roles": ["mage"], "at": [5, 0], "abilities": ["eager"]}
+    teams = [{"name": name, "members": [each | {"name": name}]} for name, each in zip(("red", "blue"), members, strict=True)]
+    options = {"setup": {"map": "......", "teams": teams}, "include": [Eager], "interpreted": interpreted}
+    result = simulate("chronicle", players=player, games=12, seed=1, jobs=1, **options)
+    assert result.outcomes["blue"].count >= (12 if player == "trained" else 4)
 
 
 def test_extra_turns_without_end_are_cut_off_so_that_the_round_ends():

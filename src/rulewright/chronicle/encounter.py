@@ -65,6 +65,7 @@ class Encounter(Battlefield):
             copy_cells(self, address(character), self, address(member), self.characters._stride)
             copy_cells(self, character._overflow(), self, member._overflow(), self._overflow_width)
             self._enter(character)
+        self._turn.actor = self.characters[0]  # A rule may ask a question before the first turn.
         for character in self.characters:
             # The roster has the health that it is to start with, once its equipment has changed the maximum.
             health, character.health = character.health, character.max_health
@@ -83,10 +84,14 @@ class Encounter(Battlefield):
 
     def apply(self, action: Action) -> None:
         actor = self._turn.actor
-        if self._recorder is not None and actor.stealthed:
-            self._keep_secret(actor.team)  # Even how often it walks would tell something.
+        if self._recorder is not None and (actor.stealthed or self._may_be_caught_laying(action)):
+            self._keep_secret(actor.team)  # Its events tell what others may know, and not even how often it walks.
         self._turn.play(ai.improvise(self._turn, self.dice) if actor.ai else action)
         self._advance()
+
+    def _may_be_caught_laying(self, action: Action) -> bool:
+        """Whether a question could come between this action and an unseen thing that it lays."""
+        return self._has_unseen_things and self._catalogue.asks and action.target == self._turn.actor.number
 
     def _advance(self) -> None:
         """Plays on until a player must decide."""

@@ -23,7 +23,7 @@ from rulewright.chronicle.rules.turns import Action, Round, Turn
 from rulewright.chronicle.rules.using import Question
 from rulewright.chronicle.rules.vocabulary import MOST_STATS, SPEED, STATS, Resource, Stat
 from rulewright.engine import questions
-from rulewright.engine.machine import address, clear_cells, lowest_bit
+from rulewright.engine.machine import address, clear_cells, lowest_bit, view_at
 from rulewright.engine.queue import MOST_KINDS
 
 MOST_TEAMS = 4
@@ -252,6 +252,11 @@ class Battlefield(Game[Action]):
                 return True
         return False
 
+    def looks_free(self, square: Square, team: int) -> bool:
+        """As `is_free`, for all that a team can see. Options that are put to it should give nobody away."""
+        occupant = self.occupant(square)
+        return self.is_free(square) or (occupant is not None and occupant.stealthed and occupant.team != team)
+
     def squares_around(self, centre: Square, radius: int) -> Iterator[Square]:
         """The squares within `radius` that are not walls, row by row."""
         for square in self.terrain.around(centre, radius):
@@ -310,8 +315,10 @@ class Battlefield(Game[Action]):
 
     def conceal(self, seat: int) -> None:
         unseen, waiting = self._stealthed & ~self._sides[seat], questions.is_waiting(self)
-        if waiting and unseen & self._turn.actor.bit:
-            questions.drop_locals(self)  # They may say where it is walking to.
+        if waiting and (unseen & self._turn.actor.bit or self._may_be_laying_unseen_by(seat)):
+            questions.drop_locals(self)  # They may say where it is walking to, or aiming.
+        if self._has_unseen_things:
+            self._conceal_aims(seat, waiting and len(self._pending.frames) == 0)
         for character in self.among(unseen):
             if character.square != NOWHERE:
                 self._flip(character.square)
@@ -324,6 +331,30 @@ class Battlefield(Game[Action]):
                 self.queue.erase(thing)
         if not waiting:  # A rule that waits for an answer knows where the others lie.
             self.queue.tidy()
+
+    def _events_under_way(self) -> Iterator[TurnEvent]:
+        """At a question, those that it has come in the middle of."""
+        cells = self._pending.events
+        for at in range(address(cells) + 1, address(cells) + 1 + len(cells), self._events._stride):
+            yield view_at(TurnEvent, self, at)
+
+    def _may_be_laying_unseen_by(self, seat: int) -> bool:
+        """Whether another team is in the middle of an ability that is aimed at a square, or at its user."""
+        if self._has_unseen_things:
+            for event in self._events_under_way():
+                if event.type is events.ACTIVATE_ABILITY and event.other is event.target and event.target.team != seat:
+                    return True
+        return False
+
+    def _conceal_aims(self, seat: int, every: bool) -> None:
+        """The use of an ability stays in play while it holds anything, and knows the square that it was aimed at."""
+        for rule in self.queue:
+            if isinstance(rule, ActiveAbility) and rule.owner.team != seat:
+                for thing in self._things():
+                    if thing._square == rule._square and thing.owner is rule.owner and not thing.is_seen_by(seat):
+                        rule._square = NOWHERE
+                if every:
+                    rule._square = NOWHERE
 
     def _chooses_unseen(self) -> bool:
         """Any choice might turn out to lay an unseen thing. What shows of one is learnt from its events."""

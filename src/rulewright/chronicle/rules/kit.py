@@ -236,6 +236,7 @@ class Kit(Sheet):
         """Puts on armour or an accessory, after taking off whatever it wore in that place."""
         if not isinstance(item, Armor | Accessory):
             raise TypeError(f"{item} is no Armor or Accessory, so it cannot be worn; `carry` or `equip` a weapon")
+        self.game._postpone_deaths()
         self.take_off(self.armor if isinstance(item, Armor) else self.accessory)
         if self.alive:
             event = self.game.begin(EQUIP, self, self._cause(None))
@@ -246,6 +247,7 @@ class Kit(Sheet):
                 self.accessory = item
             self._refit()
             self.game.queue.finish(event)
+        self.game._settle_deaths()
 
     def take_off(self: Any, item: Equipment | None) -> None:
         """It no longer has this armour or accessory. Nothing happens unless it wears that one."""

@@ -10,7 +10,7 @@ from rulewright.chronicle.rules import movement, using
 from rulewright.chronicle.rules.base import SQUARE, ActiveAbility
 from rulewright.chronicle.rules.board import Part
 from rulewright.chronicle.rules.character import Character
-from rulewright.chronicle.rules.events import END_TURN, RESUME_TURN, START_TURN
+from rulewright.chronicle.rules.events import END_TURN, FAIL_ABILITY, RESUME_TURN, START_TURN
 from rulewright.chronicle.rules.squares import NOWHERE, Square
 from rulewright.chronicle.rules.vocabulary import SPEED
 from rulewright.engine.machine import lowest_bit
@@ -274,10 +274,19 @@ class Turn(Part):
         self.game.count_choice(ability, self.actor.team)
         if not aimed:
             self.game.count_failure(ability, self.actor.team)
+            if self._is_foiled_unseen(ability, square):
+                self.game.announce(FAIL_ABILITY, self.actor, ability)
         if not (aimed and self.game.blank(ability).free):
             self.may_walk = self.may_act = False
         if aimed and not using.use(self.actor, ability, target, second, square, True):
             self.may_walk = self.may_act = False
+
+    def _is_foiled_unseen(self, ability: type[ActiveAbility], square: Square) -> bool:
+        """Whether a square that was refused had looked right to the actor, who would otherwise be told nothing."""
+        actor = self.actor
+        if not (self.unseen() and self.game.blank(ability).targets is SQUARE):
+            return False
+        return using.in_reach(actor, ability, actor.square, square) and self.accepts_target(ability, actor, square)
 
     def _walk(self, square: Square) -> None:
         """Someone unseen may be in the way. The walker goes round if it has the speed, and otherwise stops short."""

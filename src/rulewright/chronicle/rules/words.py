@@ -9,7 +9,6 @@ from rulewright.chronicle.rules.base import SQUARE, ActiveAbility, Status, title
 from rulewright.chronicle.rules.events import ACTIVATE_ABILITY, DEATH, HEAL, STEP, TAKE_DAMAGE, TurnEvent
 from rulewright.chronicle.rules.squares import Square
 from rulewright.chronicle.rules.turns import END, NONE, Action
-from rulewright.engine.machine import address, view_at
 from rulewright.engine.rules import target_of
 
 if TYPE_CHECKING:
@@ -52,13 +51,9 @@ def describe_event(game: Encounter, event: TurnEvent) -> str:
 
 
 def under_way(game: Encounter) -> str:
-    """What a question has come in the middle of, as far as this view knows: `Gale used Firebolt on Foil.`"""
-    cells, sentences = game._pending.events, []
-    for at in range(address(cells) + 1, address(cells) + 1 + len(cells), game._events._stride):
-        event = view_at(TurnEvent, game, at)
-        if event.type in _UNDER_WAY:
-            sentences.append(_UNDER_WAY[event.type].format_map(_Fields(event)))
-    return " ".join(sentences)
+    """What a question has come in the middle of, as far as this view knows: `Gale is using Firebolt on Foil.`"""
+    told = (event for event in game._events_under_way() if event.type in _UNDER_WAY)
+    return " ".join(_UNDER_WAY[event.type].format_map(_Fields(event)) for event in told)
 
 
 class Amount(int):

@@ -228,7 +228,7 @@ class EncounterScreen(Screen):
         ):
             raise QuitError
 
-    def _draw(self, view: Encounter, choice: Choice | None, prompt: Text, hand: RenderableType = "") -> None:
+    def _draw(self, view: Encounter, choice: Choice | None, prompt: Text, hand: RenderableType = " ") -> None:
         width, height = self.console.size
         actor, terrain = view.turn.actor, view.terrain
         room = max(3, height - _CARD_LINES - _TEXT_LINES - _LEAST_LOG - 3)
@@ -254,7 +254,7 @@ class EncounterScreen(Screen):
             Layout(Rule(plain(heading, f"bold {drawing.colour(view, actor.team)}"), style="grey50"), size=1),
             top,
             Layout(hand, size=_CARD_LINES),
-            Layout(self._message or plain(about), size=about_lines),
+            Layout(self._message or plain(about or " "), size=about_lines),  # Rich fills an empty one with its name.
             Layout(Group(Rule(style="grey50"), Text("\n", no_wrap=True, overflow="ellipsis").join(shown))),
             Layout(prompt, size=1),
         )
