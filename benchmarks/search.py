@@ -49,8 +49,11 @@ def measure(bench):
 
     for name, (game, their_simulations, games) in BOARD_GAMES.items():
         if game.exists():
-            trial = duel(game, name, "mcts", their_simulations, 2, {"mcts.simulations": 1_000, "mcts.guided": 0})
-            simulations = int(1_000 * trial.their_seconds / trial.our_seconds)
+            simulations = 1_000
+            for trial_games in (2, games // 25):  # A simulation's cost depends on how many there are.
+                values = {"mcts.simulations": simulations, "mcts.guided": 0}
+                trial = duel(game, name, "mcts", their_simulations, trial_games, values)
+                simulations = int(simulations * trial.their_seconds / trial.our_seconds)
             result = duel(
                 game, name, "mcts", their_simulations, games, {"mcts.simulations": simulations, "mcts.guided": 0}
             )

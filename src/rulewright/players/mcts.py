@@ -21,9 +21,10 @@ from rulewright.engine.coroutines import describe_secret_locals
 from rulewright.engine.dice import derive, mix
 from rulewright.engine.errors import DefinitionError
 from rulewright.engine.game import Game
+from rulewright.engine.layout import layout
 from rulewright.engine.machine import peek, wrapping_add, wrapping_multiply
 from rulewright.engine.sequences import Array
-from rulewright.engine.state import Plain, Scratch, size
+from rulewright.engine.state import Plain, Region, Scratch, size
 from rulewright.engine.variant import Variant
 from rulewright.players import imagining
 from rulewright.players.guides import ADVICE, guide_of, guided_by
@@ -98,6 +99,8 @@ class Mcts(Imagining):
     _estimates: ClassVar[bool] = False
     _blind: ClassVar[bool] = False
     _counts_turns: ClassVar[bool] = True
+    _has_no_history: ClassVar[bool] = False
+    """Then an action that takes no dice always leads from one node to the same other, and no key need be made."""
     _menu_cell: ClassVar[int] = 0
 
     _decided: bool
@@ -253,11 +256,14 @@ class Mcts(Imagining):
         self._imagine(view, luck)
         self._reseed(view)
         view.seat = 0 if view.simultaneous else self._own_seat
-        depth, node, began = 0, root, view.turns
+        depth, node, known, began = 0, root, -1, view.turns
         growth = QUEST_GROWTH if self._is_feeling_its_way(view) else 0
         while not view.over:
             seat, at_root = view.seat, depth < (view.seats if view.simultaneous else 1)
-            node = root if at_root and seat == self._own_seat else graph.node_for(self._key(view))
+            if at_root and seat == self._own_seat:
+                node = root
+            else:
+                node = graph.node_for(self._key(view)) if known < 0 else known
             graph.visits[node] += 1
             if graph.width[node] == 0:
                 # Seats that choose at once are all in the graph, or none is.
@@ -277,6 +283,7 @@ class Mcts(Imagining):
             certain = (
                 self._play(view, action) and graph.entry[edge] != ADVICE and not (at_root and view._catalogue.hides)
             )
+            known = graph.only_child(edge) if certain and self._has_no_history else -1
             self._path[depth] = Step(node, edge, seat, view.turns != turns, certain)
             depth += 1
         if view.over:
@@ -424,12 +431,14 @@ def is_blind(catalogue: Catalogue) -> bool:
 @cache
 def _fitted(bot: Any, guide: Any, catalogue: Catalogue, counts_turns: bool) -> type[Mcts]:
     """The bot with room for one game's state, and with its guide's methods."""
+    fields = layout(catalogue.game).fields.values()
     settings = {
         "__module__": bot.__module__,
         "__doc__": bot.__doc__,
         "_estimates": has_estimate(catalogue),
         "_blind": is_blind(catalogue),
         "_counts_turns": counts_turns,
+        "_has_no_history": not any(each.region is Region.RUN and each.declared_by is not Game for each in fields),
         "_menu_cell": full_menu_cell(catalogue),
     }
     bases = (bot, *[Sampling] * imagining.needs_sampling(catalogue), *[guide] * bool(guide))

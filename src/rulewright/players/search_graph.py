@@ -170,6 +170,10 @@ class Graph(Plain):
             self.status[edge] = BY_CHANCE
         self._appraise(edge)
 
+    def only_child(self, edge: int) -> int:
+        """Where an edge that is certain leads, or -1."""
+        return self.child[self.first_link[edge]] if self.status[edge] >= CERTAIN else -1
+
     def _appraise(self, edge: int) -> None:
         trust = self.trust if self.status[edge] == BY_CHANCE else 0.0
         for seat in range(self.seats):
