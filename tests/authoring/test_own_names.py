@@ -1,6 +1,7 @@
 import pytest
 
 import rulewright
+from rulewright.engine.errors import DefinitionError
 from rulewright.envs import GymEnv
 from rulewright.testing import check_game
 
@@ -60,3 +61,22 @@ def test_no_tool_calls_a_name_that_the_author_has_taken(tmp_path):
 
     assert rulewright.solve(own).value == rulewright.solve(plain).value
     assert rulewright.simulate(own, players=["mcts", "random"], games=20, seed=1).games == 20
+
+
+def test_a_guide_whose_method_a_search_would_take_for_its_own_is_refused_by_name(tmp_path):
+    guide = """
+from rulewright import Bot
+
+class Bold(Bot[Race, int]):
+    guides_search = True
+
+    def choose(self, view: Race) -> int:
+        return self._key(view)
+
+    def _key(self, view: Race) -> int:
+        return 1
+"""
+    path = race(tmp_path, "nothing")
+    path.write_text(path.read_text() + guide)
+    with pytest.raises(DefinitionError, match=r"line \d+: Bold guides searches, which have a `_key`"):
+        rulewright.simulate(path, players="mcts", games=1)
