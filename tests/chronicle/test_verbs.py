@@ -294,7 +294,9 @@ class Eager(PassiveAbility):
 @pytest.mark.parametrize(("player", "interpreted"), [("random", True), ("random", False), ("trained", False)])
 def test_a_rule_may_ask_before_the_first_turn(player, interpreted):
     members = {"roles": ["mage"], "at": [0, 0]}, {"roles": ["mage"], "at": [5, 0], "abilities": ["eager"]}
-    teams = [{"name": name, "members": [each | {"name": name}]} for name, each in zip(("red", "blue"), members, strict=True)]
+    teams = [
+        {"name": name, "members": [each | {"name": name}]} for name, each in zip(("red", "blue"), members, strict=True)
+    ]
     options = {"setup": {"map": "......", "teams": teams}, "include": [Eager], "interpreted": interpreted}
     result = simulate("chronicle", players=player, games=12, seed=1, jobs=1, **options)
     assert result.outcomes["blue"].count >= (12 if player == "trained" else 4)

@@ -52,6 +52,11 @@ def test_one_box_of_five_dice_has_its_known_mean(box, mean):
     assert solve(FIVE_DICE, set={"first_box": number, "last_box": number}).payoffs[0] == pytest.approx(mean)
 
 
+def test_a_solitaire_for_points_is_shown_by_its_mean_and_not_as_always_won(cli):
+    shown = cli("simulate", FIVE_DICE, "--games", 5, "--interpreted").out
+    assert "mean payoff" in shown and "won" not in shown
+
+
 def test_the_upper_bonus_is_given_once():
     game = start(FIVE_DICE, set={"needed": 5}, rolls=[1] * 5)
     act(game, dice.Box.ONES, rolls=[2] * 5)

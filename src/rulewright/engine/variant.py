@@ -158,6 +158,11 @@ class Variant:
         """False if the game only wins, loses and draws."""
         return self.catalogue.scored
 
+    @property
+    def only_scored(self) -> bool:
+        """A solitaire for points, which counts as won however badly it goes."""
+        return self.scored and self.seats == 1 and self.outcomes.keys() <= {Outcome.FIRST, Outcome.UNFINISHED}
+
     def outcome_name(self, outcome: int) -> str:
         return self.outcomes.get(Outcome(outcome)) or Outcome(outcome).name.lower()
 

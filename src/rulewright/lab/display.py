@@ -19,9 +19,16 @@ def _rates(what: str, rates: Mapping[str, Rate]) -> Rows:
     return [(what, "games", "rate", "95% interval"), *((name, *rate_cells(rate)) for name, rate in rates.items())]
 
 
+def _telling_outcomes(result: Simulation) -> dict[str, Rate]:
+    if not result.only_scored:
+        return result.outcomes
+    return {name: rate for name, rate in [*result.outcomes.items()][1:] if rate.count}
+
+
 def simulation_tables(result: Simulation) -> Iterator[Rows]:
     seats = {player.seat: f"{player.seat} ({player.name})" for player in result.players}
-    yield _rates("outcome", {seats.get(name, name): rate for name, rate in result.outcomes.items()})
+    if outcomes := _telling_outcomes(result):
+        yield _rates("outcome", {seats.get(name, name): rate for name, rate in outcomes.items()})
     if "shared" in result.outcomes:
         yield _rates("wins, alone or shared", dict(zip(seats.values(), result.wins, strict=False)))
     if result.endings:
@@ -36,11 +43,11 @@ def simulation_html(result: Simulation) -> str:
 
     players = " against ".join(player.name for player in result.players)
     heading = f"{result.game}: {result.games:,} games, {players}, seed {result.seed}."
-    marks = {name: charts.Mark(rate.rate, rate.low, rate.high) for name, rate in result.outcomes.items()}
+    marks = {name: charts.Mark(rate.rate, rate.low, rate.high) for name, rate in _telling_outcomes(result).items()}
     parts = [
         f"{heading} {result.mean_turns:.2f} turns a game.{' Interrupted.' * result.interrupted}",
         *(charts.html_table(header, rows) for header, *rows in simulation_tables(result)),
-        charts.intervals(marks, title="Outcomes"),
+        *([charts.intervals(marks, title="Outcomes")] if marks else ()),
     ]
     if result.measures:
         means = [(name, mean_value(mean), mean_range(mean)) for name, mean in result.measures.items()]

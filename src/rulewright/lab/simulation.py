@@ -62,6 +62,8 @@ class Simulation:
     measures: dict[str, Mean]
     compile_seconds: float
     """Spent in this process on compiling, or on finding and loading what was compiled before."""
+    only_scored: bool = field(default=False, repr=False, metadata={"json": False})
+    """A solitaire for points. Every game that ends counts as won, which is not worth showing."""
     records: Records | None = field(default=None, repr=False, compare=False, metadata={"json": False})
 
     def _repr_html_(self) -> str:
@@ -152,6 +154,7 @@ def simulate(
         endings=tally.reason_rates(variant),
         measures={each.column: sums.mean for each, sums in zip(measures_of(variant), tally.measures, strict=False)},
         compile_seconds=preparing_seconds() - prepared,
+        only_scored=variant.only_scored,
         records=_records(variant, tally) if records else None,
     )
 

@@ -18,7 +18,6 @@ from rulewright.runner.players import SEARCHING, Request, find_player, is_traine
 from rulewright.web.balancing import SEED
 from rulewright.web.drawing import rule_book, title
 from rulewright.web.library import Library, Offer
-from rulewright.web.readings import is_only_scored
 
 
 class Overviews:
@@ -80,7 +79,7 @@ class Overviews:
             "usual": usual.values,
             "refused": refused,
             "scored": variant.scored,
-            "onlyScored": is_only_scored(variant),
+            "onlyScored": variant.only_scored,
             "endings": list(variant.catalogue.verbs.reasons),
             "roles": game.lineup_choices(),
             "lineups": game.lineup_noun if len(game.lineup_choices()) > 1 else None,

@@ -14,11 +14,6 @@ Readings = dict[str, Reading]
 """Each is named by its kind and then a word of the game's: `outcome red`, `payoff first`, `ending deck ran out`."""
 
 
-def is_only_scored(variant: Variant) -> bool:
-    """A solitaire for points, which counts as won however badly it goes."""
-    return variant.scored and variant.seats == 1 and variant.outcomes.keys() <= {Outcome.FIRST, Outcome.UNFINISHED}
-
-
 def readings_of(variant: Variant, tally: Tally) -> Readings:
     found: Readings = {}
     for seat, mean in enumerate(tally.mean_payoffs(variant) if variant.scored else ()):
@@ -26,7 +21,7 @@ def readings_of(variant: Variant, tally: Tally) -> Readings:
             found[f"payoff {variant.template.seat_name(seat)}"] = mean.mean, mean.low, mean.high
     for kind, rates in (("outcome", tally.outcome_rates(variant)), ("ending", tally.reason_rates(variant))):
         found |= {f"{kind} {name}": (rate.rate, rate.low, rate.high) for name, rate in rates.items()}
-    if is_only_scored(variant):
+    if variant.only_scored:
         found.pop(f"outcome {variant.outcome_name(Outcome.FIRST)}", None)
     return found
 

@@ -42,7 +42,10 @@ def _(result: Matchups) -> Summary:
         figures = level(each.rate, scored, each.high - each.low), level_range(each.low, each.high, scored)
         if weaker:
             readings = [each.by_skill[name] for name in (leader, *weaker[::-1])]
-            rows.append((each.name, *(level_within(r, scored) if r.games else "" for r in readings), each.verdict))
+            # With four skills, whole points keep the table within 80 columns.
+            digits = [1, *(int(len(weaker) < 3 or r.high - r.low < 0.01) for r in readings[1:])]
+            cells = (level_within(r, scored, d) if r.games else "" for r, d in zip(readings, digits, strict=True))
+            rows.append((each.name, *cells, each.verdict))
         else:
             verdict = each.verdict * (each.verdict != "even")
             rows.append((each.name, *(figures if each.games else ("", "not played")), f"{each.games:,}", verdict))
