@@ -27,7 +27,7 @@ _LINE, _STEP = 0.45e-9, 15e-9
 _SIMULATION, _NETWORK = 0.8e-6, 1.5e-6
 """Seconds for a search's own work in one simulation, and for judging one position with a trained network."""
 _GREEDY_STEPS, _GUIDE_STEPS = 20, 12
-_TRIALS = 28
+_TRIALS = 40
 """In a decision, where a trained player tries each action."""
 _QUEST_NODES = 8
 """New positions in each simulation, where a lone player looks for a way to win."""

@@ -104,9 +104,10 @@ def train(
     """Plays for `minutes` or `games`. With `games`, a seed gives the same player. After Ctrl-C it saves what it has."""
     _check_length(minutes, games)
     request, seed, jobs = Request(game, **options), chosen_seed(seed), chosen_jobs(jobs)
-    variant, setups = _curriculum(request.variant(), seed)
+    variant = request.variant()
     path = Path(out or Path(variant.name).stem + TRAINED_SUFFIX)
     check_destination(path, TRAINED_PLAYER)
+    variant, setups = _curriculum(variant, seed)
     model, adapted = _first_model(with_full_menu(variant), from_)
     earlier, curve, interrupted = model.games, list[CurvePoint](), False
     against: dict[str, tuple[float, float]] = {}

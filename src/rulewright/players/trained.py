@@ -16,26 +16,21 @@ from rulewright.engine.constants import Param
 from rulewright.engine.errors import InputError
 from rulewright.engine.game import Game
 from rulewright.engine.variant import Variant
-from rulewright.players.guides import ADVICE
-from rulewright.players.imagining import lacks_locals, list_legal
+from rulewright.players.imagining import list_legal
 from rulewright.players.learning.models import LOUD_DICE, Model, read_model
-from rulewright.players.learning.network import SPREAD, Network
+from rulewright.players.learning.network import Network
+from rulewright.players.learning.planning import Planning
 from rulewright.players.learning.search import NetworkSearch
-from rulewright.players.learning.trials import MOST_TRIALS, Trying
+from rulewright.players.learning.trials import MOST_TRIALS
 from rulewright.players.learning.wiring import Wiring
 from rulewright.players.menus import full_menu_cell, set_menu, with_full_menu
 from rulewright.players.rule_digests import digest_of
-from rulewright.players.snapshots import restore, save
 from rulewright.runner.players import SEARCHING, TRAINED, BotClass, Player, trained_file
 from rulewright.runner.seats import bot_of, world_of
 from rulewright.runner.table import Table
 
 EFFORT, FEWEST_SIMULATIONS, MOST_SIMULATIONS = 16_000, 32, 200
 """Unless told, a trained player runs EFFORT over the state's cells."""
-REPEATS = 12
-"""Further trials in a decision, of actions that take dice."""
-DEFERENCE = 0.75
-"""How far another action must lead the guide's, in sizes of an advantage. The best of many guesses is too high."""
 _PACKAGE = Path(__file__).parents[1]
 
 
@@ -194,36 +189,16 @@ class Searching(Guided):
         return self.simulations or usual_simulations(cells)
 
 
-class Looking(Trying):
+class Looking(Planning):
     """Plays as it learnt to by self-play: it tries each action, and takes the one that leaves it best placed."""
 
     _menu_cell: ClassVar[int] = 0
 
     def choose(self, view: Game[Any]) -> Any:
-        menu, seat = set_menu(view, self._menu_cell, 1), view.seat
-        entry = self._best_entry(view, seat)
-        action = self._action_of(view, entry)
+        menu = set_menu(view, self._menu_cell, 1)
+        action = self._planned(view, MOST_TRIALS)
         set_menu(view, self._menu_cell, menu)
         return action
-
-    def _best_entry(self, view: Game[Any], seat: int) -> int:
-        self._read(view, False)
-        if self._is_stand_off(view):
-            return ADVICE
-        count, best = self._shortlist(view, MOST_TRIALS, 1.0), 0
-        if count == 1 or lacks_locals(view):
-            return self._entries[count - 1]
-        save(view, self._whole)
-        view.dice.seed(self.dice.below(1 << 62))
-        view.imagine(seat)
-        save(view, self._saved)
-        self._try_each(view, seat, count, self.dice.below(1 << 62), REPEATS)
-        restore(view, self._whole)
-        if self._guide is not None:
-            self._worths[count - 1] += DEFERENCE * self._settings[SPREAD]
-        for place in range(count):
-            best = place if self._worths[place] > self._worths[best] else best
-        return self._entries[best]
 
 
 class Policy(Network):

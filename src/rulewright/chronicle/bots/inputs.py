@@ -18,8 +18,9 @@ IGNORED = (
     *("_halted", "_postponing", "_postponed", "_overflow"),
     *("_turn", "_index", "_home", "team", "_always_ai", "_own_weapon", "_sets", "_limits", "square"),
     *("_stopped", "_siblings", "_square", "_chosen", "_rolled", "_hit", "_second", "_granted", "_forbidden"),
+    *("shield", "armor", "accessory", "stowed"),
 )
-"""Fields that follow from the others, or whose numbers mean something else in each encounter or on each map."""
+"""Fields that follow from the others or from the rules in play, or whose numbers mean something else in each encounter or on each map."""
 
 
 class Bearings(NamedTuple):

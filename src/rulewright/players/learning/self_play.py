@@ -13,18 +13,20 @@ from rulewright.engine.dice import stream
 from rulewright.engine.game import Game
 from rulewright.engine.machine import view_at
 from rulewright.engine.outcomes import Outcome
-from rulewright.players.guides import ADVICE
 from rulewright.players.imagining import lacks_locals, list_legal
 from rulewright.players.learning.inputs import MOST_GROUPS
 from rulewright.players.learning.network import POOLS, TRUST, first_place
-from rulewright.players.learning.trials import ADVISED_TRIALS, Trying, kept_since
+from rulewright.players.learning.planning import Planning
+from rulewright.players.learning.trials import ADVISED_TRIALS, kept_since
 from rulewright.players.payoffs import result_of
-from rulewright.players.snapshots import save
+from rulewright.players.snapshots import restore, save
 from rulewright.runner.seats import Seats, world_of
 
 LONGEST_GAME, LONGEST_OPENING = 2_000, 24
-WIDEST, REPEATS = 24, 8
-"""With no advantages: the most actions that are tried, and the further trials of those that take dice."""
+WIDEST = 24
+"""With no advantages: the most actions that are tried."""
+LUCK_TRIALS = 3
+"""Other falls of the dice, against which the luck of the real one is measured."""
 TRACE = 0.85
 """Lambda: how much of a return comes from further on, and not from the next estimate."""
 # A sample is a row of floats. Whole numbers in it are exact.
@@ -33,14 +35,15 @@ TRIALS = ENTRIES + ADVISED_TRIALS
 LOGITS = TRIALS + ADVISED_TRIALS
 TARGETS = LOGITS + ADVISED_TRIALS
 BANKED = TARGETS + control.MOST_SEATS
-SAMPLE = BANKED + control.MOST_SEATS
+LUCK = BANKED + control.MOST_SEATS
+SAMPLE = LUCK + control.MOST_SEATS
 # What a part of a round has written,
 SAMPLES, GROUPS, FOUND, GAMES, UNFINISHED, NOISE, NOISE_COUNT = range(7)
 # and what it is told.
 RANDOMNESS, SPREAD, UNTAUGHT, GAME_LENGTH, BY_ADVICE, TALLIES = range(7, 13)
 
 
-class SelfPlayer(Trying):
+class SelfPlayer(Planning):
     """For games in which a seat may as well take its best action every time."""
 
     _imagines: ClassVar[bool] = False
@@ -81,27 +84,57 @@ class SelfPlayer(Trying):
             view.imagine(seat)
         self._think(view, False)
         at = self._write(view, book, True)
-        if self._is_stand_off(view):
-            entry = ADVICE
-        elif (count := self._shortlist(view, WIDEST, tallies[SPREAD])) == 1:
-            entry = self._entries[0]
+        if self._advises:
+            action = control.action_at(game, seat, self._advised_entry(view, samples, at, tallies))
         else:
+            control.copy_view(view, game, seat)
+            action = self._exploring_plan(view, samples, at, tallies)
+        self._take(game, view, action, samples, at)
+        if not self._advises:
+            tallies[NOISE] += abs(samples[at + LUCK + seat])
+
+    def _advised_entry(self, view: Game[Any], samples: Any, at: int, tallies: Any) -> int:
+        count, best = self._shortlist(view, ADVISED_TRIALS, tallies[SPREAD]), 0
+        if count > 1:
             save(view, self._saved)
-            self._try_all(view, seat, count, tallies)
+            self._try_all(view, view.seat, count, tallies)
             self._write_trials(samples, at, count)
             best = self._noisy_best(count, tallies)
             if self._uniform() < tallies[RANDOMNESS]:
                 other = self.dice.below(count)
                 best, samples[at + ON_COURSE] = other, other == best
-            entry = self._entries[best]
-        if entry == ADVICE:
-            control.copy_view(view, game, seat)
-            control.play_in_order(game, self._action_of(view, entry))
-        else:
-            control.play_in_order(game, control.action_at(game, seat, entry))
+        return self._entries[best]
+
+    def _exploring_plan(self, view: Game[Any], samples: Any, at: int, tallies: Any) -> Any:
+        if self._uniform() >= tallies[RANDOMNESS]:
+            return self._planned(view, WIDEST)
+        list_legal(view)
+        samples[at + ON_COURSE] = len(view._options) == 1
+        return self._action_of(view, self.dice.choice(view._options))
+
+    def _take(self, game: Game[Any], view: Game[Any], action: Any, samples: Any, at: int) -> None:
+        """Plays it, and notes how much better the dice fell than usual. Returns are far less noisy without that."""
+        control.copy_state(view, game)
+        dice = game.dice._state
+        control.play_in_order(game, action)
+        if game.dice._state != dice:
+            save(view, self._saved)
+            for _ in range(LUCK_TRIALS):
+                restore(view, self._saved)
+                view.dice.seed(self.dice.below(1 << 62))
+                control.play_in_order(view, action)
+                self._add_luck(view, samples, at, -1 / (LUCK_TRIALS + 1))
+            control.copy_state(view, game)
+            self._add_luck(view, samples, at, LUCK_TRIALS / (LUCK_TRIALS + 1))
+
+    def _add_luck(self, view: Game[Any], samples: Any, at: int, share: float) -> None:
+        if not view.over:
+            self._think(view, False)
+        for seat in range(view.seats):
+            samples[at + LUCK + seat] += share * (_lesson_of(view, seat) if view.over else self._expected(view, seat))
 
     def _noisy_best(self, count: int, tallies: Any) -> int:
-        belief = 1 / (1 + self._settings[TRUST]) if self._advises and self._rolled else 1.0
+        belief = 1 / (1 + self._settings[TRUST]) if self._rolled else 1.0
         belief, noise = belief * (1 - tallies[BY_ADVICE]), tallies[RANDOMNESS] * tallies[SPREAD]
         best, best_score = 0, -math.inf
         for place in range(count):
@@ -111,9 +144,11 @@ class SelfPlayer(Trying):
         return best
 
     def _try_all(self, view: Game[Any], seat: int, count: int, tallies: Any) -> None:
-        """Without advantages to lean on, dice get further trials. Now and then one more measures the noise."""
-        luck, repeats = self.dice.below(1 << 62), 0 if self._advises else REPEATS
-        self._try_each(view, seat, count, luck, repeats)
+        """After `save`. Now and then a second trial of each measures the noise."""
+        luck, self._rolled = self.dice.below(1 << 62), 0
+        for place in range(count):
+            self._worths[place], self._took_dice[place] = self._trial(view, seat, self._entries[place], luck)
+            self._rolled += self._took_dice[place]
         if count > 1 and self.dice.below(16) == 0:
             differences = squares = 0.0
             for place in range(count):
@@ -139,14 +174,12 @@ class SelfPlayer(Trying):
         samples[at + VIEWER], samples[at + VALUED], samples[at + TRIED] = view.seat, valued, 0
         samples[at + DISCOUNT] = samples[at + ON_COURSE] = 1.0
         for seat in range(view.seats if valued else 0):
-            samples[at + TARGETS + seat], samples[at + BANKED + seat] = (
-                self._expected(view, seat),
-                self._banked(view, seat),
-            )
+            samples[at + TARGETS + seat], samples[at + LUCK + seat] = self._expected(view, seat), 0.0
+            samples[at + BANKED + seat] = self._banked(view, seat)
         return at
 
     def _write_trials(self, samples: Any, at: int, count: int) -> None:
-        if self._advises and count > 1:
+        if count > 1:
             samples[at + TRIED] = count
             for place in range(count):
                 samples[at + ENTRIES + place], samples[at + TRIALS + place] = self._entries[place], self._worths[place]
@@ -159,7 +192,8 @@ class SelfPlayer(Trying):
             for at in range((end - 1) * SAMPLE, (first - 1) * SAMPLE, -SAMPLE):
                 if samples[at + VALUED]:
                     estimate = samples[at + TARGETS + seat]
-                    target = samples[at + DISCOUNT] * later if samples[at + ON_COURSE] else estimate
+                    followed = samples[at + DISCOUNT] * (later - samples[at + LUCK + seat])
+                    target = followed if samples[at + ON_COURSE] else estimate
                     samples[at + TARGETS + seat] = target - samples[at + BANKED + seat]
                     later = TRACE * target + (1 - TRACE) * estimate
 

@@ -12,14 +12,12 @@ from rulewright.engine.state import Scratch, size
 from rulewright.players.guides import ADVICE
 from rulewright.players.imagining import list_legal
 from rulewright.players.learning.network import Network
-from rulewright.players.payoffs import estimate_of, impatience
+from rulewright.players.payoffs import impatience
 from rulewright.players.snapshots import restore
 
 ADVISED_TRIALS, MOST_TRIALS = 8, 1_024
 MOST_IMPATIENCE = 0.002
 """Learnt values are less noisy than a search's, so they can afford to wait for a better chance."""
-STAND_OFF, PROGRESS = 4, 0.15
-"""A stand-off is so many turns for each character, in which the estimate moves by less than this over their number."""
 
 
 class Trying(Network):
@@ -31,14 +29,12 @@ class Trying(Network):
     """States: the one that trials start from, and another."""
     _scores: Scratch[Array[float]] = size(1)
     """For each legal action."""
-    _entries: Scratch[Array[int]] = size(MOST_TRIALS + 1)
-    _advantages: Scratch[Array[float]] = size(MOST_TRIALS + 1)
-    _worths: Scratch[Array[float]] = size(MOST_TRIALS + 1)
-    _took_dice: Scratch[Array[bool]] = size(MOST_TRIALS + 1)
+    _entries: Scratch[Array[int]] = size(MOST_TRIALS)
+    _advantages: Scratch[Array[float]] = size(MOST_TRIALS)
+    _worths: Scratch[Array[float]] = size(MOST_TRIALS)
+    _took_dice: Scratch[Array[bool]] = size(ADVISED_TRIALS)
     _rolled: Scratch[int]
     """How many did."""
-    _estimate: float
-    _quiet_since: int
 
     def _shortlist(self, view: Game[Any], widest: int, spread: float) -> int:
         """Picks the actions to try: the best by advantage, and others at random, the likelier the better they look."""
@@ -59,24 +55,7 @@ class Trying(Network):
         count = min(most, len(options))
         for place in range(count):
             self._entries[place], self._advantages[place] = options[place], self._advantage(options[place])
-        if self._guide is not None and count > 1:
-            self._entries[count], self._advantages[count] = ADVICE, 0.0
-            return count + 1
         return count
-
-    def _try_each(self, view: Game[Any], seat: int, count: int, luck: int, repeats: int) -> None:
-        """After `save`. Those that take dice share about `repeats` further trials."""
-        self._rolled = 0
-        for place in range(count):
-            self._worths[place], rolled = self._trial(view, seat, self._entries[place], luck)
-            self._took_dice[place] = rolled
-            self._rolled += rolled
-        again = min(repeats // 4, -(-repeats // max(1, self._rolled)))
-        for place in range(count):
-            if self._took_dice[place]:
-                for attempt in range(again):
-                    self._worths[place] += self._trial(view, seat, self._entries[place], luck + 1 + attempt)[0]
-                self._worths[place] /= 1 + again
 
     def _trial(self, view: Game[Any], seat: int, entry: int, luck: int) -> tuple[float, bool]:
         """The worth of what follows, and whether dice were rolled."""
@@ -92,15 +71,6 @@ class Trying(Network):
             if entry == ADVICE:
                 return self._guide.choose(self, view)
         return control.action_at(view, view.seat, entry)
-
-    def _is_stand_off(self, view: Game[Any]) -> bool:
-        """Whoever closes in is often struck first, so two good players could wait for ever. The guide will not."""
-        if self._guide is None or not self._estimated:
-            return False
-        estimate, characters = estimate_of(view, 0), max(2, self._groups - 1)
-        if abs(estimate - self._estimate) * characters > PROGRESS:
-            self._estimate, self._quiet_since = estimate, view.turns
-        return view.turns - self._quiet_since > STAND_OFF * characters
 
 
 def kept_since(game: Game[Any], turns: int) -> float:

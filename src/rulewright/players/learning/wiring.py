@@ -77,6 +77,7 @@ class Wiring:
             guide = None if self.model.advises else guide_of(self._variant)
             more |= guided_by(guide, bot, catalogue)
             more |= {name: size(catalogue.largest_state) for name in ("_saved", "_whole")}
+            more |= {"_midway": size(1 if self.model.advises else catalogue.largest_state)}
             more |= {"_scores": size(self._most_options)}
             bases += [guide] if guide else []
         return type(bot.__name__, tuple(bases), self._attributes(bot) | more)
