@@ -5,6 +5,15 @@ import pytest
 import rulewright
 
 SIEGE = Path(__file__).parent / "designs" / "siege.py"
+PATIENT = """
+from rulewright import Bot
+
+class Patient(Bot[Siege, Move]):
+    guides_search = True
+
+    def choose(self, view):
+        return Move.WAIT
+"""
 
 
 def found(values, **options):
@@ -47,6 +56,16 @@ def test_a_stand_off_is_found_where_good_players_wait(options):
 
     assert "never end" in found(values, **options)["stand-off"][0]
     assert "stand-off" not in found({"strike.chance": 5, "strike.riposte": 100})
+
+
+def test_a_stand_off_is_found_although_the_trained_player_that_leads_finishes_its_games(tmp_path):
+    game, values = tmp_path / "siege.py", {"strike.chance": 10, "strike.riposte": 13, "trained.simulations": 1}
+    game.write_text(SIEGE.read_text() + PATIENT)
+    rulewright.train(game, out=tmp_path / "siege.player", games=2_000, seed=1)  # Where to strike is right.
+    result = rulewright.lint(game, set=values, seed=1, minutes=0.02)
+
+    assert result.players[0] == "trained"
+    assert [each.code for each in result.findings if "under mcts play" in each.summary] == ["stand-off"]
 
 
 def test_an_ability_whose_holder_does_better_without_it_is_found():

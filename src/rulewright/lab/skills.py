@@ -45,6 +45,8 @@ SECONDS_IN_MINUTE = 100
 SIMULATIONS = 32, 128, 512, 2_048
 FEWEST_GAMES, ENOUGH_GAMES = 300, 1_500
 """A player must afford the first to be used at all. A search is made stronger only while it affords the second."""
+FEW_GAMES = 60
+"""Enough to tell how long games take."""
 GOOD_SIMULATIONS = 128
 SECOND_OPINION = 0.5
 """As a share of the leader's time, on top of it."""
@@ -109,6 +111,8 @@ class Ladder:
     train: str | None = None
     deeper: Callable[[], Skill | None] = field(default=lambda: None, compare=False)
     """Finds a search that looks further than the leader, and affords only a second opinion."""
+    untrained: Callable[[], Skill | None] = field(default=lambda: None, compare=False)
+    """Where a trained player leads, finds a search that was not taught to finish its games, and affords a few."""
 
     @classmethod
     def of(cls, skills: list[Skill], seconds: float = inf) -> Ladder:
@@ -250,6 +254,8 @@ class _Climb:
         elif searching := self._affordable(SEARCHING + TRAINED if TRAINED in bots and not trained else "mcts"):
             self._climbs(skills, searching)
         ladder = replace(Ladder.of(skills, self.seconds), deeper=partial(self._deeper_than, skills[-1]))
+        if skills[-1].name.endswith(TRAINED):
+            ladder = replace(ladder, untrained=partial(self._affordable, "mcts", FEW_GAMES))
         doubt = self._doubt(skills)
         return replace(ladder, note=f"{ladder.note} {doubt}", train=self._train_command()) if doubt else ladder
 
@@ -330,16 +336,16 @@ class _Climb:
         more = [each for each in SIMULATIONS[1:] if self._affords(seconds * each / SIMULATIONS[0], self.enough)]
         return skill.searching(more[-1]) if is_free and more else skill
 
-    def _affordable(self, name: str) -> Skill | None:
+    def _affordable(self, name: str, games: int = FEWEST_GAMES) -> Skill | None:
         """Good players may end a game sooner than random ones, so only what is far too slow goes untried."""
-        if not self._affords(self._cost(name, self._random_turns / 4, SIMULATIONS[0]), FEWEST_GAMES):
+        if not self._affords(self._cost(name, self._random_turns / 4, SIMULATIONS[0]), games):
             return None
         try:
             skill = self._skill(name)
         except (InputError, DefinitionError) as refusal:
             self._refusals.append(f"{name} cannot play it: {str(refusal).splitlines()[0]}")
             return None
-        return skill if self._affords(skill.seconds, FEWEST_GAMES) else None
+        return skill if self._affords(skill.seconds, games) else None
 
     def _challenge(self, challenger: Skill, holder: Skill) -> Reading:
         """What a seat gains when the challenger takes it over from the holder: the first, or if in doubt two."""

@@ -19,7 +19,7 @@ from rulewright.lab.report.seating import Seating, Shares, disputed_seat, even_o
 from rulewright.lab.report.study import Studies, Study
 from rulewright.lab.report.usage import AbilityUse, Usage, kinds_in_use, usage_of
 from rulewright.lab.scores import level, level_range
-from rulewright.lab.skills import in_words
+from rulewright.lab.skills import FEW_GAMES, in_words
 from rulewright.stats.formatting import percent, percent_range
 from rulewright.stats.intervals import Rate
 
@@ -27,6 +27,8 @@ OFTEN = 0.01
 """Of the games, for unfinished ones."""
 _AUDITED_PACE = 0.6
 """How fast games go when every rule is watched."""
+_WAITING = 0.15
+"""Of the leader's time, and on top of it, for seeing whether a search waits."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ def examine(studies: Studies, games: int, side_games: int, audited: int) -> Exam
     findings += [
         *(unwinnable(leader, list(played.values())) if side_games else ()),
         *_unfinished(censuses),
-        *(degenerate.stand_off(censuses) if side_games or len(censuses) > 1 else ()),
+        *(_stand_off(studies, censuses, side_games) if side_games or len(censuses) > 1 else ()),
         *degenerate.always_won_setup(leader, census),
         *(_always_won_matchups(studies, side_games) if side_games and degenerate.has_matchups(leader) else ()),
         *_seat_advantage(censuses, seating),
@@ -93,6 +95,18 @@ def _censuses(
     except PlayError as error:
         raise broken_game(study, error, name) from error
     return census, levels
+
+
+def _stand_off(studies: Studies, censuses: dict[Study, Census], games: int) -> list[Finding]:
+    """A trained player was taught to finish, even where waiting pays. So a search plays a few games too."""
+    found = list(degenerate.stand_off(censuses))
+    if found or not games or studies.variant.seats == 1 or (search := studies.ladder.untrained()) is None:
+        return found
+    study, games = studies.under(search), min(games, max(FEW_GAMES // 2, studies.ladder.games(search, games, _WAITING)))
+    try:
+        return list(degenerate.stand_off(censuses | {study: study.census(games, 0)}))
+    except PlayError as error:
+        raise broken_game(study, error, None) from error
 
 
 def _always_won_matchups(studies: Studies, games: int) -> list[Finding]:
