@@ -10,7 +10,7 @@ import pytest
 from typer.testing import CliRunner
 
 import rulewright
-from rulewright import Game, InputError, PerSeat, Variant
+from rulewright import Game, InputError, Param, PerSeat, Variant
 from rulewright.cli import app
 from rulewright.players.learning.fitting import Fitter
 from rulewright.players.trained import Searching, find_trained, load_trained, way_to_play
@@ -200,6 +200,29 @@ def test_in_a_large_menu_it_tries_every_action(tmp_path):
     trained = rulewright.train(Needle, out=tmp_path / "needle.player", games=2_000, seed=1)
 
     assert trained.against == {"alone": 1}
+
+
+class Doors(Game[int]):
+    """Go to one of three doors, and then knock. Door {right} opens three times in four."""
+
+    seats, menu_size, right = 1, 600, Param(1)
+    door: int
+
+    def allows(self, action):
+        return action == 0 if self.door else 1 <= action <= 3
+
+    def apply(self, action):
+        self.door = action or self.door
+        if action == 0:
+            self.win(0) if self.door == self.right and self.dice.chance(75) else self.lose()
+
+
+def test_in_a_large_menu_it_judges_an_action_by_what_can_follow_in_the_turn(tmp_path):
+    file = rulewright.train(Doors, out=tmp_path / "doors.player", games=3_000, seed=1).file
+
+    for right in (1, 2, 3):
+        won = rulewright.simulate(Doors, players=file, set={"right": right}, games=1_000, seed=1).outcomes["won"]
+        assert won.rate == pytest.approx(0.75, abs=0.05)
 
 
 class Race(Game[int]):

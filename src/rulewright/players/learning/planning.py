@@ -32,6 +32,7 @@ STAND_OFF, PROGRESS = 4, 0.15
 class Planning(Trying):
     _midway: Scratch[Array[int]] = size(1)
     """The state after a finalist."""
+    _finalists: Scratch[List[int]] = size(FINALISTS)
     _follow_ups: Scratch[List[int]] = size(MOST_FOLLOW_UPS)
     _falls: Scratch[List[int]] = size(FINAL_FALLS)
     """Seeds for the dice, which every action meets."""
@@ -57,28 +58,34 @@ class Planning(Trying):
             restore(view, self._saved)
             self._worths[place] = self._mean_worth(view, seat, self._saved, self._action_of(view, self._entries[place]))
         self._tried = count
+        self._pick_finalists(count)
         self._spread_falls(view, FINAL_FALLS)
         best, best_worth = advice, -math.inf
         if guided:
             best_worth = self._turn_worth(view, seat, advice) + DEFERENCE * self._settings[SPREAD]
-        ceiling = math.inf
-        for _ in range(FINALISTS):
-            if (place := self._best_below(ceiling, count)) < 0:
-                break
+        for place in self._finalists:
             restore(view, self._saved)
-            action, ceiling = self._action_of(view, self._entries[place]), self._worths[place]
+            action = self._action_of(view, self._entries[place])
             if (worth := self._turn_worth(view, seat, action)) > best_worth:
                 best, best_worth = action, worth
         restore(view, self._whole)
         return best
 
-    def _best_below(self, ceiling: float, count: int) -> int:
-        """Or -1. Actions of equal worth look alike to the network, and one stands for them all."""
-        best = -1
+    def _pick_finalists(self, count: int) -> None:
+        """Actions of equal worth look alike to the network, so a second of them comes in only if there is room."""
+        self._finalists.clear()
+        ceiling = math.inf
+        for _ in range(FINALISTS):
+            best = -1
+            for place in range(count):
+                if self._worths[place] < ceiling and (best < 0 or self._worths[place] > self._worths[best]):
+                    best = place
+            if best >= 0:
+                self._finalists.append(best)
+                ceiling = self._worths[best]
         for place in range(count):
-            if self._worths[place] < ceiling and (best < 0 or self._worths[place] > self._worths[best]):
-                best = place
-        return best
+            if len(self._finalists) < FINALISTS and place not in self._finalists:
+                self._finalists.append(place)
 
     def _turn_worth(self, view: Game[Any], seat: int, action: Any) -> float:
         """With the best action that could follow, if this one rolls no dice and leaves the seat to go on."""
