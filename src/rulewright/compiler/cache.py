@@ -48,7 +48,7 @@ def write(place: Path, key: str, content: bytes) -> None:
 def trim(place: Path) -> None:
     """Drops the older half once there are too many files."""
     with suppress(OSError):
-        files = list(place.iterdir())
-        if len(files) > MOST_FILES:
-            for file in sorted(files, key=lambda each: each.stat().st_mtime)[: len(files) // 2]:
+        if len(os.listdir(place)) > MOST_FILES:  # It follows every compile, and making paths takes far longer.
+            files = sorted(place.iterdir(), key=lambda each: each.stat().st_mtime)
+            for file in files[: len(files) // 2]:
                 file.unlink()
