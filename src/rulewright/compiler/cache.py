@@ -48,7 +48,8 @@ def write(place: Path, key: str, content: bytes) -> None:
 def trim(place: Path) -> None:
     """Drops the older half once there are too many files."""
     with suppress(OSError):
-        if len(os.listdir(place)) > MOST_FILES:  # It follows every compile, and making paths takes far longer.
+        # It follows every compile, and making a path for each takes far longer.
+        if len(os.listdir(place)) > MOST_FILES:  # noqa: PTH208
             files = sorted(place.iterdir(), key=lambda each: each.stat().st_mtime)
             for file in files[: len(files) // 2]:
                 file.unlink()

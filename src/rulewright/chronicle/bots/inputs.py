@@ -20,7 +20,7 @@ IGNORED = (
     *("_stopped", "_siblings", "_square", "_chosen", "_rolled", "_hit", "_second", "_granted", "_forbidden"),
     *("shield", "armor", "accessory", "stowed"),
 )
-"""Fields that follow from the others or from the rules in play, or whose numbers mean something else in each encounter or on each map."""
+"""Fields that follow from the others or from the rules in play, or whose numbers mean something else on each map."""
 
 
 class Bearings(NamedTuple):
