@@ -225,6 +225,34 @@ def test_in_a_large_menu_it_judges_an_action_by_what_can_follow_in_the_turn(tmp_
         assert won.rate == pytest.approx(0.75, abs=0.05)
 
 
+class Bet(Game[int]):
+    """Take 2, or 30 on a six. Or go on, to where one of 600 actions pays {prize}."""
+
+    seats, menu_size, prize = 1, 600, Param(0)
+    went_on: bool
+
+    def allows(self, action):
+        return self.went_on or action < 3
+
+    def apply(self, action):
+        if self.went_on:
+            self.reward(0, self.prize * (action == 456))
+        elif action == 2:
+            self.went_on = True
+            return
+        else:
+            self.reward(0, 30 * (self.dice.roll(6) == 6) if action else 2)
+        self.end_game("paid")
+
+
+@pytest.mark.parametrize(("prize", "best"), [(0, 5), (10, 10)])
+def test_in_a_large_menu_it_sees_a_rare_gain_and_learns_what_one_action_in_hundreds_is_worth(tmp_path, prize, best):
+    file = rulewright.train(Bet, out=tmp_path / "bet.player", games=10_000, seed=1, set={"prize": prize}).file
+    payoff = rulewright.simulate(Bet, players=file, set={"prize": prize}, games=5_000, seed=1).payoffs[0]
+
+    assert payoff.mean == pytest.approx(best, abs=0.6)
+
+
 class Race(Game[int]):
     """Roll toward 15, or rest. The first seat rolls a far larger die."""
 

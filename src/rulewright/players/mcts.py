@@ -134,7 +134,7 @@ class Mcts(Imagining):
         elif imagining.lacks_locals(view) and not self.recalls:
             entry = self._unaided(view)
         else:
-            entry = self._search(view, self._budget(cells))
+            entry = self._search(view, self._budget(cells, len(view._options)))
         self._settle(view, entry)
         action = self._action(view, entry)
         set_menu(view, self._menu_cell, menu)
@@ -146,8 +146,10 @@ class Mcts(Imagining):
             raise DefinitionError(describe_secret_locals(view))
         return ADVICE
 
-    def _budget(self, cells: int) -> int:
-        return self.simulations or min(MOST_SIMULATIONS, max(FEWEST_SIMULATIONS, EFFORT // cells))
+    def _budget(self, cells: int, options: int) -> int:
+        """With no guide to go by, it is enough to try each action and then choose among the better ones."""
+        fewest = max(FEWEST_SIMULATIONS, 0 if self._is_guided() else 4 * min(options, MOST_ARMS))
+        return self.simulations or min(MOST_SIMULATIONS, max(fewest, EFFORT // cells))
 
     def _search(self, view: Game[Any], budget: int) -> int:
         graph, options = self._graph, len(view._options)

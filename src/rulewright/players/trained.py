@@ -19,7 +19,7 @@ from rulewright.engine.variant import Variant
 from rulewright.players.imagining import list_legal
 from rulewright.players.learning.models import LOUD_DICE, Model, read_model
 from rulewright.players.learning.network import Network
-from rulewright.players.learning.planning import Planning
+from rulewright.players.learning.planning import MOST_FALLS, Planning
 from rulewright.players.learning.search import NetworkSearch
 from rulewright.players.learning.trials import MOST_TRIALS
 from rulewright.players.learning.wiring import Wiring
@@ -185,7 +185,7 @@ class Searching(Guided):
 
     simulations = Trained.simulations
 
-    def _budget(self, cells: int) -> int:
+    def _budget(self, cells: int, options: int) -> int:
         return self.simulations or usual_simulations(cells)
 
 
@@ -196,7 +196,7 @@ class Looking(Planning):
 
     def choose(self, view: Game[Any]) -> Any:
         menu = set_menu(view, self._menu_cell, 1)
-        action = self._planned(view, MOST_TRIALS)
+        action = self._planned(view, MOST_TRIALS, MOST_FALLS)
         set_menu(view, self._menu_cell, menu)
         return action
 

@@ -7,7 +7,7 @@ network judges the end of a turn much better than its middle: a walk is worth th
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import Any, ClassVar
 
 from rulewright.engine import control
 from rulewright.engine.game import Game
@@ -21,27 +21,34 @@ from rulewright.players.payoffs import estimate_of
 from rulewright.players.snapshots import restore, save
 
 FINALISTS, RETRIED, MOST_FOLLOW_UPS = 3, 3, 64
-FIRST_FALLS, FINAL_FALLS = 2, 3
-"""How many falls of the dice an action is tried with."""
-DEFERENCE = 0.4
-"""How far another action must lead the guide's, in sizes of an advantage. The best of many guesses is too high."""
+EFFORT, FEWEST_FALLS, MOST_FALLS = 2_000, 3, 60
+"""A finalist meets EFFORT over the state's cells in falls of the dice. A few would miss a rare, large gain."""
 STAND_OFF, PROGRESS = 4, 0.15
 """A stand-off is so many turns for each character, in which the estimate moves by less than this over their number."""
 
 
+def falls_for(cells: int, options: int, most: int) -> tuple[int, int]:
+    """For each action, and for a finalist."""
+    final = max(FEWEST_FALLS, min(most, EFFORT // cells))
+    return max(2, 2 * final // max(2, options)), final
+
+
 class Planning(Trying):
+    _deference: ClassVar[float] = 0.4
+    """How far another action must lead the guide's, in sizes of an advantage. The best of many guesses is too high."""
+
     _midway: Scratch[Array[int]] = size(1)
     """The state after a finalist."""
     _finalists: Scratch[List[int]] = size(FINALISTS)
     _follow_ups: Scratch[List[int]] = size(MOST_FOLLOW_UPS)
-    _falls: Scratch[List[int]] = size(FINAL_FALLS)
+    _falls: Scratch[List[int]] = size(MOST_FALLS)
     """Seeds for the dice, which every action meets."""
     _tried: Scratch[int]
     """How many of the entries have a worth: the shortlist, and then follow-ups."""
     _estimate: float
     _quiet_since: int
 
-    def _planned(self, view: Game[Any], widest: int) -> Any:
+    def _planned(self, view: Game[Any], widest: int, most_falls: int) -> Any:
         """The best of `widest` actions and the guide's. The view is left as it was."""
         seat, guided = view.seat, self._guide is not None
         list_legal(view)
@@ -52,17 +59,17 @@ class Planning(Trying):
         save(view, self._whole)
         view.dice.seed(self.dice.below(1 << 62))
         view.imagine(seat)
-        save(view, self._saved)
-        self._spread_falls(view, FIRST_FALLS)
+        first_falls, final_falls = falls_for(save(view, self._saved), count, most_falls)
+        self._spread_falls(view, first_falls)
         for place in range(count):
             restore(view, self._saved)
             self._worths[place] = self._mean_worth(view, seat, self._saved, self._action_of(view, self._entries[place]))
         self._tried = count
         self._pick_finalists(count)
-        self._spread_falls(view, FINAL_FALLS)
+        self._spread_falls(view, final_falls)
         best, best_worth = advice, -math.inf
         if guided:
-            best_worth = self._turn_worth(view, seat, advice) + DEFERENCE * self._settings[SPREAD]
+            best_worth = self._turn_worth(view, seat, advice) + self._deference * self._settings[SPREAD]
         for place in self._finalists:
             restore(view, self._saved)
             action = self._action_of(view, self._entries[place])

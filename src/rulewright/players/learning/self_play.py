@@ -13,6 +13,8 @@ from rulewright.engine.dice import stream
 from rulewright.engine.game import Game
 from rulewright.engine.machine import view_at
 from rulewright.engine.outcomes import Outcome
+from rulewright.engine.sequences import Array
+from rulewright.engine.state import size
 from rulewright.players.imagining import lacks_locals, list_legal
 from rulewright.players.learning.inputs import MOST_GROUPS
 from rulewright.players.learning.network import POOLS, TRUST, first_place
@@ -23,8 +25,9 @@ from rulewright.players.snapshots import restore, save
 from rulewright.runner.seats import Seats, world_of
 
 LONGEST_GAME, LONGEST_OPENING = 2_000, 24
-WIDEST = 24
-"""With no advantages: the most actions that are tried."""
+WIDEST, MOST_FALLS = 24, 12
+"""With no advantages: the most actions that are tried, and the most falls of the dice for one."""
+COUNTED_ENTRIES, MOST_LEADS = 4_096, 1_000
 LUCK_TRIALS = 3
 """Other falls of the dice, against which the luck of the real one is measured."""
 TRACE = 0.85
@@ -47,6 +50,10 @@ class SelfPlayer(Planning):
     """For games in which a seat may as well take its best action every time."""
 
     _imagines: ClassVar[bool] = False
+    _deference: ClassVar[float] = 0.0
+    """Otherwise it would keep to a habit of the guide's that costs little each time, and much in all."""
+    _leads: Array[int] = size(COUNTED_ENTRIES)
+    """How often each entry has looked better than all the others that were tried. It lasts from game to game."""
 
     def play_game(self, game: Game[Any], view: Game[Any], book: Any) -> None:
         samples, _, _, pools, tallies = book
@@ -106,11 +113,25 @@ class SelfPlayer(Planning):
         return self._entries[best]
 
     def _exploring_plan(self, view: Game[Any], samples: Any, at: int, tallies: Any) -> Any:
-        if self._uniform() >= tallies[RANDOMNESS]:
-            return self._planned(view, WIDEST)
+        if self._uniform() >= 3 * tallies[RANDOMNESS]:  # A plan has no noise of its own.
+            self._tried = 0
+            action = self._planned(view, WIDEST, MOST_FALLS)
+            if self._tried:
+                self._count_lead()
+            return action
         list_legal(view)
         samples[at + ON_COURSE] = len(view._options) == 1
         return self._action_of(view, self.dice.choice(view._options))
+
+    def _count_lead(self) -> None:
+        first = self._finalists[0]
+        if sum(self._worths[place] == self._worths[first] for place in range(self._tried)) == 1:
+            slot = self._entries[first] % COUNTED_ENTRIES
+            self._leads[slot] = min(MOST_LEADS, self._leads[slot] + 1)
+
+    def _advantage(self, entry: int) -> float:
+        """With none to learn, entries that have often led are tried the most, or one good one in 600 would be lost."""
+        return Planning._advantage(self, entry) if self._advises else math.log(1 + self._leads[entry % COUNTED_ENTRIES])
 
     def _take(self, game: Game[Any], view: Game[Any], action: Any, samples: Any, at: int) -> None:
         """Plays it, and notes how much better the dice fell than usual. Returns are far less noisy without that."""
