@@ -205,3 +205,43 @@ def test_a_trained_player_joins_the_ladder_and_after_an_edit_is_doubted(tmp_path
     assert {each.name: each for each in result.choices}["trick"].by_skill["trained"].rate > 0.58
     game.write_text(Path(KNACK).read_text().replace("50 + self", "49 + self"))
     assert "--from trained" in ladder_of(Request(game), minutes=0.01).train
+
+
+RELAY = """
+from rulewright import Game, Param
+
+class Relay(Game[int]):
+    "Add 1 or a d3. Whoever reaches {goal} wins."
+    seats, menu_size, goal = 3, 2, Param(4)
+    count: int
+
+    def apply(self, action):
+        self.count += self.dice.roll(3) if action else 1
+        if self.count >= self.goal:
+            self.win(self.seat)
+        self.end_turn()
+"""
+
+
+def test_a_player_that_learnt_other_parameters_does_not_reverse_a_verdict(tmp_path):
+    (game := tmp_path / "relay.py").write_text(RELAY)
+    train(game, games=5_000, out=tmp_path / "relay.player", seed=1)
+
+    result = compare(game, a={"goal": 5}, b={"goal": 6}, minutes=0.1, seed=1)
+
+    assert result.skills.players[-1] == "mcts"
+    assert result.low < 5 / 9 - 1 / 3 < result.high and result.low > 0, "by backward induction"
+
+
+def test_a_search_that_must_sample_its_deals_is_not_taken_to_be_cheap(tmp_path):
+    (game := tmp_path / "bids.py").write_text(
+        "from rulewright import Game\n"
+        "class Bids(Game):\n"
+        "    def play(self):\n"
+        "        for _ in range(5):\n"
+        "            bids = self.ask_all([range(4), range(4)], 'Bid?')\n"
+        "            self.reward(int(bids[1] > bids[0]), 1)\n"
+        "            self.end_turn()\n"
+    )
+
+    assert [skill.name for skill in ladder_of(Request(game), minutes=0.02).skills] == ["random"]

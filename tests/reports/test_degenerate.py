@@ -59,10 +59,10 @@ def test_a_stand_off_is_found_where_good_players_wait(options):
 
 
 def test_a_stand_off_is_found_although_the_trained_player_that_leads_finishes_its_games(tmp_path):
-    game, values = tmp_path / "siege.py", {"strike.chance": 10, "strike.riposte": 13, "trained.simulations": 1}
-    game.write_text(SIEGE.read_text() + PATIENT)
-    rulewright.train(game, out=tmp_path / "siege.player", games=2_000, seed=1)  # Where to strike is right.
-    result = rulewright.lint(game, set=values, seed=1, minutes=0.02)
+    game, bold = tmp_path / "siege.py", {"strike.chance": 30, "strike.riposte": 0}
+    game.write_text(SIEGE.read_text().replace("Param(30, most=100), Param(0,", "Param(10), Param(13,") + PATIENT)
+    rulewright.train(game, out=tmp_path / "siege.player", games=2_000, seed=1, set=bold)
+    result = rulewright.lint(game, set={"trained.simulations": 1}, seed=1, minutes=0.002)  # Too few for mcts to lead.
 
     assert result.players[0] == "trained"
     assert [each.code for each in result.findings if "under mcts play" in each.summary] == ["stand-off"]

@@ -9,17 +9,20 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from statistics import fmean
 from types import FrameType
 from typing import Any
 
 from rulewright.engine.packing import packed_size
 from rulewright.engine.variant import Variant
-from rulewright.players import trained
+from rulewright.players import imagining, trained
 from rulewright.players.guides import guide_of
+from rulewright.players.learning import planning
 from rulewright.players.mcts import Mcts
 from rulewright.players.payoffs import has_estimate
 from rulewright.runner.match import Match
 from rulewright.runner.players import TRAINED, Player, is_trained
+from rulewright.runner.probing import options_of
 
 _SAMPLED_DECISIONS, _SAMPLED_LINES = 200, 150_000
 _LINE, _STEP = 0.45e-9, 15e-9
@@ -27,8 +30,10 @@ _LINE, _STEP = 0.45e-9, 15e-9
 _SIMULATION, _NETWORK = 0.8e-6, 1.5e-6
 """Seconds for a search's own work in one simulation, and for judging one position with a trained network."""
 _GREEDY_STEPS, _GUIDE_STEPS = 20, 12
-_TRIALS = 40
-"""In a decision, where a trained player tries each action."""
+_FINAL_TRIALS = 8
+"""Of actions that take dice, where a trained player tries each action and then follows up the best."""
+_DEALS = 4
+"""How many times as long it takes to hit on what a seat has seen, for the luck in it."""
 _QUEST_NODES = 8
 """New positions in each simulation, where a lone player looks for a way to win."""
 _ENGINE = tuple(f"rulewright.{package}" for package in ("engine", "runner", "compiler", "lab", "players"))
@@ -43,18 +48,21 @@ class Effort:
     """In a turn."""
     cells: int
     """In a position."""
+    options: float
+    """In a decision."""
 
     @classmethod
     def of(cls, variant: Variant, players: list[Player], seed: int) -> Effort:
         """From the first games of the seed, under players that are quick to interpret."""
-        lines, decisions, turns, index = _LineCounter(), 0, 0, 0
+        lines, decisions, turns, index, options = _LineCounter(), 0, 0, 0, list[int]()
         while decisions < _SAMPLED_DECISIONS and lines.count < _SAMPLED_LINES and index < _SAMPLED_DECISIONS:
             match, index = Match(variant, players, seed, index, recorder=None, compile_bots=False), index + 1
             while not match.game.over and len(match.actions) < _SAMPLED_DECISIONS and lines.count < _SAMPLED_LINES:
+                options.append(len(options_of(match.game, match.game.seat)))
                 lines.during(match.step)
             decisions, turns = decisions + len(match.actions), turns + max(1, match.game.turns)
         step = _STEP + _LINE * lines.count / max(1, decisions)
-        return cls(variant, step, max(1, decisions / turns), packed_size(match.game))
+        return cls(variant, step, max(1, decisions / turns), packed_size(match.game), fmean(options or [1]))
 
     def seconds(self, player: str, turns: float, random_turns: float, simulations: int) -> float:
         """For one game of so many turns, on one core. A bot that is not known here is taken to look one turn ahead."""
@@ -64,7 +72,7 @@ class Effort:
         elif search == "mcts":
             each = self._valuing(player.partition(":")[2]) if guide else self._play_out(random_turns)
             nodes = 1 if guide or self.variant.seats > 1 or self.variant.scored else _QUEST_NODES
-            decision = simulations * (nodes * _SIMULATION + each)
+            decision = simulations * (nodes * _SIMULATION + each) + self._sampling(turns)
         elif is_trained(self.variant, player):
             decision = self.trained_simulations(player) * (_SIMULATION + self.step + _NETWORK)
         else:
@@ -86,7 +94,18 @@ class Effort:
         way = self._way_of(player)
         if way is trained.Searching:
             return trained.usual_simulations(self.cells)
-        return _TRIALS if way is trained.Looking else 1
+        if way is not trained.Looking:
+            return 1
+        first, final = planning.falls_for(self.cells, round(self.options), planning.MOST_FALLS)
+        return round(self.options * first / 2) + _FINAL_TRIALS * final
+
+    def _sampling(self, turns: float) -> float:
+        """Seconds to find the games that a seat could be in, where a search has no `imagine` to deal them."""
+        if not imagining.needs_sampling(self.variant.catalogue):
+            return 0.0
+        length = min(100, turns * self.decisions)
+        steps: float = imagining.MOST_WORLDS * _DEALS * length * self.options ** (length / 2)
+        return min(imagining.MOST_STEPS, steps) * _STEP
 
     def _play_out(self, turns: float) -> float:
         estimates, guided = has_estimate(self.variant.catalogue), guide_of(self.variant) is not None

@@ -5,9 +5,9 @@ What a role or a card is worth depends on who plays it, so one player's figures 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import partial, reduce
 from itertools import combinations
 from math import inf
 from pathlib import Path
@@ -52,6 +52,7 @@ SECOND_OPINION = 0.5
 """As a share of the leader's time, on top of it."""
 _LEADER, _OTHERS, _CHALLENGE = 0.7, 0.2, 0.05
 """Shares of the time."""
+_CHALLENGED_SEATS = 4
 _PILOT_GAMES, _STALLING_GAMES, _CHALLENGE_GAMES = 8, 200, 400
 _SEARCH = "mcts.simulations"
 _SKILL_SETTINGS = "greedy.", "trained.", "mcts."
@@ -195,7 +196,7 @@ def ladder_of(
     jobs: int | None = None,
     progress: Progress | None = None,
     case: Case = Case(),  # noqa: B008
-    varied: Iterable[str] = (),
+    varied: Collection[str] = (),
     enough: int = ENOUGH_GAMES,
 ) -> Ladder:
     """Plays a few games of `case` to choose the skills, unless the request names its players.
@@ -214,7 +215,8 @@ def ladder_of(
     named = split_players(skills)
     if len({find_player(variant, each).name for each in named}) < len(named):
         raise InputError("--skills names one player twice.")
-    climb = _Climb(request, variant, case, seed, jobs, progress, SECONDS_IN_MINUTE * minutes, enough)
+    unfamiliar = bool(varied or variant.changed_values() or variant.table)
+    climb = _Climb(request, variant, case, seed, jobs, progress, SECONDS_IN_MINUTE * minutes, enough, unfamiliar)
     return climb.ladder(named)
 
 
@@ -230,6 +232,8 @@ class _Climb:
     progress: Progress | None
     seconds: float
     enough: int
+    unfamiliar: bool
+    """The study has a setup, or sets or varies parameters of the rules."""
 
     def __post_init__(self) -> None:
         self._refusals: list[str] = []
@@ -253,11 +257,27 @@ class _Climb:
                 skills.append(searching)
         elif searching := self._affordable(SEARCHING + TRAINED if TRAINED in bots and not trained else "mcts"):
             self._climbs(skills, searching)
+        plain = self._affordable("mcts") if skills[-1].name.endswith(TRAINED) else None
+        if plain and self._outdoes(plain, skills[-1]):
+            skills = [*(each for each in skills if each.name != SEARCHING + TRAINED), plain]
+            if skills[-2].name != TRAINED:
+                self._gains[plain.name] = self._challenge(plain, skills[-2])
         ladder = replace(Ladder.of(skills, self.seconds), deeper=partial(self._deeper_than, skills[-1]))
         if skills[-1].name.endswith(TRAINED):
             ladder = replace(ladder, untrained=partial(self._affordable, "mcts", FEW_GAMES))
         doubt = self._doubt(skills)
         return replace(ladder, note=f"{ladder.note} {doubt}", train=self._train_command()) if doubt else ladder
+
+    def _outdoes(self, search: Skill, trained: Skill) -> bool:
+        """Whether a search that has learnt nothing should lead. A trained player can be wrong, and sure of it.
+
+        Away from the usual parameters and setup it is presumed to be, unless it proves the stronger.
+        """
+        gains = list(self._gains_by_seat(search, trained, _CHALLENGED_SEATS))
+        if any(gain.low > 0 for gain in gains):
+            return True
+        is_good = search.simulations >= min(GOOD_SIMULATIONS, trained.simulations or inf)
+        return self.unfamiliar and is_good and reduce(Reading.averaged_with, gains).high >= 0
 
     def _deeper_than(self, leader: Skill) -> Skill | None:
         search = self._affordable(SEARCHING + TRAINED) if leader.name == TRAINED else leader
@@ -349,27 +369,32 @@ class _Climb:
 
     def _challenge(self, challenger: Skill, holder: Skill) -> Reading:
         """What a seat gains when the challenger takes it over from the holder: the first, or if in doubt two."""
+        gains = self._gains_by_seat(challenger, holder, 2)
+        first = next(gains)
+        return first if first.low > 0 else reduce(Reading.averaged_with, gains, first)
+
+    def _gains_by_seat(self, challenger: Skill, holder: Skill, most_seats: int) -> Iterator[Reading]:
         variant = holder.stage.resolve(self.case)[0]
         games = min(_CHALLENGE_GAMES, max(20, int(self.seconds * _CHALLENGE * variant.seats / challenger.seconds)))
         usual = self._play(holder.stage, games)
-
-        def gain(seat: int) -> Reading:
-            players = [split_players((challenger if each == seat else holder).request.players)[0] for each in seats]
+        for seat in range(min(variant.seats, most_seats)):
+            sides = [challenger if each == seat else holder for each in range(variant.seats)]
+            players = [split_players(each.request.players)[0] for each in sides]
             mixed = with_values(replace(holder.request, players=players), challenger.request.set or {})
             tally = self._play(Stage(mixed) if variant.seats > 1 else challenger.stage, games)
-            return reading_of(variant, tally, seat).less(reading_of(variant, usual, seat))
-
-        seats = range(variant.seats)
-        first = gain(0)
-        return first if first.low > 0 or variant.seats == 1 else first.averaged_with(gain(1))
+            yield reading_of(variant, tally, seat).less(reading_of(variant, usual, seat))
 
     def _doubt(self, skills: list[Skill]) -> str:
         """Why the strongest may still be no good player, if it may."""
         leader, trained = skills[-1], find_trained(self.variant)
-        if trained and any(skill.name.endswith(TRAINED) for skill in skills):
-            return "The trained player learnt other rules than these, so strong play may differ." * trained.stale
+        if trained and trained.stale and any(skill.name.endswith(TRAINED) for skill in skills):
+            return "The trained player learnt other rules than these, so strong play may differ."
+        if leader.name.endswith(TRAINED):
+            return ""
         if leader.simulations < GOOD_SIMULATIONS:
             return " ".join(["No good player is at hand, so strong play may differ.", *self._refusals])
+        if skills[-2].name == TRAINED:
+            return ""
         where = "With the setup's own lineup" if self.variant.template.lineup() else "In this setup"
         why = "choices matter little there, or no good player is at hand"
         unproven = f"{where} it did not clearly beat {skills[-2].name}, so {why}."

@@ -263,7 +263,7 @@ def _ladder(a: _Contender, b: _Contender, skills: Players, minutes: float, seed:
     if a.request.players != b.request.players:
         check_budget(a.request, skills, minutes)
         return Ladder([Skill("named", a.stage)], note="This describes the players that were named only.")
-    varied = b.stage.variant.changed_values().keys() - b.stage.variant.catalogue.params.keys()
+    varied = b.stage.variant.changed_values().keys()
     return ladder_of(a.request, minutes=minutes, skills=skills, seed=seed, jobs=jobs, varied=varied)
 
 
