@@ -1,8 +1,9 @@
-"""`greedy`'s speed, `mcts`'s gain from more work in Chronicle, and the strength of the trained players that ship."""
+"""`greedy`'s speed, `mcts`'s gain from more work, and the strength of the trained players that ship."""
 
 import time
 
 import rulewright
+from benchmarks._rivals import BOARD_GAMES
 from rulewright import Param
 from rulewright.lab.balance.lineups import Lineups
 from rulewright.lab.executor import Executor, Stage
@@ -12,7 +13,6 @@ from rulewright.runner.players import Request
 
 class Hasty(Mcts):
     simulations = Param(32)
-    lookahead = Param(Mcts.lookahead.default)
 
 
 def score(game, player, rival, games, values=None):
@@ -50,10 +50,10 @@ def measure(bench):
     against = "the games against `mcts` at 32"
     deeper = score_over_lineups("mcts", Hasty, 200, {"mcts.simulations": 128})
     bench.row("Chronicle, `mcts` at 128 simulations", deeper, against, "200 games, drawn lineups", least=0.6)
+    deeper = score(BOARD_GAMES["othello"][0], "mcts", Hasty, 200, {"mcts.simulations": 128})
+    bench.row("Othello, `mcts` at 128 simulations", deeper, against, "200 games", least=0.6)
     trained = score("chronicle", "trained", Hasty, 400)
     bench.row("Chronicle, `trained`", trained, against, "400 skirmishes", least=0.6)
-    trained = score("chronicle", "trained", Hasty, 400, {"hasty.lookahead": 6})
-    bench.row("The same, with a `lookahead` of 6", trained, against, "400 skirmishes", least=0.6)
     trained = score_over_lineups("trained", Hasty, 400)
     bench.row("Chronicle, `trained`, with all roles", trained, against, "400 games, drawn lineups", least=0.6)
     bench.row("Pig, `trained`", score("pig", "trained", "best", 400_000), "the games against `best`", least=0.49)

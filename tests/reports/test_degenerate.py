@@ -58,6 +58,7 @@ def test_a_stand_off_is_found_where_good_players_wait(options):
     assert "stand-off" not in found({"strike.chance": 5, "strike.riposte": 100})
 
 
+@pytest.mark.slow
 def test_a_stand_off_is_found_although_the_trained_player_that_leads_finishes_its_games(tmp_path):
     game, bold = tmp_path / "siege.py", {"strike.chance": 30, "strike.riposte": 0}
     game.write_text(SIEGE.read_text().replace("Param(30, most=100), Param(0,", "Param(10), Param(13,") + PATIENT)
