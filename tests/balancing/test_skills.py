@@ -245,3 +245,30 @@ def test_a_search_that_must_sample_its_deals_is_not_taken_to_be_cheap(tmp_path):
     )
 
     assert [skill.name for skill in ladder_of(Request(game), minutes=0.02).skills] == ["random"]
+
+
+def test_a_trained_player_that_tries_more_than_any_search_would_can_still_lead(tmp_path):
+    (game := tmp_path / "wide.py").write_text(
+        "from rulewright import Game\n"
+        "class Wide(Game[int]):\n"
+        "    seats, menu_size = 1, 900\n"
+        "    def apply(self, action):\n"
+        "        self.win(0) if action == 456 and self.dice.chance(90) else self.lose()\n"
+    )
+    train(game, games=200, out=tmp_path / "wide.player", seed=1)
+
+    assert ladder_of(Request(game), minutes=0.05).leader.name == "trained"
+
+
+def test_a_failing_allows_is_a_finding_though_it_fails_while_the_skills_are_chosen(tmp_path):
+    (game := tmp_path / "slip.py").write_text(
+        "from rulewright import Game\n"
+        "class Slip(Game[int]):\n"
+        "    menu_size = 2\n"
+        "    def allows(self, action):\n"
+        "        return 6 // (3 - self.turns) > 0\n"
+        "    def apply(self, action):\n"
+        "        self.win(0) if self.turns == 5 else self.end_turn()\n"
+    )
+
+    assert lint(game, **BRIEFLY).broken

@@ -58,8 +58,9 @@ class Effort:
         while decisions < _SAMPLED_DECISIONS and lines.count < _SAMPLED_LINES and index < _SAMPLED_DECISIONS:
             match, index = Match(variant, players, seed, index, recorder=None, compile_bots=False), index + 1
             while not match.game.over and len(match.actions) < _SAMPLED_DECISIONS and lines.count < _SAMPLED_LINES:
-                options.append(len(options_of(match.game, match.game.seat)))
-                lines.during(match.step)
+                before = variant.copy_of(match.game)
+                lines.during(match.step)  # First, since a match says which rule has failed.
+                options.append(len(options_of(before, before.seat)))
             decisions, turns = decisions + len(match.actions), turns + max(1, match.game.turns)
         step = _STEP + _LINE * lines.count / max(1, decisions)
         return cls(variant, step, max(1, decisions / turns), packed_size(match.game), fmean(options or [1]))

@@ -318,7 +318,7 @@ class _Climb:
 
     def _affords_deeper_search(self, trained: Skill) -> bool:
         own = self._effort.trained_simulations()
-        deeper = next(each for each in SIMULATIONS if each >= self._fewest_over_trained())
+        deeper = next((each for each in SIMULATIONS if each >= self._fewest_over_trained()), inf)
         return self._affords(trained.seconds * deeper / own, self.enough)
 
     def _request_for(self, players: Sequence[PlayerName]) -> Request:
