@@ -50,7 +50,7 @@ class Planning(Trying):
 
     def _planned(self, view: Game[Any], widest: int, most_falls: int) -> Any:
         """The best of `widest` actions and the guide's. The view is left as it was."""
-        seat, guided = view.seat, self._guide is not None
+        seat, guided, self._tried = view.seat, self._guide is not None, 0
         list_legal(view)
         advice = self._action_of(view, ADVICE if guided and len(view._options) > 1 else view._options[0])
         count = self._shortlist(view, widest, 1.0)
@@ -69,6 +69,7 @@ class Planning(Trying):
         self._spread_falls(view, final_falls)
         best, best_worth = advice, -math.inf
         if guided:
+            restore(view, self._saved)
             best_worth = self._turn_worth(view, seat, advice) + self._deference * self._settings[SPREAD]
         for place in self._finalists:
             restore(view, self._saved)
@@ -95,8 +96,10 @@ class Planning(Trying):
                 self._finalists.append(place)
 
     def _turn_worth(self, view: Game[Any], seat: int, action: Any) -> float:
-        """With the best action that could follow, if this one rolls no dice and leaves the seat to go on."""
-        restore(view, self._saved)
+        """With the best action that could follow, if this one rolls no dice and leaves the seat to go on.
+
+        The view must be in the saved state.
+        """
         turns, dice = view.turns, view.dice._state
         control.play_in_order(view, action)
         if view.over or view.turns != turns or view.seat != seat or view.dice._state != dice:

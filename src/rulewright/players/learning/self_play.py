@@ -114,7 +114,6 @@ class SelfPlayer(Planning):
 
     def _exploring_plan(self, view: Game[Any], samples: Any, at: int, tallies: Any) -> Any:
         if self._uniform() >= 3 * tallies[RANDOMNESS]:  # A plan has no noise of its own.
-            self._tried = 0
             action = self._planned(view, WIDEST, MOST_FALLS)
             if self._tried:
                 self._count_lead()
